@@ -1,0 +1,16 @@
+"""The kinds of study. Adding one takes a module and a line in this list."""
+
+from evaluation.kinds.base import Kind
+from evaluation.kinds.rating import Rating
+from evaluation.models import Study
+
+KINDS: dict[str, Kind] = {
+    kind.name: kind
+    for kind in [
+        Rating(),
+    ]
+}
+
+
+def kind_of(study: Study) -> Kind:
+    return KINDS[study.kind]

@@ -1,0 +1,7 @@
+"""The study of Berg and Berg (2009): every method's picks for a category, mixed on one page."""
+
+from evaluation.kinds.base import GridKind
+
+
+class Rating(GridKind):
+    name = "rating"

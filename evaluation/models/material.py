@@ -1,0 +1,101 @@
+"""What a study shows. All of it is copied, so no later run or deletion can change it."""
+
+from django.db import models
+
+from evaluation.models.studies import Study
+
+
+class StudyCategory(models.Model):
+    """A category as it was when the study was made."""
+
+    study = models.ForeignKey(Study, models.CASCADE, related_name="categories")
+    name = models.CharField(max_length=200)
+    description = models.TextField(blank=True)
+    group = models.CharField(max_length=200, blank=True)
+
+    class Meta:
+        ordering = ["pk"]
+        verbose_name_plural = "study categories"
+        constraints = [models.UniqueConstraint("study", "name", name="one_category_per_name")]
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class Arm(models.Model):
+    """One of the things compared, which users know as a method."""
+
+    study = models.ForeignKey(Study, models.CASCADE, related_name="arms")
+    label = models.CharField(max_length=200)
+    slot = models.PositiveSmallIntegerField(default=0)  # its place in the colour palette
+    # For each run behind it: {"run", "category", "method", "parameters", "seed", "version"}.
+    provenance = models.JSONField(default=list, blank=True)
+
+    class Meta:
+        ordering = ["pk"]
+        constraints = [models.UniqueConstraint("study", "label", name="one_arm_per_label")]
+
+    def __str__(self) -> str:
+        return self.label
+
+
+class Item(models.Model):
+    """One distinct photo in a category, however many arms picked it."""
+
+    category = models.ForeignKey(StudyCategory, models.CASCADE, related_name="items")
+    # Votes collected elsewhere come without photos.
+    image = models.ForeignKey(
+        "pipeline.Image", models.PROTECT, null=True, blank=True, related_name="items"
+    )
+    name = models.TextField()  # unique in its category: the `image` column of the tables
+    url = models.TextField(blank=True)
+    page = models.TextField(blank=True)
+    author = models.TextField(blank=True)
+    licence = models.TextField(blank=True)
+    withdrawn = models.BooleanField(default=False)
+    known = models.BooleanField(null=True, blank=True)  # whether a careful rater would tick it
+    details = models.JSONField(default=dict, blank=True)  # the kind's own
+
+    class Meta:
+        ordering = ["pk"]
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class Entry(models.Model):
+    """An arm picked an item, at this rank from 1."""
+
+    arm = models.ForeignKey(Arm, models.CASCADE, related_name="entries")
+    item = models.ForeignKey(Item, models.CASCADE, related_name="entries")
+    rank = models.PositiveIntegerField(null=True, blank=True)
+
+    class Meta:
+        verbose_name_plural = "entries"
+        constraints = [models.UniqueConstraint("arm", "item", name="one_entry_per_arm_and_item")]
+
+
+class Example(models.Model):
+    """A photo that the instructions show as one to tick or to leave. Nobody rates it."""
+
+    study = models.ForeignKey(Study, models.CASCADE, related_name="examples")
+    image = models.ForeignKey("pipeline.Image", models.PROTECT, related_name="examples")
+    good = models.BooleanField()
+    caption = models.CharField(max_length=200)
+
+    class Meta:
+        ordering = ["-good", "pk"]
+
+
+class Task(models.Model):
+    """One page of one category's items, to be answered by `quota` different raters."""
+
+    study = models.ForeignKey(Study, models.CASCADE, related_name="tasks", db_index=False)
+    category = models.ForeignKey(StudyCategory, models.CASCADE, related_name="tasks")
+    items = models.JSONField()  # their ids
+    quota = models.PositiveIntegerField()
+    # Slots in use: the assignments that are `holding`. Only `evaluation.assigning` changes it.
+    taken = models.PositiveIntegerField(default=0)
+
+    class Meta:
+        indexes = [models.Index(fields=["study", "taken", "id"], name="least_rated_first")]

@@ -1,0 +1,93 @@
+"""The people who take part, and their answers. No address of theirs is stored."""
+
+import secrets
+
+from django.conf import settings
+from django.db import models
+from django.db.models import Q
+from django.urls import reverse
+
+from evaluation.models.material import Task
+from evaluation.models.studies import Recruiting, Study, new_token
+
+
+def new_pseudonym() -> str:
+    return f"rater-{secrets.token_hex(5)}"
+
+
+class Rater(models.Model):
+    study = models.ForeignKey(Study, models.CASCADE, related_name="raters")
+    pseudonym = models.CharField(max_length=200, default=new_pseudonym)  # the name in exports
+    token = models.CharField(max_length=32, unique=True, default=new_token, editable=False)
+    recruited = models.CharField(max_length=12, choices=Recruiting, default=Recruiting.OPEN)
+    # The platform's id or the invited name. Of the exports, only the payment list has it.
+    participant = models.CharField(max_length=200, blank=True)
+    consented = models.DateTimeField(null=True, blank=True)
+    finished = models.DateTimeField(null=True, blank=True)
+    practice_attempts = models.PositiveSmallIntegerField(default=0)
+    practice_passed = models.BooleanField(null=True, blank=True)  # None until it is over
+    excluded = models.BooleanField(default=False)
+    reason = models.TextField(blank=True)  # for the latest exclusion or restoration
+    reviewed = models.BooleanField(default=False)  # an admin decided, so the rules do not
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint("study", "pseudonym", name="one_rater_per_pseudonym"),
+            models.UniqueConstraint(
+                "study", "participant", condition=~Q(participant=""), name="one_rater_per_id"
+            ),
+        ]
+
+    def __str__(self) -> str:
+        return self.pseudonym
+
+    def get_absolute_url(self) -> str:
+        return reverse("evaluation:rater", args=[self.token])
+
+    @property
+    def link(self) -> str:
+        """The rater's own address, which is all that they need to resume."""
+        return settings.PUBLIC_URL + self.get_absolute_url()
+
+
+class Assignment(models.Model):
+    """A task given to a rater, and then the whole of their answer.
+
+    `answer[i]` is about the item whose id is `order[i]`, shown at position `i + 1`. On a grid it
+    is 1 for ticked and 0 for not. In every kind, None is a photo that the rater never saw.
+    """
+
+    study = models.ForeignKey(Study, models.CASCADE, related_name="assignments")
+    rater = models.ForeignKey(Rater, models.CASCADE, related_name="assignments", db_index=False)
+    task = models.ForeignKey(Task, models.CASCADE, related_name="assignments")
+    number = models.PositiveIntegerField()  # the rater's first page is 1
+    total = models.PositiveIntegerField(null=True, blank=True)  # pages they can expect in all
+    order = models.JSONField()
+    asked = models.CharField(max_length=20, blank=True)  # the instruction check's word, if any
+
+    claimed = models.DateTimeField(null=True, blank=True)
+    # The lease's end, while it runs. Cleared once it is answered or seen to have lapsed.
+    expires = models.DateTimeField(null=True, blank=True)
+    holding = models.BooleanField(default=True)  # it takes one of the task's slots
+
+    submitted = models.DateTimeField(null=True, blank=True)
+    answer = models.JSONField(null=True, blank=True)
+    seconds = models.FloatField(null=True, blank=True)
+    late = models.BooleanField(default=False)
+    hasty = models.BooleanField(default=False)
+    uniform = models.BooleanField(default=False)  # every photo was ticked, or none
+    attentive = models.BooleanField(null=True, blank=True)  # passed the instruction check
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint("rater", "task", name="nobody_gets_a_task_twice"),
+            models.UniqueConstraint("rater", "number", name="one_assignment_per_page"),
+        ]
+        indexes = [
+            models.Index(
+                fields=["study", "expires"], condition=Q(expires__isnull=False), name="leases"
+            )
+        ]
+
+    def get_absolute_url(self) -> str:
+        return reverse("evaluation:page", args=[self.rater.token, self.number])

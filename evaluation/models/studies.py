@@ -1,0 +1,117 @@
+"""A study, its settings and its log."""
+
+import secrets
+from typing import TYPE_CHECKING, Any
+
+from django.conf import settings
+from django.core.validators import MaxValueValidator, MinValueValidator
+from django.db import models
+from django.urls import reverse
+
+if TYPE_CHECKING:
+    from evaluation.models.raters import Assignment
+
+MOST_RATERS = 100_000
+
+
+def new_token() -> str:
+    return secrets.token_urlsafe(16)
+
+
+def new_completion_code() -> str:
+    """A code that survives being read aloud or retyped: no 0, O, 1 or I."""
+    return "".join(secrets.choice("ABCDEFGHJKLMNPQRSTUVWXYZ23456789") for _ in range(8))
+
+
+def between(least: float, most: float) -> list[Any]:
+    return [MinValueValidator(least), MaxValueValidator(most)]
+
+
+class Recruiting(models.TextChoices):
+    OPEN = "open", "Anyone with the link"
+    INVITATION = "invitation", "Personal invitation"
+    PROLIFIC = "prolific", "Prolific"
+    CONNECT = "connect", "CloudResearch Connect"
+
+
+class Flag(models.TextChoices):
+    """A doubt about a rater. It excludes them only if it is among the study's rules."""
+
+    SPEEDER = "speeder", "Speeder"
+    UNIFORM = "all-or-nothing", "Ticks all or nothing"
+    INATTENTIVE = "failed-checks", "Failed instruction checks"
+    INACCURATE = "known-answers", "Missed known answers"
+    UNPRACTISED = "failed-practice", "Failed the practice twice"
+
+
+class Study(models.Model):
+    class Status(models.TextChoices):
+        DRAFT = "draft"
+        OPEN = "open"
+        PAUSED = "paused"
+        CLOSED = "closed"
+
+    name = models.CharField(max_length=200, unique=True)
+    kind = models.CharField(max_length=20, default="rating")
+    options = models.JSONField(default=dict, blank=True)  # the kind's own settings
+    status = models.CharField(max_length=10, choices=Status, default=Status.DRAFT)
+    code = models.CharField(max_length=32, unique=True, default=new_token, editable=False)
+    imported = models.BooleanField(default=False)  # its votes were collected elsewhere
+    simulated = models.BooleanField(default=False)  # a rehearsal: no person can join it
+    created = models.DateTimeField(auto_now_add=True)
+    opened = models.DateTimeField(null=True, blank=True)
+    closed = models.DateTimeField(null=True, blank=True)
+
+    quota = models.PositiveIntegerField(default=20, validators=between(1, MOST_RATERS))
+    pages_per_rater = models.PositiveIntegerField(
+        null=True, blank=True, validators=between(1, 10_000)
+    )
+    lease_minutes = models.FloatField(default=20, validators=between(0.01, 7 * 24 * 60))
+
+    recruiting = models.CharField(max_length=12, choices=Recruiting, default=Recruiting.OPEN)
+    completion_code = models.CharField(max_length=64, default=new_completion_code)
+    completion_url = models.URLField(max_length=500, blank=True)
+
+    consent = models.TextField(max_length=20_000, blank=True)
+    instructions = models.TextField(max_length=5_000, blank=True)
+    practice = models.BooleanField(default=False)
+    instruction_checks = models.BooleanField(default=False)
+    least_seconds = models.FloatField(default=0.2, validators=between(0, 600))  # for each photo
+    rules = models.JSONField(default=list, blank=True)  # the flags that exclude a rater
+
+    class Meta:
+        ordering = ["-pk"]
+        verbose_name_plural = "studies"
+
+    def __str__(self) -> str:
+        return self.name
+
+    def get_absolute_url(self) -> str:
+        return reverse("evaluation:study", args=[self.pk])
+
+    @property
+    def link(self) -> str:
+        """The address that raters open."""
+        return settings.PUBLIC_URL + reverse("evaluation:join", args=[self.code])
+
+    @property
+    def is_draft(self) -> bool:
+        return self.status == self.Status.DRAFT
+
+    def answers(self, *, everyone: bool = False) -> "models.QuerySet[Assignment]":
+        """The submitted assignments that count; with `everyone`, excluded raters' too."""
+        submitted = self.assignments.filter(submitted__isnull=False)
+        return submitted if everyone else submitted.filter(rater__excluded=False)
+
+
+class Event(models.Model):
+    """A line in a study's log: what was changed, when and by whom."""
+
+    study = models.ForeignKey(Study, models.CASCADE, related_name="events")
+    rater = models.ForeignKey("Rater", models.CASCADE, null=True, blank=True, related_name="+")
+    time = models.DateTimeField(auto_now_add=True)
+    author = models.CharField(max_length=150, blank=True)
+    text = models.TextField()
+
+    class Meta:
+        ordering = ["pk"]
