@@ -1,0 +1,146 @@
+"""Find resized or recompressed copies.
+
+A tiny thumbnail, the fingerprint, proposes pairs. Only a close look at both files confirms one,
+so that different pictures with the same layout stay apart.
+"""
+
+from collections import defaultdict, deque
+from collections.abc import Callable, Sequence
+from io import BytesIO
+from itertools import product
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image
+from PIL.JpegImagePlugin import JpegImageFile
+
+from pipeline.vision.decode import FORMATS, Decoded, decode_file
+
+SIDE = 8
+# In grey levels: the root-mean-square distance between fingerprints that earns a close look,
+# and the width of the index's cells, which finds copies whose keys moved by up to half of it.
+NEAR = 6.0
+CELL = 4.0
+# These two bound the work per photo, however many pictures look alike from afar.
+CELL_CAPACITY = 64
+CLOSE_LOOKS = 3
+
+LOOK_SIDE = 128
+# The mismatch that a copy may show, in a plain picture and in one textured all over.
+ALTERED, SAVED_AGAIN, LOSSLESS = (1.0, 1.5), (0.05, 0.4), (0.0, 0.0)
+LUMA = np.array([0.299, 0.587, 0.114], dtype=np.float32)
+
+
+class Print(NamedTuple):
+    fingerprint: bytes
+    width: int
+    height: int
+
+
+def fingerprinted(data: bytes) -> Decoded:
+    """Decode a file to its fingerprint, `picture.tobytes()`. Damaged files raise BadPhoto."""
+    return decode_file(data, at_least=4 * SIDE, square=SIDE)
+
+
+def find_copies(
+    prints: Sequence[Print], read: Callable[[int], bytes], settled: int = 0
+) -> dict[int, int]:
+    """Map the index of each copy to that of the earlier photo it repeats.
+
+    `read` gives a photo's file. The first `settled` photos are known to be distinct.
+    """
+    thumbnails = np.frombuffer(b"".join(each.fingerprint for each in prints), dtype=np.uint8)
+    thumbnails = thumbnails.reshape(len(prints), SIDE * SIDE * 3)
+    keys = _keys(thumbnails) / CELL
+    homes, corners = np.floor(keys).astype(int), np.floor(keys - 0.5).astype(int)
+    strides = 1024 ** np.arange(keys.shape[1])
+    steps = [int(strides @ step) for step in product((0, 1), repeat=len(strides))]
+    cells: dict[int, deque[int]] = defaultdict(lambda: deque(maxlen=CELL_CAPACITY))
+    copies = {}
+    for index, (home, corner) in enumerate(
+        zip((homes @ strides).tolist(), (corners @ strides).tolist(), strict=True)
+    ):
+        around = [] if index < settled else [i for s in steps for i in cells.get(corner + s, ())]
+        for other in _nearest(thumbnails, prints, index, around):
+            if same_picture(read(index), read(other)):
+                copies[index] = other
+                break
+        else:
+            cells[home].append(index)
+    return copies
+
+
+def _keys(thumbnails: NDArray[np.uint8]) -> NDArray[np.float64]:
+    """Five broad measures of brightness, which recompression barely moves; shape (N, 5)."""
+    flat, ramp, bowl = np.cos(np.pi * np.outer(range(3), np.arange(SIDE) + 0.5) / SIDE)
+    pairs = [(flat, flat), (flat, ramp), (ramp, flat), (flat, bowl), (bowl, flat)]
+    weights = np.array([np.einsum("y,x,c->yxc", *pair, LUMA).ravel() for pair in pairs])
+    return np.einsum("np,kp->nk", thumbnails, weights / np.abs(weights).sum(1, keepdims=True))
+
+
+def _nearest(
+    thumbnails: NDArray[np.uint8], prints: Sequence[Print], index: int, around: list[int]
+) -> list[int]:
+    if not around:
+        return []
+    differences = thumbnails[around] - thumbnails[index].astype(np.float32)
+    squares = np.einsum("ij,ij->i", differences, differences)
+    near = np.flatnonzero(squares <= NEAR**2 * thumbnails.shape[1])
+    ranked = [around[i] for i in sorted(near, key=squares.__getitem__)]
+    return [other for other in ranked if _same_shape(prints[index], prints[other])][:CLOSE_LOOKS]
+
+
+def _same_shape(a: Print, b: Print) -> bool:
+    """Whether the proportions agree, to within a resize's rounding."""
+    rounding = 1.5 / min(a.width, a.height, b.width, b.height)
+    return abs(a.width * b.height / (a.height * b.width) - 1) <= 0.005 + rounding
+
+
+def same_picture(first: bytes, second: bytes) -> bool:
+    """Whether two files differ nowhere by more than resizing and compression explain."""
+    files = [Image.open(BytesIO(data), formats=FORMATS) for data in (first, second)]
+    shortest = min(*files[0].size, *files[1].size)
+    side = int(np.clip(shortest // 16 * 8, 16, LOOK_SIDE))
+    a, b = (
+        np.asarray(decode_file(data, 2 * side, side).picture.convert("YCbCr"), dtype=np.float32)
+        for data in (first, second)
+    )
+    # A blank picture has nothing to be recognised by but its exact colour.
+    contrast = min(a.std(axis=(0, 1)).max(), b.std(axis=(0, 1)).max())
+    texture = (_spread(a[..., 0], 4) > 2).mean()
+    tolerance = np.interp(texture, (0, 1), _tolerance(*files)) * min(1, contrast / 4)
+    return bool(_mismatch(a, b) <= tolerance)
+
+
+def _mismatch(a: NDArray[np.float32], b: NDArray[np.float32]) -> float:
+    """The worst local difference, where 1 is about the most that harsh compression causes.
+
+    Compression errs most where there is detail, so each patch's allowance grows with its own.
+    """
+    fine, broad = (np.maximum(_spread(a, size), _spread(b, size)) for size in (4, 8))
+    shapes = np.sqrt(_patch_means((a - b) ** 2, 4)) / (4 + 0.3 * fine)
+    colours = np.abs(_patch_means(a - b, 8)) / (4 + 0.5 * broad + 0.05 * broad[..., :1])
+    return float(max(shapes[..., 0].max(), colours[..., 1:].max()))
+
+
+def _tolerance(a: Image.Image, b: Image.Image) -> tuple[float, float]:
+    """Files of one size, saved the same way, were neither resized nor compressed any harder."""
+    if (a.size, a.mode) != (b.size, b.mode):
+        return ALTERED
+    if {a.format, b.format} <= {"PNG", "BMP", "PPM"}:
+        return LOSSLESS
+    if isinstance(a, JpegImageFile) and isinstance(b, JpegImageFile):
+        recipes = [(file.quantization, file.layer) for file in (a, b)]
+        if recipes[0] == recipes[1]:
+            return SAVED_AGAIN
+    return ALTERED
+
+
+def _patch_means(levels: NDArray[np.float32], size: int) -> NDArray[np.float32]:
+    rows = sum(levels[start::size] for start in range(size))
+    return np.asarray(sum(np.asarray(rows)[:, start::size] for start in range(size))) / size**2
+
+
+def _spread(levels: NDArray[np.float32], size: int) -> NDArray[np.float32]:
+    return np.sqrt((_patch_means(levels**2, size) - _patch_means(levels, size) ** 2).clip(0))
