@@ -12,6 +12,7 @@ from django import forms
 from django.http import QueryDict
 
 from evaluation.models import Assignment, Item, Rater, Study, Task
+from evaluation.results import Output, Results, rating
 from pipeline.errors import UserError
 
 
@@ -97,6 +98,14 @@ class Kind:
     def recount(self, study: Study) -> None:
         """Called when a rater has been excluded, restored or erased, or the quota raised."""
 
+    def outputs(self) -> list[Output]:
+        """Its tables, charts and files, to be downloaded singly or together."""
+        return []
+
+    def describe(self, results: Results) -> str:
+        """End the paragraph about the study: how the answers were analysed, and to what end."""
+        return ""
+
 
 class GridKind(Kind):
     """A page of photos, each of which is ticked or not."""
@@ -124,6 +133,12 @@ class GridKind(Kind):
     def is_uniform(self, answer: list[Any]) -> bool:
         votes = [vote for vote in answer if vote is not None]
         return len(votes) > 1 and len(set(votes)) == 1
+
+    def outputs(self) -> list[Output]:
+        return rating.OUTPUTS
+
+    def describe(self, results: Results) -> str:
+        return rating.analysis(results)
 
 
 def positions(posted: QueryDict, field: str, count: int) -> set[int]:

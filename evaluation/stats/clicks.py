@@ -54,14 +54,15 @@ class Clicks:
         raters, rater = np.unique(self.rater[votes], return_inverse=True)
         images, image = np.unique(self.image[votes], return_inverse=True)
         clicks = Clicks(rater, image, self.clicked[votes], np.zeros_like(images))
-        return Part(clicks, raters, images)
+        return Part(clicks, votes, raters, images)
 
 
 @dataclass(frozen=True)
 class Part:
-    """Some votes with their raters and images renumbered, and the numbers that they had before."""
+    """Some votes, renumbered, and the indices that they, their raters and images had before."""
 
     clicks: Clicks
+    votes: Indices
     raters: Indices
     images: Indices
 

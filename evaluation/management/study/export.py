@@ -1,0 +1,53 @@
+"""Write one of a study's tables or charts, or a zip of them all."""
+
+from argparse import ArgumentParser
+from pathlib import Path
+from typing import Any
+
+from evaluation.building import find_study
+from evaluation.results import Results
+from evaluation.results.exports import CONTENT_TYPES, Export, export, outputs
+from pipeline.commands import Command
+from pipeline.errors import UserError
+
+BINARY = ("xlsx", "pdf", "png", "zip")
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("name", metavar="NAME")
+    add(
+        "table",
+        metavar="TABLE",
+        nargs="?",
+        help="votes, scores, comparisons, labels, chart, latex, workbook, all and more; "
+        "leave it out for the study's list",
+    )
+    add("--format", choices=CONTENT_TYPES, help="default: by FILE's extension, else CSV for tables")
+    add("-o", "--output", metavar="FILE", type=Path, help="default: standard output")
+    add("--everyone", action="store_true", help="count excluded raters too")
+
+
+def handle(command: Command, **options: Any) -> None:
+    study, path = find_study(options["name"]), options["output"]
+    if not options["table"]:
+        for output in outputs(study):
+            command.stdout.write(f"{output.name:18}{' '.join(output.formats):13}{output.summary}")
+        return
+    extension = path.suffix[1:].lower() if path else ""
+    format = options["format"] or (extension if extension in CONTENT_TYPES else None)
+    file = export(Results(study, everyone=options["everyone"]), options["table"], format)
+    if path:
+        with path.open("wb") as opened:
+            opened.writelines(file)
+    else:
+        show(command, file)
+
+
+def show(command: Command, file: Export) -> None:
+    if file.format in BINARY and command.stdout.isatty():
+        raise UserError(f"{file.filename} is not text; add `-o {file.filename}` to save it.")
+    if stream := getattr(command.stdout, "buffer", None):
+        stream.writelines(file)
+    else:  # a caller in Python, collecting text
+        command.stdout.write(b"".join(file).decode(), ending="")

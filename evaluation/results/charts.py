@@ -1,0 +1,143 @@
+"""The charts of a rating study."""
+
+from math import ceil
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from evaluation.models import Arm
+from evaluation.results.drawing import INK, colour, hatch, label
+from evaluation.results.findings import comparisons, scopes, scores
+from evaluation.results.loading import Results
+from evaluation.results.outputs import Chart
+from evaluation.stats.clicks import by_position
+from evaluation.stats.intervals import Estimate
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
+
+SLOTS_A_ROW = 76  # bars, and the gaps between their groups
+MOST_ROWS = 6
+MOST_DIFFERENCES = 45
+
+
+def draw_scores(results: Results, figure: "Figure") -> None:
+    arms = [arm for arm, _ in scores(results)]
+    if not arms:
+        return draw_nothing(figure, "No method has votes.")
+    groups = scopes(results)[len(results.categories) == 1 :]
+    most = max(2, SLOTS_A_ROW // (len(arms) + 1))
+    if len(groups) > most * MOST_ROWS:
+        groups = groups[: most * MOST_ROWS]
+        note = f"The first {len(groups) - 1} of {len(results.categories):,} categories"
+        figure.supxlabel(note, size=9)
+    rows = ceil(len(groups) / most)
+    across = ceil(len(groups) / rows)
+    width = min(11, max(5, 1.5 + across * (len(arms) + 1) * 0.28))
+    names = [label(arm.label, 30) for arm in arms]
+    longest = max(len(line) for name in names for line in name.splitlines() or [""])
+    columns = max(1, int(width / (0.6 + 0.08 * longest)))
+    figure.set_size_inches(width, 3.3 * rows + 0.3 * ceil(len(arms) / columns))
+    for row, axes in enumerate(figure.subplots(rows, squeeze=False)[:, 0]):
+        draw_groups(results, axes, arms, groups[row * across : (row + 1) * across], across)
+        name_groups(axes, groups[row * across : (row + 1) * across], (width - 1.3) / across)
+    handles = figure.axes[0].containers[: len(arms)]
+    figure.legend(handles, names, loc="outside upper center", ncols=columns)
+    return None
+
+
+def draw_groups(
+    results: Results, axes: "Axes", arms: list[Arm], groups: list[tuple[int | None, str]], room: int
+) -> None:
+    width = 1 / (len(arms) + 1)
+    rates = [{arm: score.rate for arm, score in scores(results, index)} for index, _ in groups]
+    bars = [
+        (at + (place - (len(arms) - 1) / 2) * width, arm, found[arm])
+        for place, arm in enumerate(arms)
+        for at, found in enumerate(rates)
+        if arm in found
+    ]
+    for arm in arms:
+        own = [(x, rate.value) for x, other, rate in bars if other == arm] or [(0, 0)]
+        axes.bar(*zip(*own, strict=True), width * 0.92, color=colour(arm), hatch=hatch(arm))
+    axes.vlines([x for x, _, _ in bars], *ends([rate for _, _, rate in bars]), INK, linewidth=0.9)
+    if groups[0][0] is None:
+        axes.axvspan(-0.5, 0.5, color="#f1f1f1", zorder=0)
+    axes.set_xlim(-0.5, room - 0.5)
+    rate_axis(axes)
+    if raters := votes_a_photo(results):
+        paper = axes.secondary_yaxis("right", (lambda y: y * raters, lambda y: y / raters))
+        paper.set_ylabel(f"Score: clicks a photo, out of {raters:,}")
+
+
+def name_groups(axes: "Axes", groups: list[tuple[int | None, str]], inches: float) -> None:
+    names = ["All" if index is None else name for index, name in groups]
+    letters = int(inches / 0.075)
+    upright = all(len(n) <= 2 * letters and len(max(n.split(), key=len)) <= letters for n in names)
+    if upright or letters > 15:
+        axes.set_xticks(range(len(names)), [label(name, letters, 3) for name in names])
+    else:
+        slanted = [label(name, 22, 1) for name in names]
+        axes.set_xticks(range(len(names)), slanted, rotation=40, ha="right", rotation_mode="anchor")
+    axes.tick_params("x", length=0)
+
+
+def votes_a_photo(results: Results) -> int | None:
+    """How many votes every photo has. Only then is the paper's score a rescaled rate."""
+    counts = set(results.clicks.shown.tolist()) - {0}
+    return counts.pop() if len(counts) == 1 else None
+
+
+def draw_differences(results: Results, figure: "Figure") -> None:
+    compared = comparisons(results.rates, results.arms)
+    if not compared:
+        return draw_nothing(figure, "No two methods have votes in one category.")
+    if len(compared) > MOST_DIFFERENCES:
+        compared = [found for found in compared if found.method == compared[0].method]
+    figure.set_size_inches(6.5, 1 + 0.36 * len(compared))
+    axes, places = figure.subplots(), range(len(compared))
+    differences = [found.difference for found in compared]
+    axes.axvline(0, color="#888888", linewidth=0.8)
+    axes.hlines(places, *(100 * ends(differences)), INK, linewidth=1.2)
+    axes.plot([100 * difference.value for difference in differences], places, "o", color=INK)
+    names = [f"{label(c.method.label, 22, 1)} − {label(c.baseline.label, 22, 1)}" for c in compared]
+    axes.set_yticks(places, names)
+    axes.set_ylim(len(compared) - 0.5, -0.5)
+    axes.set_xlabel("Difference in click rate, percentage points")
+    return None
+
+
+def draw_positions(results: Results, figure: "Figure") -> None:
+    rows = by_position(results.votes.position, results.clicks.clicked)
+    if not rows:
+        return draw_nothing(figure, "No vote has a known position.")
+    figure.set_size_inches(6.5, 2.6)
+    axes, (places, _, rates) = figure.subplots(), zip(*rows, strict=True)
+    axes.fill_between(places, *ends(list(rates)), color="#d5d5d5", linewidth=0)
+    axes.plot(places, [rate.value for rate in rates], ".-", color=INK, linewidth=1, markersize=3)
+    axes.set_xlabel("Position on the page")
+    axes.locator_params("x", integer=True)
+    return rate_axis(axes)
+
+
+def ends(estimates: list[Estimate]) -> np.ndarray:
+    """The intervals' lower and upper ends as a (2, n) array, with NaN where there is none."""
+    return np.array([(each.low, each.high) for each in estimates], dtype=float).reshape(-1, 2).T
+
+
+def rate_axis(axes: "Axes", name: str = "Click rate") -> None:
+    axes.set(ylim=(0, 1), ylabel=name)
+    axes.yaxis.set_major_formatter("{x:.0%}")
+
+
+def draw_nothing(figure: "Figure", reason: str) -> None:
+    figure.set_size_inches(5, 1.5)
+    figure.text(0.5, 0.5, reason, ha="center", va="center")
+
+
+SCORES = Chart("chart", "Each method's click rate by category, with 95% intervals.", draw_scores)
+DIFFERENCES = Chart(
+    "differences-chart", "The overall differences, with 95% intervals.", draw_differences
+)
+POSITIONS = Chart("positions-chart", "The click rate at each place on the page.", draw_positions)

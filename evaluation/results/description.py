@@ -1,0 +1,115 @@
+"""A paragraph on a study as it was run, to start a paper's methods section from."""
+
+from collections.abc import Iterator
+from statistics import median
+from typing import Any
+
+from django.db.models import Count, Max, Min
+from django.template.defaultfilters import pluralize
+from django.utils.text import get_text_list
+
+from evaluation.models import Arm, Flag, Recruiting, Study
+from evaluation.results.loading import Results
+
+RECRUITED = {
+    Recruiting.OPEN.value: "through an open link",
+    Recruiting.INVITATION.value: "by personal invitation",
+    Recruiting.PROLIFIC.value: "on Prolific",
+    Recruiting.CONNECT.value: "on CloudResearch Connect",
+}
+MOST_NAMED = 20
+
+
+def circumstances(results: Results) -> str:
+    """What was shown to whom, and who was left out. The study's kind adds the analysis."""
+    return " ".join([*material(results), *raters(results), *exclusions(results)])
+
+
+def counted(count: int, noun: str, endings: str = "s") -> str:
+    return f"{count:,} {noun}{pluralize(count, endings)}"
+
+
+def listed(names: list[Any]) -> str:
+    rest = [f"{len(names) - MOST_NAMED:,} more"] * (len(names) > MOST_NAMED)
+    return str(get_text_list([*map(str, names[:MOST_NAMED]), *rest], "and"))
+
+
+def material(results: Results) -> Iterator[str]:
+    study, categories = results.study, {each.pk: each.name for each in results.categories}
+    withdrawn = [f"{i.name} in {categories[i.category_id]}" for i in results.items if i.withdrawn]
+    if study.simulated:
+        yield "This was a rehearsal: its raters were simulated, and no person cast its votes."
+    yield (
+        f"The study “{study}” covered {counted(len(results.items) - len(withdrawn), 'photo')} in "
+        f"{counted(len(categories), 'categor', 'y,ies')} ({listed(list(categories.values()))})."
+    )
+    if arms := results.arms:
+        yield f"They were picked by {counted(len(arms), 'method')}: {listed([*map(method, arms)])}."
+    if withdrawn:
+        more = counted(len(withdrawn), "more photo")
+        yield f"Before launch, an admin withdrew {more}: {listed(withdrawn)}."
+    if study.imported:
+        yield "The votes were collected elsewhere and imported."
+    elif study.instructions:
+        yield f"The instructions read: “{' '.join(study.instructions.split())}”"
+
+
+def method(arm: Arm) -> str:
+    """An arm's name with its settings. Where its runs differ, each value is given."""
+    values: dict[str, dict[str, None]] = {}
+    for run in arm.provenance:
+        settings = {"method": run.get("method"), **run.get("parameters", {})}
+        settings |= {"seed": run.get("seed"), "model version": run.get("version")}
+        for name, value in settings.items():
+            if value not in (None, "") and (name, value) != ("method", arm.label):
+                values.setdefault(name.replace("_", " "), {})[str(value)] = None
+    facts = ", ".join(f"{name} {' or '.join(found)}" for name, found in values.items())
+    return f"“{arm}” ({facts})" if facts else f"“{arm}”"
+
+
+def raters(results: Results) -> Iterator[str]:
+    study, answers = results.study, results.study.answers(everyone=results.everyone)
+    found = answers.aggregate(
+        raters=Count("rater", distinct=True),
+        pages=Count("pk"),
+        first=Min("submitted"),
+        last=Max("submitted"),
+    )
+    if not found["pages"]:
+        yield "No answers count so far."
+        return
+    people = counted(found["raters"], "simulated rater" if study.simulated else "rater")
+    if study.imported:
+        yield f"They come from {people}."
+        return
+    ways = answers.order_by().values_list("rater__recruited", flat=True).distinct()
+    how = "" if study.simulated else f", recruited {listed(sorted(RECRUITED[w] for w in ways))},"
+    days = " to ".join(dict.fromkeys(f"{found[end]:%Y-%m-%d}" for end in ("first", "last")))
+    seconds = list(answers.filter(seconds__isnull=False).values_list("seconds", flat=True))
+    pace = f", in a median of {median(seconds):.0f} s a page" if seconds else ""
+    yield f"In all, {people}{how} answered {counted(found['pages'], 'page')} ({days}, UTC){pace}."
+    if late := answers.filter(late=True).count():
+        yield f"Of those pages, {late:,} came after the time allowed, and count like the rest."
+    if study.status != Study.Status.CLOSED:
+        yield "The study had not been closed when this was written."
+
+
+def exclusions(results: Results) -> Iterator[str]:
+    study = results.study
+    if study.imported:
+        return
+    rules = [f"“{Flag(rule).label.lower()}”" for rule in study.rules]
+    if rules:
+        yield f"The flags that exclude a rater were chosen before launch: {listed(rules)}."
+    excluded = study.raters.filter(excluded=True)
+    if count := excluded.count():
+        by_admin = excluded.filter(reviewed=True).count()
+        fate = "are counted here all the same" if results.everyone else "are left out"
+        yield (
+            f"The answers of {counted(count, 'excluded rater')} ({count - by_admin:,} by rule, "
+            f"{by_admin:,} by an admin) {fate}."
+        )
+    else:
+        yield "No rater was excluded."
+    if restored := study.raters.filter(excluded=False, reviewed=True).count():
+        yield f"An admin restored {counted(restored, 'rater')}."

@@ -1,0 +1,86 @@
+"""The look that all charts share, and turning one into a file."""
+
+import re
+import textwrap
+import threading
+import warnings
+from functools import cache
+from io import BytesIO
+from typing import Any
+
+from evaluation.models import Arm
+from evaluation.results.loading import Results
+from evaluation.results.outputs import Chart
+
+# Okabe and Ito's colours, then two of Paul Tol's: all stay apart with any colour blindness.
+PALETTE = (
+    *("#0072b2", "#e69f00", "#999999", "#009e73", "#cc79a7"),
+    *("#56b4e9", "#d55e00", "#f0e442", "#332288", "#882255"),
+)
+HATCHES = ("", "////", "....", "xxxx")
+INK, GRID = "#222222", "#e4e4e4"
+
+# The first font comes with Matplotlib. The rest, where installed, supply other scripts.
+FONTS = (
+    *("DejaVu Sans", "Noto Sans CJK JP", "Hiragino Sans", "WenQuanYi Zen Hei", "Arial Unicode MS"),
+    *("Droid Sans Fallback", "Noto Sans Devanagari", "Noto Sans Thai"),
+)
+STYLE: dict[Any, Any] = {
+    "font.size": 9,
+    "text.parse_math": False,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.edgecolor": "#888888",
+    "axes.axisbelow": True,
+    "axes.grid": True,
+    "axes.grid.axis": "y",
+    "grid.color": GRID,
+    "legend.frameon": False,
+    "hatch.color": "white",
+    "pdf.fonttype": 42,  # journals refuse the default, Type 3
+    "svg.fonttype": "none",
+    "svg.hashsalt": "iconic",
+    "savefig.dpi": 200,
+}
+_drawing = threading.Lock()  # Matplotlib's settings are global
+
+
+def colour(arm: Arm) -> str:
+    return PALETTE[arm.slot % len(PALETTE)]
+
+
+def hatch(arm: Arm) -> str:
+    """What tells two arms apart once the colours have run out."""
+    return HATCHES[arm.slot // len(PALETTE) % len(HATCHES)]
+
+
+def label(text: str, width: int = 24, lines: int = 2) -> str:
+    """Fit what a user typed into a chart. Control characters would make an SVG unreadable."""
+    printable = re.sub(r"[\x00-\x1f\x7f\ufffe\uffff]", " ", text)
+    wrapped = textwrap.wrap(printable, width)
+    if len(wrapped) > lines:  # long names tend to differ at their ends
+        wrapped[lines - 1 :] = ["…" + printable[1 - width :]]
+    return "\n".join(wrapped)
+
+
+def render(chart: Chart, results: Results, format: str) -> bytes:
+    from matplotlib import rc_context
+    from matplotlib.figure import Figure
+
+    file = BytesIO()
+    with _drawing, rc_context({**STYLE, "font.family": _fonts()}), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
+        figure = Figure(layout="constrained")
+        chart.draw(results, figure)
+        if results.study.simulated:
+            figure.suptitle("Simulated raters, not people", color="#b3261e", size=9)
+        figure.savefig(file, format=format)
+    return file.getvalue()
+
+
+@cache
+def _fonts() -> list[str]:
+    from matplotlib.font_manager import get_font_names
+
+    installed = set(get_font_names())
+    return [*(name for name in FONTS if name in installed), "sans-serif"]

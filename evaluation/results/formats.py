@@ -1,0 +1,58 @@
+"""Tables as CSV, JSON and an Excel workbook, a piece at a time."""
+
+import json
+from collections.abc import Iterator, Sequence
+from itertools import chain, count, islice
+from tempfile import TemporaryDirectory, TemporaryFile
+from typing import Any
+
+from evaluation.results.loading import Results
+from evaluation.results.outputs import Table
+from pipeline.bulk import batched
+from pipeline.spreadsheets import csv_text
+
+SHEET_ROWS = 2**20 - 1  # Excel's limit, less the header
+
+
+def as_csv(table: Table, results: Results) -> Iterator[str]:
+    return csv_text(list(table.columns), table.rows(results))
+
+
+def as_json(table: Table, results: Results) -> Iterator[str]:
+    yield "["
+    for number, rows in enumerate(batched(table.rows(results), 2000)):
+        records = [dict(zip(table.columns, row, strict=True)) for row in rows]
+        yield ",\n" * bool(number) + json.dumps(records, ensure_ascii=False)[1:-1]
+    yield "]\n"
+
+
+def as_workbook(tables: Sequence[Table], results: Results) -> Iterator[bytes]:
+    """A sheet for each table. One that is too long for Excel continues on "votes 2"."""
+    from xlsxwriter import Workbook
+
+    with TemporaryDirectory() as scratch, TemporaryFile() as file:
+        options = {"constant_memory": True, "tmpdir": scratch, "use_zip64": True}
+        with Workbook(file, options) as book:
+            for table in tables:
+                rows = iter(table.rows(results))
+                for number in count(1):
+                    name = table.name if number == 1 else f"{table.name} {number}"
+                    _add_sheet(book, name, list(table.columns), islice(rows, SHEET_ROWS))
+                    if (following := next(rows, None)) is None:
+                        break
+                    rows = chain([following], rows)
+        file.seek(0)
+        yield from iter(lambda: file.read(2**16), b"")
+
+
+def _add_sheet(book: Any, name: str, header: list[str], rows: Iterator[Sequence[Any]]) -> None:
+    sheet = book.add_worksheet(name)
+    sheet.freeze_panes(1, 0)
+    sheet.set_column(0, len(header) - 1, 16)
+    sheet.write_row(0, 0, header, book.add_format({"bold": True}))
+    for row, cells in enumerate(rows, 1):
+        for column, cell in enumerate(cells):
+            if isinstance(cell, str):  # `write` would make formulas and links of some text
+                sheet.write_string(row, column, cell)
+            elif cell is not None:
+                sheet.write_number(row, column, cell)

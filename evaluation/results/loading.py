@@ -1,0 +1,132 @@
+"""A study's votes as arrays, read from the database once."""
+
+from array import array
+from dataclasses import dataclass
+from datetime import datetime
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from evaluation.models import Arm, Entry, Item, Study, StudyCategory
+from evaluation.stats.clicks import Clicks, Flags, Indices
+from evaluation.stats.rates import Rates
+
+UNSEEN = -1
+
+
+class ItemRow(NamedTuple):
+    pk: int
+    category_id: int
+    name: str
+    withdrawn: bool
+
+
+class Page(NamedTuple):
+    """One submitted assignment, without its answer."""
+
+    rater: str
+    number: int
+    submitted: datetime
+    seconds: float | None
+    late: bool
+
+
+@dataclass(frozen=True)
+class Votes:
+    """A vote per photo seen. `clicks.rater` indexes `raters`, and `page` indexes `pages`."""
+
+    clicks: Clicks
+    page: Indices
+    position: Indices  # from 1, or 0 where it is unknown
+    pages: list[Page]
+    raters: list[str]
+    unseen: int  # photos that failed to load
+
+
+class Results:
+    """What one page or export knows about a study. Each part is loaded when first used.
+
+    Arrays index `items`, `categories` and `arms`. With `everyone`, excluded raters count too.
+    """
+
+    def __init__(self, study: Study, *, everyone: bool = False) -> None:
+        self.study, self.everyone = study, everyone
+
+    @cached_property
+    def categories(self) -> list[StudyCategory]:
+        return list(self.study.categories.all())
+
+    @cached_property
+    def arms(self) -> list[Arm]:
+        return list(self.study.arms.all())
+
+    @cached_property
+    def items(self) -> list[ItemRow]:
+        rows = Item.objects.filter(category__study=self.study).values_list(*ItemRow._fields)
+        return list(map(ItemRow._make, rows.iterator()))
+
+    @cached_property
+    def category(self) -> Indices:
+        """Each item's category."""
+        ids = [category.pk for category in self.categories]
+        return np.searchsorted(ids, [item.category_id for item in self.items])
+
+    @cached_property
+    def offered(self) -> Flags:
+        """The items that were not withdrawn."""
+        return np.array([not item.withdrawn for item in self.items], dtype=bool)
+
+    @property
+    def picked(self) -> Flags:
+        """(items, arms): which arm picked which item."""
+        return self._entries[0]
+
+    @property
+    def rank(self) -> Indices:
+        """(items, arms): the arm's rank for the item from 1, or 0 where it gave none."""
+        return self._entries[1]
+
+    @cached_property
+    def votes(self) -> Votes:
+        """The answers to grids. Kinds whose answers are not ticks read `study.answers()`."""
+        pages, lengths, shown, ticks = [], [], array("q"), array("b")
+        answers = self.study.answers(everyone=self.everyone).order_by("pk")
+        rows = answers.values_list("order", "answer", "rater__pseudonym", *Page._fields[1:])
+        for order, answer, *page in rows.iterator():
+            pages.append(Page(*page))
+            lengths.append(len(order))
+            shown.extend(order)
+            ticks.extend([UNSEEN if tick is None else tick for tick in answer])
+
+        page_of = np.repeat(np.arange(len(pages), dtype=np.int32), lengths)
+        seen = np.flatnonzero(np.asarray(ticks) != UNSEEN)
+        position = seen + 1 - np.searchsorted(page_of, np.arange(len(pages)))[page_of[seen]]
+        position *= self.study.options.get("positions", True)
+        raters: dict[str, int] = {}
+        rater = np.array([raters.setdefault(p.rater, len(raters)) for p in pages], dtype=np.int32)
+        image, clicked = self._indices(np.asarray(shown)[seen]), np.asarray(ticks)[seen] == 1
+        clicks = Clicks(rater[page_of[seen]], image, clicked, self.category)
+        return Votes(clicks, page_of[seen], position, pages, list(raters), len(ticks) - len(seen))
+
+    @property
+    def clicks(self) -> Clicks:
+        return self.votes.clicks
+
+    @cached_property
+    def rates(self) -> Rates:
+        return Rates(self.clicks, self.picked)
+
+    @cached_property
+    def _entries(self) -> tuple[Flags, Indices]:
+        entries = Entry.objects.filter(arm__study=self.study).values_list("item", "arm", "rank")
+        rows = np.array([(item, arm, rank or 0) for item, arm, rank in entries.iterator()], int)
+        item, arm, ranks = rows.reshape(-1, 3).T
+        cells = self._indices(item), np.searchsorted([arm.pk for arm in self.arms], arm)
+        rank = np.zeros((len(self.items), len(self.arms)), dtype=np.int32)
+        picked = np.zeros_like(rank, dtype=bool)
+        picked[cells], rank[cells] = True, ranks
+        return picked, rank
+
+    def _indices(self, item_ids: Indices) -> Indices:
+        return np.searchsorted([item.pk for item in self.items], item_ids).astype(np.int32)

@@ -1,0 +1,113 @@
+"""The tables that list what raters did."""
+
+from collections.abc import Iterator
+from datetime import UTC
+from typing import Any
+
+import numpy as np
+
+from evaluation.results.loading import Results
+from evaluation.results.outputs import Table
+from evaluation.stats.clicks import Indices
+
+Rows = Iterator[tuple[Any, ...]]
+
+RATER = "The rater's pseudonym."
+CATEGORY = "The category's name."
+IMAGE = "The photo's name, unique within its category."
+METHOD = "A method that picked the photo; empty if none did."
+RANK = "The method's rank for the photo, from 1; empty if it gave none."
+PAGE = "Which of the rater's pages this was, from 1."
+
+
+def in_batches(votes: Indices, *columns: np.ndarray) -> Rows:
+    """Read some votes' columns as plain Python values, a few thousand at a time."""
+    for start in range(0, len(votes), 5000):
+        batch = votes[start : start + 5000]
+        yield from zip(*(column[batch].tolist() for column in columns), strict=True)
+
+
+def vote_rows(results: Results) -> Rows:
+    votes, clicks, items = results.votes, results.clicks, results.items
+    unpicked = ~results.picked.any(axis=1)
+    methods = [
+        *zip((arm.label for arm in results.arms), results.picked.T, results.rank.T, strict=True),
+        (None, unpicked, np.zeros(len(items), dtype=int)),
+    ]
+    methods = [(label, member, ranks.tolist()) for label, member, ranks in methods]
+    columns = (votes.page, clicks.image, clicks.clicked.view(np.int8), votes.position)
+    for index, part in clicks.by_category.items():
+        category, images = results.categories[index].name, clicks.image[part.votes]
+        for method, member, ranks in methods:
+            for at, image, clicked, position in in_batches(part.votes[member[images]], *columns):
+                page, name, rank = votes.pages[at], items[image].name, ranks[image] or None
+                yield (
+                    page.rater,
+                    category,
+                    name,
+                    method,
+                    clicked,
+                    position or None,
+                    page.number,
+                    rank,
+                )
+
+
+def crowdkit_rows(results: Results) -> Rows:
+    clicks, raters = results.clicks, results.votes.raters
+    folders = {category.pk: f"{category.name}/" for category in results.categories}
+    tasks = [folders[item.category_id] * (len(folders) > 1) + item.name for item in results.items]
+    columns = (clicks.image, clicks.rater, clicks.clicked.view(np.int8))
+    for image, rater, clicked in in_batches(np.arange(len(clicks.image)), *columns):
+        yield tasks[image], raters[rater], clicked
+
+
+def page_rows(results: Results) -> Rows:
+    answers = results.study.answers(everyone=results.everyone).order_by("pk")
+    fields = ("rater__pseudonym", "number", "task__category__name", "submitted", "seconds")
+    for row in answers.values_list(*fields, "late", "rater__excluded").iterator():
+        *page, submitted, seconds, late, excluded = row
+        time = submitted.astimezone(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
+        yield *page, None if results.study.imported else time, seconds, int(late), int(excluded)
+
+
+VOTES = Table(
+    "votes",
+    "A row for each rater, photo seen and method that picked it.",
+    {
+        "rater": RATER,
+        "category": CATEGORY,
+        "image": IMAGE,
+        "method": f"{METHOD} A photo that two methods picked was shown once, and has two rows.",
+        "clicked": "1 if the rater clicked it, else 0. A photo that never loaded has no row.",
+        "position": "Its place on the rater's page, from 1; empty if unknown.",
+        "page": PAGE,
+        "rank": RANK,
+    },
+    vote_rows,
+)
+CROWDKIT = Table(
+    "crowdkit",
+    "The votes as Crowd-Kit reads them, one for each rater and photo.",
+    {
+        "task": "The photo's name, after its category and a slash if there are several categories.",
+        "worker": RATER,
+        "label": "1 if the rater clicked the photo, else 0.",
+    },
+    crowdkit_rows,
+    in_workbook=False,  # it repeats the longest sheet
+)
+PAGES = Table(
+    "pages",
+    "A row for each page that a rater submitted.",
+    {
+        "rater": RATER,
+        "page": PAGE,
+        "category": CATEGORY,
+        "submitted": "When, in ISO 8601 UTC; empty for imported votes.",
+        "seconds": "Time spent on the page.",
+        "late": "1 if it came after the rater's lease had lapsed. It counts all the same.",
+        "excluded": "1 if the rater is excluded. Such rows appear only when everyone is included.",
+    },
+    page_rows,
+)

@@ -1,0 +1,57 @@
+"""Parts of a results page, for any kind of study."""
+
+from typing import Any
+
+from django import template
+from django.urls import reverse
+from django.utils.html import format_html
+
+from evaluation.models import Arm
+from evaluation.results import Chart, File, Results, Table, exports
+from evaluation.results.drawing import colour
+from evaluation.results.findings import p_in_words, points
+from evaluation.stats.intervals import Estimate
+
+ORDER = (Table, Chart, File)
+
+register = template.Library()
+register.filter("points", points)
+register.filter("p_value", p_in_words)
+
+
+@register.filter
+def interval(estimate: Estimate) -> str:
+    if estimate.low is None or estimate.high is None:
+        return "too few votes"
+    return f"{points(estimate.low)} to {points(estimate.high)}"
+
+
+@register.filter
+def swatch(arm: Arm) -> str:
+    """A method's name behind its colour."""
+    return format_html(
+        '<span class="method" style="--colour: {}">{}</span>', colour(arm), arm.label
+    )
+
+
+@register.simple_tag
+def export_url(results: Results, name: str, format: str) -> str:
+    path = reverse("evaluation:export", args=[results.study.pk, name, format])
+    return path + "?everyone=1" * results.everyone
+
+
+@register.inclusion_tag("evaluation/results/chart.html")
+def chart(results: Results, name: str) -> dict[str, Any]:
+    """The browser fetches the drawing afterwards, so the page never waits for Matplotlib."""
+    return {"results": results, "chart": exports.export(results, name).output}
+
+
+@register.inclusion_tag("evaluation/results/exclusions.html")
+def exclusions(results: Results) -> dict[str, Any]:
+    return {"results": results, "excluded": results.study.raters.filter(excluded=True).count()}
+
+
+@register.inclusion_tag("evaluation/results/downloads.html")
+def downloads(results: Results) -> dict[str, Any]:
+    outputs = sorted(exports.outputs(results.study), key=lambda each: ORDER.index(type(each)))
+    return {"results": results, "outputs": outputs, "description": exports.describe(results)}

@@ -1,0 +1,6 @@
+from evaluation.views import results
+
+app_name = "evaluation"
+urlpatterns = [
+    *results.urlpatterns,
+]

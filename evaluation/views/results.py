@@ -1,0 +1,73 @@
+"""The results page, downloads, and importing votes."""
+
+from django import forms
+from django.core.paginator import Paginator
+from django.http import Http404, HttpRequest, HttpResponse, StreamingHttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import path
+
+from evaluation.importing import import_votes
+from evaluation.kinds import kind_of
+from evaluation.models import Study
+from evaluation.results import Results, page
+from evaluation.results.exports import export
+from pipeline.access import admin_only
+from pipeline.errors import UserError
+from pipeline.spreadsheets import download
+
+CATEGORIES_A_PAGE = 24
+
+
+class VotesForm(forms.Form):
+    name = forms.CharField(label="Name of the study", max_length=200)
+    file = forms.FileField(label="Table of votes", help_text="CSV, TSV or Excel (.xlsx).")
+
+
+def results_for(request: HttpRequest, pk: int) -> Results:
+    return Results(get_object_or_404(Study, pk=pk), everyone=request.GET.get("everyone") == "1")
+
+
+def results_page(request: HttpRequest, pk: int) -> HttpResponse:
+    results = results_for(request, pk)
+    if (own := kind_of(results.study).results_url) != "evaluation:results":
+        return redirect(own, pk)
+    voted = Paginator(list(results.clicks.by_category), CATEGORIES_A_PAGE)
+    categories = voted.get_page(request.GET.get("page"))
+    context = {
+        "study": results.study,
+        "results": results,
+        "page": categories,
+        "categories": page.details(results, list(categories)),
+        **page.overview(results),
+    }
+    return render(request, "evaluation/results/page.html", context)
+
+
+def export_file(request: HttpRequest, pk: int, name: str, format: str) -> StreamingHttpResponse:
+    results = results_for(request, pk)
+    try:
+        file = export(results, name, format)
+    except UserError as error:
+        raise Http404(error) from error
+    prefix = results.study.name[:80] + "-everyone" * results.everyone
+    return download(f"{prefix}-{file.filename}", iter(file), file.content_type)
+
+
+@admin_only
+def import_page(request: HttpRequest) -> HttpResponse:
+    form = VotesForm(request.POST or None, request.FILES or None)
+    if form.is_valid():
+        try:
+            study = import_votes(**form.cleaned_data, author=request.user.get_username())
+            return redirect("evaluation:results", study.pk)
+        except UserError as error:
+            form.add_error(None, str(error))
+    status = 400 if form.errors else 200
+    return render(request, "evaluation/results/import.html", {"form": form}, status=status)
+
+
+urlpatterns = [
+    path("studies/import/", import_page, name="import-votes"),
+    path("studies/<int:pk>/results/", results_page, name="results"),
+    path("studies/<int:pk>/export/<slug:name>.<slug:format>", export_file, name="export"),
+]
