@@ -1,10 +1,12 @@
 """The built-in methods, in the order that pages show them."""
 
-from pipeline.methods import random, search, typical
+from pipeline.methods import full, random, search, shape, typical
 
 METHODS = {
     module.METHOD.name: module.METHOD
     for module in [
+        full,
+        shape,
         random,
         typical,
         search,

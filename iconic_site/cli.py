@@ -1,0 +1,53 @@
+"""The `iconic` command: Django's management entry point, with help that needs no start-up."""
+
+import os
+import sys
+
+HELP = """\
+usage: iconic COMMAND [options]
+
+Find a category's iconic photos, then let a crowd judge which method found the best.
+
+Get going
+  start      add photos (or a drawn sample), run the methods, open a study and serve
+  serve      serve the site, with its queue and workers
+  login      print a single-use admin login link
+
+Find iconic photos
+  add        add photos from a folder, archive, manifest or web search
+  run        run methods on categories and wait for their picks
+  export     write photos or picks as CSV
+
+Ask a crowd
+  study      create, import or export a study
+
+Operate
+  worker     run workers alone, for another machine
+
+`iconic COMMAND --help` lists a command's options. Django's own commands work too.
+"""
+
+
+def main() -> None:
+    if sys.argv[1:] in ([], ["-h"], ["--help"], ["help"]):
+        print(HELP, end="")
+        return
+    if sys.argv[1:] == ["--version"]:
+        from importlib.metadata import version
+
+        print(version("iconic"))
+        return
+
+    os.environ["DJANGO_SETTINGS_MODULE"] = "iconic_site.settings"
+    # Work is spread over processes, and thread pools do not survive a worker's fork.
+    for name in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "OPENCV_FOR_THREADS_NUM"):
+        os.environ[name] = "1"
+
+    from django.core.management import execute_from_command_line
+
+    from pipeline.errors import UserError
+
+    try:
+        execute_from_command_line(["iconic", *sys.argv[1:]])
+    except UserError as error:
+        sys.exit(f"Error: {error}")

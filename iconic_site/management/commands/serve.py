@@ -1,0 +1,20 @@
+from argparse import ArgumentParser
+from typing import Any
+
+from iconic_site.accounts.links import admin_login_link
+from iconic_site.serving import add_serving_arguments, serving
+from pipeline import commands
+
+
+class Command(commands.Command):
+    help = "Serve the site, with its queue and workers, until Ctrl-C."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        add_serving_arguments(parser)
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        with serving(options["host"], options["port"], options["workers"]) as supervisor:
+            self.stdout.write(f"Admin login (works once): {admin_login_link()}")
+            self.stdout.flush()
+            self.say("Ctrl-C stops everything.")
+            supervisor.tend_forever()

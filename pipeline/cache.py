@@ -1,0 +1,83 @@
+"""Per-photo results, computed once for each image and key, whatever the run or category."""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from PIL.Image import Image as Picture
+
+from pipeline import store
+from pipeline.bulk import batched, insert
+from pipeline.errors import UserError
+from pipeline.models import Image, Measurement
+from pipeline.stages import Share, Stage
+from pipeline.vision.decode import decode
+
+IDS_A_QUERY = 5000
+
+
+@dataclass(frozen=True)
+class Measure:
+    """`compute(picture, image id)` gives bytes; `key` must change whenever they would."""
+
+    key: str
+    compute: Callable[[Picture, int], bytes]
+    at_least: int | None = None  # the shorter side that `compute` needs, for a quicker decode
+
+
+def cached(key: str, image_ids: Iterable[int]) -> Iterator[tuple[int, bytes]]:
+    """Yield (image id, value) in the order asked for, without the images that have none."""
+    for batch in batched(map(int, image_ids), IDS_A_QUERY // 5):
+        rows = Measurement.objects.filter(key=key, image__in=batch)
+        values = dict(rows.values_list("image", "value"))
+        yield from ((pk, bytes(values[pk])) for pk in batch if pk in values)
+
+
+def missing(key: str, image_ids: Iterable[int]) -> Iterator[int]:
+    for batch in batched(dict.fromkeys(map(int, image_ids)), IDS_A_QUERY):
+        rows = Measurement.objects.filter(key=key, image__in=batch)
+        present = set(rows.values_list("image", flat=True))
+        yield from (pk for pk in batch if pk not in present)
+
+
+def measuring(
+    name: str,
+    measure: Callable[[Any], Measure],
+    images: Callable[[Any], Iterable[int]],
+    per_chunk: int = 500,
+) -> Stage:
+    """A stage that caches `measure(job)` for the image ids `images(job)`.
+
+    `measure` is called for every chunk, so it should leave costly set-up to `compute`.
+    A chunk should take a second or two.
+    """
+
+    def plan(job: Any) -> Iterable[list[int]]:
+        return batched(missing(measure(job).key, images(job)), per_chunk)
+
+    def work(share: Share) -> None:
+        rows = list(measure_images(measure(share.job), share.items))
+        with share.finishing():
+            insert(Measurement, ["image_id", "key", "value"], rows)
+
+    def on_crash(job: Any, image_id: int) -> None:
+        set_aside(image_id, "It crashed its worker.")
+
+    return Stage(name, work, plan, on_crash)
+
+
+def measure_images(measure: Measure, image_ids: list[int]) -> Iterator[tuple[int, str, bytes]]:
+    # Another run may have measured some since this chunk was planned.
+    images = Image.objects.filter(pk__in=list(missing(measure.key, image_ids)), fault="")
+    for pk, sha256 in list(images.values_list("pk", "sha256")):
+        data = store.read_original(sha256)
+        try:
+            picture = decode(data, measure.at_least)
+        except UserError as error:
+            set_aside(pk, str(error))
+        else:
+            yield pk, measure.key, measure.compute(picture, pk)
+
+
+def set_aside(image_id: int, reason: str) -> None:
+    Image.objects.filter(pk=image_id).update(fault=reason)

@@ -1,0 +1,63 @@
+"""What every `iconic` command shares."""
+
+import os
+import signal
+import sys
+from argparse import ArgumentParser, ArgumentTypeError
+from typing import Any
+
+from django.core.management.base import BaseCommand
+from django.db import OperationalError
+
+from pipeline.errors import UserError
+from pipeline.upgrade import upgrade_database
+
+
+class Command(BaseCommand):
+    """Migrates first, and ends expected failures with one sentence."""
+
+    requires_system_checks: list[str] = []
+    suppressed_base_arguments = {
+        "--version",
+        "--verbosity",
+        "--settings",
+        "--pythonpath",
+        "--traceback",
+        "--no-color",
+        "--force-color",
+    }
+
+    def run_from_argv(self, argv: list[str]) -> None:
+        signal.signal(signal.SIGTERM, signal.default_int_handler)
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+        try:
+            super().run_from_argv(argv)
+            sys.stdout.flush()
+        except KeyboardInterrupt:
+            self.say("Stopped.")
+            sys.exit(130)
+        except BrokenPipeError:  # as in `iconic export photos | head`
+            os._exit(141)
+        except OperationalError as error:
+            raise UserError(f"The database says: {' '.join(str(error).split())}") from error
+        except OSError as error:
+            where = f": {error.filename}" if error.filename else ""
+            raise UserError(f"{error.strerror or error}{where}.") from error
+
+    def execute(self, *args: Any, **options: Any) -> Any:
+        upgrade_database()
+        return super().execute(*args, **options)
+
+    def say(self, message: str) -> None:
+        """Tell the user something, keeping standard output for data."""
+        self.stderr.write(message, style_func=str)
+
+
+def natural(text: str) -> int:
+    if not text.isdecimal():
+        raise ArgumentTypeError(f"{text!r} is not a whole number of 0 or more")
+    return int(text)
+
+
+def add_workers_argument(parser: ArgumentParser) -> None:
+    parser.add_argument("--workers", type=natural, metavar="N", help="default: one a core")

@@ -1,0 +1,23 @@
+from argparse import ArgumentParser
+from typing import Any
+
+from pipeline import commands
+from pipeline.exports import TABLES
+from pipeline.models import Category
+from pipeline.runs import find_categories
+
+
+class Command(commands.Command):
+    help = "Write the pools' photos, or the picks of each method's latest runs, as CSV."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("table", choices=TABLES)
+        parser.add_argument(
+            "--category", action="append", metavar="NAME", help="repeat for more (default: all)"
+        )
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        names = options["category"]
+        categories = find_categories(names) if names else list(Category.objects.all())
+        for text in TABLES[options["table"]](categories):
+            self.stdout.write(text, ending="")

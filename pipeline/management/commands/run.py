@@ -1,0 +1,57 @@
+from argparse import ArgumentParser
+from typing import Any
+
+from pipeline import commands
+from pipeline.errors import UserError
+from pipeline.methods import METHODS
+from pipeline.methods.base import Method
+from pipeline.runs import find_categories, find_methods, launch_runs
+from pipeline.waiting import finish
+
+
+class Command(commands.Command):
+    help = "Run methods on categories and wait for their picks."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        defaults = ", ".join(method.name for method in find_methods([]))
+        parser.add_argument("categories", nargs="*", metavar="CATEGORY", help="default: all")
+        parser.add_argument(
+            "--method",
+            action="append",
+            default=[],
+            metavar="NAME",
+            help=f"one of {', '.join(METHODS)}; repeat for more (default: {defaults})",
+        )
+        parser.add_argument("--seed", type=commands.natural, default=0, metavar="N")
+        parser.add_argument(
+            "--set",
+            action="append",
+            default=[],
+            metavar="NAME=VALUE",
+            help="a parameter, for each chosen method that has it",
+        )
+        commands.add_workers_argument(parser)
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        methods = find_methods(options["method"])
+        given = parse_parameters(options["set"], methods)
+        runs = launch_runs(
+            find_categories(options["categories"]),
+            methods,
+            options["seed"],
+            {method.name: given for method in methods},
+        )
+        finish(runs, options["workers"])
+        for run in runs:
+            self.say(" ".join([f"Run {run.pk}, {run}: {run.picks().count()} picks.", *run.notes]))
+
+
+def parse_parameters(settings: list[str], methods: list[Method]) -> dict[str, str]:
+    known = sorted({name for method in methods for name in method.parameters.base_fields})
+    given = {}
+    for setting in settings:
+        name, equals, value = (part.strip() for part in setting.partition("="))
+        if not equals or name not in known:
+            raise UserError(f"Cannot set “{setting}”; write NAME=VALUE with {', '.join(known)}.")
+        given[name] = value
+    return given

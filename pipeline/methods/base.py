@@ -1,0 +1,132 @@
+"""What a method is, and how it hands in its result."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+from django import forms
+from django.db import transaction
+from django.http import HttpRequest
+from numpy.typing import ArrayLike
+
+from pipeline.bulk import batched, insert
+from pipeline.models import Cluster, Layout, Run
+from pipeline.stages import Share, Stage
+
+LAYOUT_COLUMNS = (
+    *("run_id", "photo_id", "rank", "score", "x0", "y0", "x1", "y1"),
+    *("fate", "cluster_id", "similarity"),
+)
+
+
+@dataclass(frozen=True)
+class Method:
+    """A way to turn a pool into ordered picks.
+
+    `parameters` is a form whose initial values are the defaults; `run.parameters` holds its
+    cleaned data. `prepare` fixes `run.version` and `run.inputs` at launch, before the run is
+    saved. `warm_up` loads heavy libraries in a worker. `template`, with what `context` gives it,
+    is added to the run's page.
+    """
+
+    name: str
+    summary: str
+    stages: Sequence[Stage]
+    parameters: type[forms.Form] = forms.Form
+    default: bool = False  # it runs when the user names no method
+    ranks: bool = True  # the order of its layouts means something
+    prepare: Callable[[Run], None] = lambda run: None
+    warm_up: Callable[[], object] = lambda: None
+    template: str = ""
+    context: Callable[[HttpRequest, Run], dict[str, Any]] = lambda request, run: {}
+
+
+@dataclass(frozen=True)
+class Group:
+    """A cluster: its head's photo id, and each other member's similarity to the head."""
+
+    head: int
+    members: Mapping[int, float] = field(default_factory=dict)
+    picked: bool = True
+
+
+@dataclass(frozen=True)
+class Selection:
+    """A run's result. `ranking` holds photo ids, best first, and every photo named elsewhere."""
+
+    ranking: ArrayLike
+    groups: Sequence[Group]  # picks in order, then any dropped clusters
+    scores: ArrayLike | None = None  # (n,), in the ranking's order; NaN for none
+    boxes: ArrayLike | None = None  # (n, 4), likewise
+    fates: Mapping[int, Layout.Fate] = field(default_factory=dict)
+    notes: Sequence[str] = ()
+    details: Mapping[str, Any] = field(default_factory=dict)
+
+
+def store_selection(
+    run: Run, selection: Selection, atomic: Callable[[], Any] = transaction.atomic
+) -> None:
+    """Replace a run's result, in transactions short enough not to hold up raters."""
+    with atomic():
+        run.layouts.all().delete()
+        run.clusters.all().delete()
+        ranks = iter(range(1, len(selection.groups) + 1))
+        clusters = Cluster.objects.bulk_create(
+            Cluster(
+                run=run,
+                rank=next(ranks) if group.picked else None,
+                photo_id=int(group.head),
+                size=len({group.head, *group.members}),
+            )
+            for group in selection.groups
+        )
+    for rows in batched(layout_rows(run, selection, clusters), 5000):
+        with atomic():
+            insert(Layout, LAYOUT_COLUMNS, rows)
+
+    counts = {"pool": run.pool().count(), "ranked": np.size(selection.ranking)}
+    fates = Counter(str(fate) for fate in selection.fates.values() if fate != Layout.Fate.RANKED)
+    notes = [*selection.notes, *set_aside_notes(run)]
+    with atomic():
+        Run.objects.filter(pk=run.pk).update(
+            notes=notes, details=dict(selection.details), counts=counts | fates
+        )
+
+
+def selecting(name: str, select: Callable[[Run], Selection]) -> Stage:
+    """A method's last stage, which stores what `select(run)` returns."""
+
+    def work(share: Share) -> None:
+        store_selection(share.job, select(share.job), share.holding)
+
+    return Stage(name, work)
+
+
+def layout_rows(run: Run, selection: Selection, clusters: list[Cluster]) -> Iterator[tuple]:
+    ranking = np.asarray(selection.ranking, dtype=int).tolist()
+    numbers = np.full((len(ranking), 5), np.nan)
+    if selection.scores is not None:
+        numbers[:, 0] = selection.scores
+    if selection.boxes is not None:
+        numbers[:, 1:] = selection.boxes
+    cells = numbers.round(5).astype(object)
+    cells[~np.isfinite(numbers)] = None
+    membership = {
+        int(photo): (cluster.pk, float(similarity))
+        for group, cluster in zip(selection.groups, clusters, strict=True)
+        for photo, similarity in {**group.members, group.head: 1}.items()
+    }
+    run_id, ranked = run.pk, Layout.Fate.RANKED.value
+    for rank, (photo, row) in enumerate(zip(ranking, cells.tolist(), strict=True), 1):
+        fate = str(selection.fates.get(photo, ranked))
+        yield run_id, photo, rank, *row, fate, *membership.get(photo, (None, None))
+
+
+def set_aside_notes(run: Run) -> list[str]:
+    faulty = run.category.pool().filter(id__lte=run.last_photo_id).exclude(image__fault="")
+    return [
+        f"{source} was set aside. {fault}"
+        for source, fault in faulty.values_list("source", "image__fault")[:50]
+    ]

@@ -1,0 +1,125 @@
+from django.core.exceptions import ValidationError
+from django.db import models
+from django.urls import reverse
+
+ALL_CATEGORIES = "(all)"
+
+
+def validate_category_name(name: str) -> None:
+    if name == ALL_CATEGORIES:
+        raise ValidationError(f"{name} stands for every category in results; choose another name.")
+
+
+class Category(models.Model):
+    name = models.CharField(max_length=200, unique=True, validators=[validate_category_name])
+    description = models.TextField(blank=True, help_text="Raters see this under the name.")
+    group = models.CharField(
+        max_length=200, blank=True, help_text="Ranking studies give results per group."
+    )
+    is_sample = models.BooleanField(default=False, editable=False)
+    pool_size = models.PositiveIntegerField(default=0, editable=False)
+    created = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        ordering = ["name"]
+        verbose_name_plural = "categories"
+
+    def __str__(self) -> str:
+        return self.name
+
+    def get_absolute_url(self) -> str:
+        return reverse("pipeline:category", args=[self.pk])
+
+    def pool(self) -> models.QuerySet["Photo"]:
+        """The photos that methods choose from, in the source's order."""
+        return self.photos.filter(pooled=True).order_by("position", "id")
+
+    def recount(self) -> None:
+        """Refresh `pool_size`, which spares pages from counting. Call it when the pool changes."""
+        self.pool_size = self.pool().count()
+        self.save(update_fields=["pool_size"])
+
+
+class Image(models.Model):
+    """A stored file, shared by every photo with the same bytes. Its size is the upright one."""
+
+    sha256 = models.CharField(max_length=64, unique=True)
+    width = models.PositiveIntegerField()
+    height = models.PositiveIntegerField()
+    size = models.PositiveBigIntegerField(help_text="In bytes.")
+    format = models.CharField(max_length=16)
+    fingerprint = models.BinaryField(default=b"")
+    fault = models.TextField(blank=True, help_text="Why runs set this file aside, if they do.")
+
+    def __str__(self) -> str:
+        return self.sha256[:12]
+
+    @property
+    def small_url(self) -> str:
+        return reverse("pipeline:image", args=[self.sha256, "small"])
+
+    @property
+    def large_url(self) -> str:
+        return reverse("pipeline:image", args=[self.sha256, "large"])
+
+
+class Photo(models.Model):
+    """An image in a category, with where it came from."""
+
+    category = models.ForeignKey(Category, models.CASCADE, related_name="photos", db_index=False)
+    image = models.ForeignKey(Image, models.PROTECT, related_name="photos")
+    source = models.TextField(help_text="Its name as it was given.")
+    position = models.PositiveBigIntegerField(default=0, help_text="Its rank in the source.")
+    pooled = models.BooleanField(default=True, help_text="Off for copies and uploaded picks.")
+    url = models.TextField(blank=True)
+    page = models.TextField(blank=True)
+    author = models.TextField(blank=True)
+    licence = models.TextField(blank=True)
+
+    class Meta:
+        indexes = [models.Index(fields=["category", "position", "id", "pooled", "image"])]
+
+    def __str__(self) -> str:
+        return self.source
+
+    def get_absolute_url(self) -> str:
+        return reverse("pipeline:photo", args=[self.pk])
+
+
+class Box(models.Model):
+    """A rectangle that people put on an image, in fractions of the upright picture."""
+
+    class Subject(models.TextChoices):
+        OBJECT = "object"
+        SKY = "sky"
+
+    class Origin(models.TextChoices):
+        DRAWN = "drawn"
+        IMPORTED = "imported"
+
+    image = models.ForeignKey(Image, models.CASCADE, related_name="boxes")
+    subject = models.CharField(max_length=8, choices=Subject, default=Subject.OBJECT)
+    origin = models.CharField(max_length=8, choices=Origin)
+    x0 = models.FloatField()
+    y0 = models.FloatField()
+    x1 = models.FloatField()
+    y1 = models.FloatField()
+
+    class Meta:
+        verbose_name_plural = "boxes"
+        constraints = [models.UniqueConstraint(fields=["image", "subject"], name="one_box_each")]
+
+    @property
+    def box(self) -> tuple[float, float, float, float]:
+        return self.x0, self.y0, self.x1, self.y1
+
+
+class Measurement(models.Model):
+    """A cached per-image result. The key names the computation and all its parameters."""
+
+    image = models.ForeignKey(Image, models.CASCADE, related_name="+", db_index=False)
+    key = models.CharField(max_length=200)
+    value = models.BinaryField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["image", "key"], name="measured_once")]

@@ -1,0 +1,111 @@
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from django.db import models
+from django.urls import reverse
+
+from pipeline.models.jobs import Job
+from pipeline.models.photos import Category, Photo
+
+if TYPE_CHECKING:
+    from pipeline.methods.base import Method
+    from pipeline.stages import Stage
+
+
+class RunQuerySet(models.QuerySet["Run"]):
+    def done(self) -> "RunQuerySet":
+        return self.filter(status=Job.Status.DONE)
+
+    def latest_each(self) -> "RunQuerySet":
+        """Of these runs, the newest for each category and method."""
+        newest = self.order_by().values("category", "method").annotate(newest=models.Max("pk"))
+        return self.filter(pk__in=newest.values("newest"))
+
+
+class Run(Job):
+    """One method's work on one category. Uploaded picks are a run that is born done."""
+
+    category = models.ForeignKey(Category, models.CASCADE, related_name="runs")
+    method = models.CharField(max_length=100)
+    parameters = models.JSONField(default=dict, blank=True)
+    seed = models.PositiveBigIntegerField(default=0)
+    version = models.CharField(max_length=200, blank=True, help_text="Of the fitted model.")
+    last_photo_id = models.BigIntegerField(default=0, help_text="Later photos are not in its pool.")
+    inputs = models.JSONField(default=dict, blank=True, help_text="What else launch fixed.")
+    notes = models.JSONField(default=list, blank=True, help_text="Sentences for the user.")
+    details = models.JSONField(default=dict, blank=True, help_text="For the method's own page.")
+    counts = models.JSONField(default=dict, blank=True, help_text="Photos at each funnel step.")
+
+    objects = RunQuerySet.as_manager()
+
+    def __str__(self) -> str:
+        return f"{self.method} on {self.category}"
+
+    def get_absolute_url(self) -> str:
+        return reverse("pipeline:run", args=[self.pk])
+
+    @property
+    def built_in(self) -> "Method | None":
+        from pipeline.methods import METHODS  # methods import these models
+
+        return METHODS.get(self.method)
+
+    def stages(self) -> Sequence["Stage"]:
+        return self.built_in.stages if self.built_in else ()
+
+    def warm_up(self) -> None:
+        if self.built_in:
+            self.built_in.warm_up()
+
+    def pool(self, category: Category | None = None) -> models.QuerySet[Photo]:
+        """Its category's usable pool, or another's, as it was at launch."""
+        pool = (category or self.category).pool()
+        return pool.filter(id__lte=self.last_photo_id, image__fault="")
+
+    def picks(self) -> models.QuerySet["Layout"]:
+        """The layouts of the picks, best first."""
+        heads = Layout.objects.filter(
+            cluster__run=self, cluster__rank__isnull=False, cluster__photo=models.F("photo")
+        )
+        return heads.select_related("cluster", "photo__image").order_by("cluster__rank")
+
+
+class Cluster(models.Model):
+    """Similar photos, headed by `photo`. The heads of ranked clusters are the run's picks."""
+
+    run = models.ForeignKey(Run, models.CASCADE, related_name="clusters")
+    rank = models.PositiveIntegerField(null=True, blank=True, help_text="From 1; none if dropped.")
+    photo = models.ForeignKey(Photo, models.CASCADE, related_name="+")
+    size = models.PositiveIntegerField(default=1)
+
+
+class Layout(models.Model):
+    """A photo's place in a run's ranking, its box, and how far down the funnel it went."""
+
+    class Fate(models.TextChoices):
+        RANKED = "ranked"
+        KEPT = "kept"
+        DROPPED = "dropped"  # kept, then removed by the method's filter
+        RESTORED = "restored"  # dropped, then brought back because too few were left
+
+    run = models.ForeignKey(Run, models.CASCADE, related_name="layouts", db_index=False)
+    photo = models.ForeignKey(Photo, models.CASCADE, related_name="layouts")
+    rank = models.PositiveIntegerField(help_text="From 1.")
+    score = models.FloatField(null=True, blank=True)
+    x0 = models.FloatField(null=True, blank=True)
+    y0 = models.FloatField(null=True, blank=True)
+    x1 = models.FloatField(null=True, blank=True)
+    y1 = models.FloatField(null=True, blank=True)
+    fate = models.CharField(max_length=8, choices=Fate, default=Fate.RANKED)
+    cluster = models.ForeignKey(
+        Cluster, models.DO_NOTHING, null=True, blank=True, related_name="members"
+    )
+    similarity = models.FloatField(null=True, blank=True, help_text="To its cluster's head.")
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["run", "rank"], name="one_photo_a_rank")]
+        indexes = [models.Index(fields=["run", "fate", "rank"])]
+
+    @property
+    def box(self) -> tuple[float | None, ...] | None:
+        return None if self.x0 is None else (self.x0, self.y0, self.x1, self.y1)

@@ -1,0 +1,57 @@
+"""How far a job has got, stage by stage."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from django.db.models import Case, Count, F, Q, Sum, When
+
+from pipeline.models import Chunk, Job
+
+
+@dataclass(frozen=True)
+class StageProgress:
+    name: str
+    state: str  # waiting, running or done
+    done: int = 0
+    total: int = 0
+    seconds: float = 0  # summed over workers
+
+    @property
+    def share(self) -> float:
+        return 1 if self.state == "done" else self.done / max(self.total, 1)
+
+
+def progress(job: Job) -> list[StageProgress]:
+    if job.status == Job.Status.DONE:
+        return [
+            StageProgress(stage["name"], "done", stage["items"], stage["items"], stage["seconds"])
+            for stage in job.stage_times
+        ]
+    finished = Q(status=Chunk.Status.DONE)
+    rows = job.chunks.values("stage").annotate(
+        left=Count("pk", filter=~finished),
+        done=Sum(Case(When(finished, then=F("size")), default=F("progress"))),
+        total=Sum("size"),
+        time=Sum("seconds"),
+    )
+    begun = {row["stage"]: row for row in rows}
+
+    def of(index: int, name: str) -> StageProgress:
+        if not (row := begun.get(index)):
+            return StageProgress(name, "waiting")
+        unfinished = "running" if job.status == Job.Status.RUNNING else "waiting"
+        state = unfinished if row["left"] else "done"
+        return StageProgress(name, state, int(row["done"]), int(row["total"]), row["time"])
+
+    return [of(index, stage.name) for index, stage in enumerate(job.stages())]
+
+
+def current_stage(stages: list[StageProgress]) -> StageProgress:
+    return next((stage for stage in stages if stage.state != "done"), stages[-1])
+
+
+def stage_times(job: Job) -> list[dict[str, Any]]:
+    return [
+        {"name": stage.name, "items": stage.total, "seconds": round(stage.seconds, 3)}
+        for stage in progress(job)
+    ]

@@ -1,0 +1,40 @@
+"""Tags that every template has."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from django import template
+
+from pipeline.models import Image, Job
+from pipeline.progress import current_stage, progress
+
+register = template.Library()
+
+
+@register.inclusion_tag("parts/picture.html")
+def picture(image: Image, box: Sequence[float] | None = None, alt: str = "") -> dict[str, Any]:
+    """A whole photo in a square, with a box drawn on it if there is one."""
+    longer = max(image.width, image.height)
+    frame = f"width:{image.width / longer:.2%};height:{image.height / longer:.2%}"
+    inset = box and f"inset:{box[1]:.2%} {1 - box[2]:.2%} {1 - box[3]:.2%} {box[0]:.2%}"
+    return {"url": image.small_url, "frame": frame, "inset": inset, "alt": alt}
+
+
+@register.inclusion_tag("parts/job.html", takes_context=True)
+def job_progress(context: template.Context, job: Job) -> dict[str, Any]:
+    """Live bars for a job's stages, with Cancel and Retry. The page reloads when the job ends."""
+    passed_on = {name: context.get(name) for name in ("user", "csrf_token")}
+    return {"job": job, "stages": progress(job), **passed_on}
+
+
+@register.inclusion_tag("parts/job_stage.html")
+def job_stage(job: Job) -> dict[str, Any]:
+    return {"stage": current_stage(progress(job))}
+
+
+@register.filter
+def duration(seconds: float) -> str:
+    if seconds < 60:
+        return f"{seconds:.1f} s"
+    minutes, seconds = divmod(round(seconds), 60)
+    return f"{minutes} min {seconds} s" if minutes < 60 else f"{minutes // 60} h {minutes % 60} min"

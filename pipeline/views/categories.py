@@ -1,0 +1,96 @@
+"""The home page, and a category's own."""
+
+from django import forms
+from django.contrib import messages
+from django.core.paginator import Paginator
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import path
+
+from pipeline.access import admin_only
+from pipeline.methods import METHODS
+from pipeline.models import Category, Job, Photo, Run
+
+CATEGORIES_A_PAGE = 48
+PHOTOS_A_PAGE = 120
+COVER_PHOTOS = 3
+
+
+class CategoryForm(forms.ModelForm):
+    class Meta:
+        model = Category
+        fields = ["name", "description", "group"]
+
+
+def in_method_order(runs: list[Run]) -> list[Run]:
+    places = {name: place for place, name in enumerate(METHODS)}
+    return sorted(runs, key=lambda run: (places.get(run.method, len(places)), run.method))
+
+
+def cover(category: Category, runs: list[Run]) -> list[Photo]:
+    """The first picks of its foremost method or, before any run, the start of its pool."""
+    if runs:
+        return [pick.photo for pick in runs[0].picks()[:COVER_PHOTOS]]
+    return list(category.pool().select_related("image")[:COVER_PHOTOS])
+
+
+def home(request: HttpRequest) -> HttpResponse:
+    categories = Category.objects.order_by("is_sample", "name")
+    page = Paginator(categories, CATEGORIES_A_PAGE).get_page(request.GET.get("page"))
+    latest = Run.objects.done().filter(category__in=list(page)).latest_each().defer("details")
+    ordered = in_method_order(list(latest))
+    cards = []
+    for category in page:
+        runs = [run for run in ordered if run.category_id == category.pk]
+        cards.append({"category": category, "runs": runs, "cover": cover(category, runs)})
+    active = Job.objects.filter(status__in=Job.ACTIVE).order_by("pk")
+    context = {
+        "page": page,
+        "cards": cards,
+        "has_runs": bool(ordered),
+        "active_count": active.count(),
+        "active": [job.specific() for job in active[:3]],
+    }
+    return render(request, "pipeline/home.html", context)
+
+
+def category(request: HttpRequest, pk: int) -> HttpResponse:
+    category = get_object_or_404(Category, pk=pk)
+    runs = category.runs.defer("details")
+    context = {
+        "category": category,
+        "latest": in_method_order(list(runs.done().latest_each())),
+        "active_count": runs.filter(status__in=Job.ACTIVE).count(),
+        "runs": runs.order_by("-pk")[:10],
+        "photos": category.pool().select_related("image")[:24],
+    }
+    return render(request, "pipeline/category.html", context)
+
+
+def pool(request: HttpRequest, pk: int) -> HttpResponse:
+    category = get_object_or_404(Category, pk=pk)
+    # Paging over ids alone stays inside the index, so the last page is as quick as the first.
+    ids = category.pool().values_list("id", flat=True)
+    page = Paginator(ids, PHOTOS_A_PAGE).get_page(request.GET.get("page"))
+    photos = Photo.objects.filter(id__in=list(page)).select_related("image")
+    context = {"category": category, "page": page, "photos": photos.order_by("position", "id")}
+    return render(request, "pipeline/pool.html", context)
+
+
+@admin_only
+def edit(request: HttpRequest, pk: int) -> HttpResponse:
+    category = get_object_or_404(Category, pk=pk)
+    form = CategoryForm(request.POST or None, instance=Category.objects.get(pk=pk))
+    if form.is_valid():
+        form.save()
+        messages.success(request, "Saved. Studies that already exist keep their wording.")
+        return redirect(category)
+    return render(request, "pipeline/category_edit.html", {"category": category, "form": form})
+
+
+urlpatterns = [
+    path("", home, name="home"),
+    path("categories/<int:pk>/", category, name="category"),
+    path("categories/<int:pk>/pool/", pool, name="pool"),
+    path("categories/<int:pk>/edit/", edit, name="edit-category"),
+]

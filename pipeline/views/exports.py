@@ -1,0 +1,16 @@
+from django.http import HttpRequest, StreamingHttpResponse
+from django.urls import re_path
+
+from pipeline.exports import TABLES
+from pipeline.models import Category
+from pipeline.spreadsheets import download
+
+
+def export(request: HttpRequest, table: str) -> StreamingHttpResponse:
+    categories = Category.objects.all()
+    if (category := request.GET.get("category", "")).isdecimal():
+        categories = categories.filter(pk=category)
+    return download(f"{table}.csv", TABLES[table](list(categories)), "text/csv; charset=utf-8")
+
+
+urlpatterns = [re_path(rf"^exports/(?P<table>{'|'.join(TABLES)})\.csv$", export, name="export")]

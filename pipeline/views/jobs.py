@@ -1,0 +1,45 @@
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import path
+from django.views.decorators.http import require_POST
+from django_htmx.http import HttpResponseClientRefresh
+
+from pipeline import jobs
+from pipeline.models import Job, Run
+from pipeline.progress import progress
+
+
+def job_progress(request: HttpRequest, pk: int) -> HttpResponse:
+    job = get_object_or_404(Job, pk=pk).specific()
+    if not job.is_active:
+        return HttpResponseClientRefresh()
+    return render(request, "parts/stages.html", {"job": job, "stages": progress(job)})
+
+
+@require_POST
+def cancel(request: HttpRequest, pk: int) -> HttpResponse:
+    job = get_object_or_404(Job, pk=pk).specific()
+    jobs.cancel(job)
+    return redirect(job)
+
+
+@require_POST
+def cancel_runs(request: HttpRequest) -> HttpResponse:
+    for run in Run.objects.filter(status__in=Job.ACTIVE):
+        jobs.cancel(run)
+    return redirect("pipeline:runs")
+
+
+@require_POST
+def retry(request: HttpRequest, pk: int) -> HttpResponse:
+    job = get_object_or_404(Job, pk=pk).specific()
+    jobs.retry(job)
+    return redirect(job)
+
+
+urlpatterns = [
+    path("jobs/<int:pk>/progress/", job_progress, name="progress"),
+    path("jobs/<int:pk>/cancel/", cancel, name="cancel"),
+    path("jobs/<int:pk>/retry/", retry, name="retry"),
+    path("runs/cancel/", cancel_runs, name="cancel-runs"),
+]

@@ -1,0 +1,81 @@
+"""The form that launches runs."""
+
+from typing import Any
+
+from django import forms
+from django.http import HttpRequest, HttpResponse, QueryDict
+from django.shortcuts import redirect, render
+from django.urls import path
+
+from pipeline.access import admin_only
+from pipeline.errors import UserError
+from pipeline.methods import METHODS
+from pipeline.methods.base import Method
+from pipeline.models import Category, Run
+from pipeline.runs import LARGEST_SEED, default_categories, find_methods, launch_runs
+
+
+class LaunchForm(forms.Form):
+    categories = forms.ModelMultipleChoiceField(
+        Category.objects.filter(pool_size__gt=0),
+        widget=forms.CheckboxSelectMultiple,
+        error_messages={"required": "Tick at least one category."},
+    )
+    methods = forms.MultipleChoiceField(
+        choices=[(name, name) for name in METHODS],
+        error_messages={"required": "Tick at least one method."},
+    )
+    seed = forms.IntegerField(
+        initial=0,
+        min_value=0,
+        max_value=LARGEST_SEED,
+        help_text="The same photos, parameters and seed give the same picks.",
+    )
+
+
+def starting_point(query: QueryDict) -> tuple[dict[str, Any], dict[str, Any]]:
+    """What the form opens with: an earlier run's choices, one category, or the defaults."""
+    like, category = query.get("like", ""), query.get("category", "")
+    if like.isdecimal() and (run := Run.objects.filter(pk=like).first()):
+        choices = {"categories": [run.category_id], "methods": [run.method], "seed": run.seed}
+        return choices, {run.method: run.parameters}
+    methods = [method.name for method in find_methods([])]
+    return {"categories": [category] if category else default_categories(), "methods": methods}, {}
+
+
+@admin_only
+def launch(request: HttpRequest) -> HttpResponse:
+    choices, earlier = starting_point(request.GET)
+    form = LaunchForm(request.POST or None, initial=choices)
+
+    def parameter_form(method: Method) -> forms.Form:
+        posted = request.POST if method.name in request.POST.getlist("methods") else None
+        return method.parameters(
+            posted,
+            prefix=method.name,
+            initial=earlier.get(method.name),
+            use_required_attribute=False,
+        )
+
+    parameters = {name: parameter_form(method) for name, method in METHODS.items()}
+    if form.is_valid() and all(
+        parameters[name].is_valid() for name in form.cleaned_data["methods"]
+    ):
+        chosen = form.cleaned_data
+        try:
+            runs = launch_runs(
+                list(chosen["categories"]),
+                find_methods(chosen["methods"]),
+                chosen["seed"],
+                {name: parameters[name].cleaned_data for name in chosen["methods"]},
+            )
+        except UserError as error:
+            form.add_error(None, str(error))
+        else:
+            return redirect(runs[0] if len(runs) == 1 else "pipeline:runs")
+
+    methods = [(method, parameters[name]) for name, method in METHODS.items()]
+    return render(request, "pipeline/launch.html", {"form": form, "methods": methods})
+
+
+urlpatterns = [path("runs/new/", launch, name="launch")]

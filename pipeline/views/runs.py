@@ -1,0 +1,99 @@
+"""The list of runs, and a run's funnel in pictures."""
+
+from typing import Any
+
+from django.core.paginator import Paginator
+from django.db.models import F, QuerySet
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, render
+from django.urls import path
+
+from pipeline.models import Cluster, Job, Layout, Run
+from pipeline.progress import progress
+from pipeline.views.categories import PHOTOS_A_PAGE
+
+RUNS_A_PAGE = 60
+GLIMPSE = 16
+CLUSTER_GLIMPSE = 11
+LISTS = {"ranking": "Ranking", "dropped": "Dropped by the filter"}
+
+
+def run_list(request: HttpRequest) -> HttpResponse:
+    runs = Run.objects.select_related("category").defer("details", "inputs").order_by("-pk")
+    page = Paginator(runs, RUNS_A_PAGE).get_page(request.GET.get("page"))
+    active_count = runs.filter(status__in=Job.ACTIVE).count()
+    return render(request, "pipeline/runs.html", {"page": page, "active_count": active_count})
+
+
+def shown(layouts: QuerySet[Layout]) -> QuerySet[Layout]:
+    return layouts.select_related("photo__image").order_by("rank")
+
+
+def members(cluster: Cluster) -> QuerySet[Layout]:
+    return shown(cluster.members.all()).order_by(F("similarity").desc(), "rank")
+
+
+def funnel(run: Run) -> dict[str, Any]:
+    picks = list(run.picks())
+    clusters = [
+        (pick, members(pick.cluster).exclude(pk=pick.pk)[:CLUSTER_GLIMPSE])
+        for pick in picks
+        if pick.cluster and pick.cluster.size > 1
+    ]
+    ranked = run.counts.get("ranked", 0)
+    passed = run.counts.get("kept", 0) + run.counts.get("restored", 0)
+    return {
+        "picks": picks,
+        "clusters": clusters and [(pick, dict(clusters).get(pick, [])) for pick in picks],
+        "small_clusters": run.clusters.filter(rank=None).count(),
+        "kept": passed + run.counts.get("dropped", 0),
+        "passed": passed,
+        "pool": run.pool().select_related("image")[:GLIMPSE],
+        "best": shown(run.layouts.all())[:GLIMPSE],
+        "worst": shown(run.layouts.filter(rank__gt=max(GLIMPSE, ranked - GLIMPSE // 2))),
+        "dropped": shown(run.layouts.filter(fate=Layout.Fate.DROPPED))[:GLIMPSE],
+        "stages": progress(run),
+    }
+
+
+def run(request: HttpRequest, pk: int) -> HttpResponse:
+    run = get_object_or_404(Run.objects.select_related("category"), pk=pk)
+    method = run.built_in
+    fields = method.parameters.base_fields if method else {}
+    context = {
+        "run": run,
+        "method": method,
+        "parameters": [(name, run.parameters[name]) for name in fields if name in run.parameters],
+    }
+    if run.status == Job.Status.DONE:
+        context |= funnel(run) | (method.context(request, run) if method else {})
+    return render(request, "pipeline/run.html", context)
+
+
+def layout_page(request: HttpRequest, run: Run, title: str, layouts: QuerySet) -> HttpResponse:
+    ids = layouts.values_list("pk", flat=True)
+    page = Paginator(ids, PHOTOS_A_PAGE).get_page(request.GET.get("page"))
+    found = shown(Layout.objects.all()).in_bulk(list(page))
+    context = {"run": run, "title": title, "page": page, "layouts": [found[pk] for pk in page]}
+    return render(request, "pipeline/layouts.html", context)
+
+
+def listing(request: HttpRequest, pk: int, name: str) -> HttpResponse:
+    run = get_object_or_404(Run, pk=pk)
+    if name not in LISTS:
+        raise Http404
+    layouts = run.layouts.filter(fate=Layout.Fate.DROPPED) if name == "dropped" else run.layouts
+    return layout_page(request, run, LISTS[name], layouts.order_by("rank"))
+
+
+def cluster(request: HttpRequest, pk: int, rank: int) -> HttpResponse:
+    cluster = get_object_or_404(Cluster, run=pk, rank=rank)
+    return layout_page(request, cluster.run, f"Cluster {rank}", members(cluster))
+
+
+urlpatterns = [
+    path("runs/", run_list, name="runs"),
+    path("runs/<int:pk>/", run, name="run"),
+    path("runs/<int:pk>/clusters/<int:rank>/", cluster, name="cluster"),
+    path("runs/<int:pk>/photos/<slug:name>/", listing, name="run-photos"),
+]

@@ -1,0 +1,114 @@
+"""Builders and drivers that tests share."""
+
+import hashlib
+import os
+import re
+import signal
+import subprocess
+import sys
+import time
+from functools import cache
+from io import BytesIO
+from pathlib import Path
+
+from PIL import Image as Pillow
+
+from pipeline import stages, store
+from pipeline.methods.base import Group, Selection, store_selection
+from pipeline.models import Category, Chunk, Image, Job, Photo, Run
+from pipeline.vision.scenes import draw_pool
+
+ICONIC = [sys.executable, str(Path(__file__).parents[1] / "manage.py")]
+
+
+@cache
+def drawn(name, count):
+    return list(draw_pool(name, count))
+
+
+def make_category(name, count=30, scene=None):
+    """A category of drawn photos, stored without an import. `scene` defaults to its name."""
+    category = Category.objects.create(name=name)
+    for position, (source, data) in enumerate(drawn(scene or name, count)):
+        sha256 = hashlib.sha256(data).hexdigest()
+        store.save_original(sha256, data)
+        width, height = Pillow.open(BytesIO(data)).size
+        image, _ = Image.objects.get_or_create(
+            sha256=sha256, width=width, height=height, size=len(data), format="JPEG"
+        )
+        Photo.objects.create(category=category, image=image, source=source, position=position)
+    category.recount()
+    return category
+
+
+def make_run(category, method, photos, picks=None):
+    """A finished run that ranks these photos and picks the first `picks` of them, or all."""
+    run = Run.objects.create(category=category, method=method, status=Job.Status.DONE)
+    run.last_photo_id = Photo.objects.latest("id").id
+    run.save()
+    ranking = [photo.id for photo in photos]
+    store_selection(run, Selection(ranking, [Group(photo) for photo in ranking[:picks]]))
+    run.refresh_from_db()
+    return run
+
+
+def write_photos(folder, categories=("tulip", "sailboat"), count=30):
+    """A folder of drawn photos, with a sub-folder for each category."""
+    for name in categories:
+        (folder / name).mkdir(parents=True)
+        for source, data in drawn(name, count):
+            (folder / name / source).write_bytes(data)
+    return folder
+
+
+def work_off(*jobs):
+    """Do every waiting chunk in this process, then refresh the given jobs."""
+    waiting = Chunk.objects.filter(status="waiting", job__status__in=Job.ACTIVE).order_by("pk")
+    while chunk := waiting.first():
+        stages.perform(chunk.pk, "test")
+    for job in jobs:
+        job.refresh_from_db()
+
+
+def eventually(condition, seconds=120):
+    deadline = time.monotonic() + seconds
+    while not (result := condition()):
+        assert time.monotonic() < deadline, "the condition never held"
+        time.sleep(0.05)
+    return result
+
+
+class Site:
+    """A data folder of its own, driven through the real commands."""
+
+    def __init__(self, folder, **environment):
+        self.folder = folder
+        inherited = {k: v for k, v in os.environ.items() if k != "DATABASE_URL"}
+        self.environment = inherited | {"ICONIC_DATA_DIR": str(folder)} | environment
+        self.server = None
+
+    def run(self, *arguments, check=True):
+        command = [*ICONIC, *map(str, arguments)]
+        result = subprocess.run(command, env=self.environment, capture_output=True, text=True)
+        assert not check or result.returncode == 0, result.stderr
+        return result
+
+    def serve(self, *arguments, command="serve"):
+        """Start serving on a free port, and set `url` and `login_link`."""
+        self.server = subprocess.Popen(
+            [*ICONIC, command, "--port", "0", *map(str, arguments)],
+            env=self.environment,
+            stdout=subprocess.PIPE,
+            text=True,
+        )
+        link = next(
+            filter(None, map(re.compile(r"(http\S+)/login/\S+").search, self.server.stdout))
+        )
+        self.login_link, self.url = link[0], link[1]
+        return self
+
+    def stop(self, how=signal.SIGINT):
+        if self.server:
+            self.server.send_signal(how)
+            self.server.communicate(timeout=60)
+            self.server = None
