@@ -1,0 +1,100 @@
+"""The first half of `full`: rank photos by composition, and keep the best of each side."""
+
+import json
+from collections.abc import Iterable
+from functools import cache
+from itertools import chain
+from math import ceil
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL.Image import Image as Picture
+
+from pipeline.cache import Measure, cached
+from pipeline.models import Category, CompositionVersion, Run
+from pipeline.stages import Share
+from pipeline.vision import shrinking
+
+CUE_SIDE = 64  # pixels of a decoded photo's shorter side
+COMPOSED = np.dtype([("score", "<f4"), ("box", "<f4", 4)])
+
+
+def prepare(run: Run) -> None:
+    """Fix the model and the other categories, so that nothing done after launch changes picks."""
+    version = CompositionVersion.current()
+    others = Category.objects.filter(is_sample=run.category.is_sample, pool_size__gt=0)
+    run.version = f"composition {version.pk} ({version.digest})"
+    run.inputs = {
+        "model": version.digest,
+        "others": list(others.exclude(pk=run.category.pk).values("pk", "name")),
+        "pool": run.category.pool_size,
+    }
+
+
+def composing(run: Run) -> Measure:
+    digest = run.inputs["model"]
+    areas = run.parameters["smallest_box"], run.parameters["largest_box"]
+    version = cache(lambda: CompositionVersion.objects.get(digest=digest))
+
+    def compute(picture: Picture, image_id: int) -> bytes:
+        return np.array(version().model.compose(np.asarray(picture), *areas), "<f4").tobytes()
+
+    return Measure(f"composition 1, {digest} {areas}", compute, CUE_SIDE)
+
+
+def to_compose(run: Run) -> Iterable[int]:
+    return chain(own_images(run), foreign_sample(run))
+
+
+def own_images(run: Run) -> list[int]:
+    return list(run.pool().values_list("image", flat=True))
+
+
+def foreign_sample(run: Run) -> list[int]:
+    """Draw evenly from the other categories, leaving out images that this one has too.
+
+    The draw ignores the run's seed, so that a run with another seed has nothing new to rank.
+    """
+    others = [other["pk"] for other in run.inputs["others"]]
+    if not others:
+        return []
+    wanted = max(2 * run.inputs["pool"], run.parameters["others"] or 0)
+    each = ceil(min(wanted, run.parameters["others_ranked"]) / len(others))
+    own = launched_images(run, run.category)
+    sample = []
+    for category in Category.objects.filter(pk__in=others).order_by("pk"):
+        images = np.random.default_rng(0).permutation(launched_images(run, category))
+        sample += images[~np.isin(images, own)][:each].tolist()
+    return list(dict.fromkeys(sample))
+
+
+def launched_images(run: Run, category: Category) -> NDArray[np.int64]:
+    """Unlike `run.pool`, this keeps images that are set aside, which would reshuffle a draw."""
+    pool = category.pool().filter(id__lte=run.last_photo_id)
+    return np.fromiter(pool.values_list("image", flat=True), np.int64)
+
+
+def ranked(run: Run, image_ids: Iterable[int]) -> tuple[NDArray[np.int64], NDArray[np.void]]:
+    """Sort images by composition, best first, and give each one's score and box."""
+    found = dict(cached(composing(run).key, image_ids))
+    composed = np.frombuffer(b"".join(found.values()), COMPOSED)
+    order = np.argsort(-composed["score"], kind="stable")
+    return np.fromiter(found, np.int64)[order], composed[order]
+
+
+def keep_best(share: Share) -> bytes:
+    """Keep the pool's best, and as many that would be kept from the other categories."""
+    run = share.job
+    own, _ = ranked(run, own_images(run))
+    foreign, _ = ranked(run, foreign_sample(run))
+    kept = own[: run.parameters["keep"] or shrinking.keep(len(own))]
+    wanted = run.parameters["others"] or len(kept)
+    best = foreign[: max(wanted, len(foreign) * len(kept) // max(len(own), 1))]
+    chosen = np.random.default_rng(run.seed).permutation(best)[:wanted]
+    return json.dumps([kept.tolist(), chosen.tolist()]).encode()
+
+
+def sides(run: Run) -> tuple[list[int], list[int]]:
+    """The ids of the images kept from the run's own category, and from the others."""
+    own, foreign = json.loads(next(run.outputs("Ranking")))
+    return own, foreign

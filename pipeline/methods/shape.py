@@ -1,0 +1,64 @@
+"""`shape`: Berg and Berg's baseline, which clusters random photos by their whole pictures."""
+
+import json
+
+import numpy as np
+
+from pipeline.cache import Measure, measuring
+from pipeline.methods import appearance
+from pipeline.methods.base import Method, Selection, selecting
+from pipeline.models import Layout, Run
+from pipeline.stages import Share, Stage
+
+
+class Parameters(appearance.AppearanceParameters):
+    field_order = ["keep"]
+
+    keep = appearance.count_field("Photos drawn by chance.", 1000)
+
+
+def draw(share: Share) -> bytes:
+    run = share.job
+    pool = np.array(run.pool().values_list("image", flat=True))
+    chosen = np.random.default_rng(run.seed).permutation(pool)[: run.parameters["keep"]]
+    return json.dumps(chosen.tolist()).encode()
+
+
+def drawn(run: Run) -> list[int]:
+    return json.loads(next(run.outputs("Draw")))
+
+
+def whole_pictures(run: Run) -> Measure:
+    return appearance.describing(run, "the whole picture", lambda image_id: (0, 0, 1, 1))
+
+
+def select(run: Run) -> Selection:
+    images = drawn(run)
+    photo_of = dict(run.pool().filter(image__in=images).values_list("image", "id"))
+    usable = np.flatnonzero([image in photo_of for image in images])
+    photos = np.array([photo_of[images[index]] for index in usable])
+    similarity = appearance.compared(run, len(images))[np.ix_(usable, usable)]
+    groups, used = appearance.cluster_photos(run, photos, similarity)
+    return Selection(
+        ranking=photos,
+        groups=groups,
+        fates=dict.fromkeys(photos.tolist(), Layout.Fate.KEPT),
+        details={"keep": len(photos), **used},
+    )
+
+
+METHOD = Method(
+    name="shape",
+    summary="Clusters random photos by the whole picture’s shape: the paper’s baseline. Quick.",
+    stages=[
+        Stage("Draw", draw),
+        measuring("Appearance", whole_pictures, drawn, per_chunk=250),
+        appearance.comparing(whole_pictures, lambda run: (drawn(run), [])),
+        selecting("Clusters", select),
+    ],
+    parameters=Parameters,
+    default=True,
+    ranks=False,
+    warm_up=appearance.warm_up,
+    template="pipeline/methods/numbers.html",
+)

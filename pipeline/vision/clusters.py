@@ -1,0 +1,64 @@
+"""k-medoids clusters of photos, from their similarities."""
+
+from typing import NamedTuple
+
+import kmedoids
+import numpy as np
+from numpy.typing import NDArray
+
+STARTS = 5  # One start can end more than 0.5% above the loss of PAM.
+
+
+class Group(NamedTuple):
+    """A cluster: its photos' indices and similarities to the medoid, which comes first."""
+
+    members: NDArray[np.intp]
+    similarities: NDArray[np.float64]
+
+    @property
+    def medoid(self) -> int:
+        return int(self.members[0])
+
+    @property
+    def tightness(self) -> float:
+        """The mean similarity of the other members to the medoid."""
+        return float(self.similarities[1:].mean()) if len(self.members) > 1 else -np.inf
+
+
+def find_medoids(distances: NDArray[np.floating], k: int, seed: int) -> NDArray[np.intp]:
+    """Choose k medoids, or every photo if there are fewer: the best of several FasterPAM starts.
+
+    References
+    ----------
+    Schubert and Rousseeuw, "Fast and eager k-medoids clustering", Information Systems 101, 2021.
+    """
+    if len(distances) <= k:
+        return np.arange(len(distances))
+    rng = np.random.default_rng(seed)
+    starts = [rng.choice(len(distances), k, replace=False) for _ in range(STARTS)]
+    fits = [kmedoids.fasterpam(distances, start, n_cpu=1) for start in starts]
+    return np.sort(min(fits, key=lambda fit: fit.loss).medoids).astype(np.intp)
+
+
+def cluster(similarity: NDArray[np.floating], k: int, seed: int) -> list[Group]:
+    """Find k clusters, tightest first, from symmetric (N, N) similarities of at most 1."""
+    if not len(similarity):
+        return []
+    distances = np.maximum(1 - similarity.astype(np.float64), 0)
+    np.fill_diagonal(distances, 0)
+    medoids = find_medoids(distances, k, seed)
+    nearest = medoids[distances[:, medoids].argmin(axis=1)]
+    nearest[medoids] = medoids  # Identical photos tie, and no cluster may lose its medoid.
+    groups = []
+    for medoid in medoids:
+        members = np.flatnonzero(nearest == medoid)
+        members = members[np.lexsort((distances[medoid, members], members != medoid))]
+        groups.append(Group(members, 1 - distances[medoid, members]))
+    return sorted(groups, key=lambda group: -group.tightness)
+
+
+def drop_small(groups: list[Group], smallest: int, at_least: int) -> list[Group]:
+    """Keep, in order, the clusters of `smallest` photos or more, and the `at_least` largest."""
+    by_size = sorted(groups, key=lambda group: -len(group.members))
+    spared = {group.medoid for group in by_size[:at_least]}
+    return [group for group in groups if len(group.members) >= smallest or group.medoid in spared]

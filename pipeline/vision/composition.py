@@ -1,0 +1,83 @@
+"""The composition model: is there one large, clear object in this picture, and where?
+
+References
+----------
+Berg and Berg, "Finding Iconic Images", CVPR Workshops, 2009, section 4.
+"""
+
+from dataclasses import asdict, dataclass
+from io import BytesIO
+from typing import NamedTuple, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pipeline.vision.cues import GRID, cue_table
+from pipeline.vision.layouts import all_layouts, factor_groups, factor_levels, sum_groups
+
+
+class Composition(NamedTuple):
+    """A picture's log-odds of being well composed, and its object's box in fractions."""
+
+    score: float
+    x0: float
+    y0: float
+    x1: float
+    y1: float
+
+
+@dataclass(frozen=True, eq=False)
+class NaiveBayes:
+    """The evidence, as log-likelihood ratios, that a layout is right rather than wrong."""
+
+    factors: NDArray[np.float32]  # (F, LEVELS)
+    places: NDArray[np.float32]  # (GRID + 1,) * 4, indexed by a layout
+
+    @property
+    def bins(self) -> int:
+        return (len(self.factors) - 7) // 8
+
+    def evidence(
+        self, table: NDArray[np.float32], layouts: NDArray[np.intp]
+    ) -> NDArray[np.float32]:
+        """Give each group of factors' evidence, (G, L), for layouts of one picture."""
+        totals = sum_groups(factor_levels(table, layouts), self.factors, factor_groups(self.bins))
+        totals[-1] = self.places[tuple(layouts.T)]
+        return totals
+
+
+@dataclass(frozen=True, eq=False)
+class CompositionModel(NaiveBayes):
+    """Naive Bayes with a weight for each group of factors, which are far from independent."""
+
+    locating: NDArray[np.float32]  # (G,) weights that compare the layouts of one picture
+    ranking: NDArray[np.float32]  # (G + 1,) weights that compare pictures, then the intercept
+    bars: int
+    fitted_on: NDArray[np.str_]  # its training photos' names, so that tests can avoid them
+
+    def compose(
+        self, rgb: NDArray[np.uint8], smallest: float = 0.25, largest: float = 0.85
+    ) -> Composition:
+        """Score every layout that covers from `smallest` to `largest` of an (H, W, 3) picture.
+
+        The score is the best layout's. The box is the mean of the layouts, weighted by their
+        probabilities, which overlaps people's boxes more than the likeliest layout does.
+        """
+        layouts = all_layouts(smallest, largest)
+        evidence = self.evidence(cue_table(rgb, self.bins, self.bars), layouts)
+        fits = self.locating @ evidence
+        chances = np.exp(fits - fits.max(), dtype=np.float64)
+        box = chances @ layouts / (chances.sum() * GRID)
+        score = (self.ranking[:-1] @ evidence).max() + self.ranking[-1]
+        return Composition(round(float(score), 4), *box.round(3).tolist())
+
+    def to_bytes(self) -> bytes:
+        """Write the model as a NumPy archive of plain arrays."""
+        file = BytesIO()
+        np.savez_compressed(file, **asdict(self))
+        return file.getvalue()
+
+    @classmethod
+    def from_bytes(cls, data: bytes) -> Self:
+        arrays = dict(np.load(BytesIO(data), allow_pickle=False))
+        return cls(bars=int(arrays.pop("bars")), **arrays)
