@@ -59,7 +59,8 @@ def search_microseconds(prints, count):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", nargs="?", type=Path, default=Path("../shared/data"))
-    photos = [path.read_bytes() for path in sorted((parser.parse_args().data / "photos").iterdir())]
+    paths = sorted((parser.parse_args().data / "photos").iterdir())
+    photos = list(dict.fromkeys(path.read_bytes() for path in paths))  # A few files are identical.
     prints = prints_of(photos)
     print("| Pool | Copies found | Different photos merged |\n|---|---|---|")
     report(f"{len(photos):,} photos alone", photos, prints, len(photos))

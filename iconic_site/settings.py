@@ -98,6 +98,7 @@ DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 # Without REDIS_URL, the command that starts a private queue fills this in.
 RQ_QUEUES = {"default": {"URL": os.environ.get("REDIS_URL", ""), "DB": 0, "SERIALIZER": "json"}}
 RQ = {"COMMIT_MODE": "auto"}
+SHARED_QUEUE = bool(os.environ.get("REDIS_URL"))  # workers may be on other machines
 
 MEDIA_ROOT = DATA_DIR / "files"
 STORAGES: dict[str, Any] = {

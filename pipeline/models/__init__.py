@@ -1,16 +1,20 @@
 from pipeline.models.composition import CompositionVersion, Retraining
+from pipeline.models.imports import Arrival, Import, Lane
 from pipeline.models.jobs import Chunk, Job
 from pipeline.models.photos import Box, Category, Image, Measurement, Photo
 from pipeline.models.runs import Cluster, Layout, Run
 
 __all__ = [
+    "Arrival",
     "Box",
     "Category",
     "Chunk",
     "Cluster",
     "CompositionVersion",
     "Image",
+    "Import",
     "Job",
+    "Lane",
     "Layout",
     "Measurement",
     "Photo",

@@ -12,8 +12,6 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import IO
 
-import chardet
-
 from pipeline.errors import UserError
 
 MAX_BYTES = 500_000_000
@@ -29,6 +27,10 @@ FORMULA_GUARD = re.compile(r"'+[=+\-@\t\r]")
 MAYBE_THOUSANDS = re.compile(r"-?[1-9]\d{0,2}[.,]\d{3}")
 
 Records = Iterator[tuple[int, list[str]]]
+
+
+class MissingColumn(UserError):
+    pass
 
 
 class UnclosedQuote(UserError):
@@ -130,13 +132,14 @@ def read_table(
     required: Sequence[str],
     optional: Sequence[str] = (),
     aliases: Mapping[str, Sequence[str]] | None = None,
+    name: str = "",
 ) -> Table:
     """Find the header that names the `required` columns, and return the rows below it.
 
     `aliases` gives other headings for a column, as in {"rater": ["worker"]}. The column's own
-    name wins over them, and an earlier alias over a later one.
+    name wins over them, and an earlier alias over a later one. Errors call the file `name`.
     """
-    name = Path(str(getattr(file, "name", None) or "the table")).name
+    name = name or Path(str(getattr(file, "name", None) or "the table")).name
     headings = {
         column: [_plain(heading) for heading in (column, *(aliases or {}).get(column, ()))]
         for column in (*required, *optional)
@@ -154,7 +157,7 @@ def read_table(
                 break
     missing = [column for column in required if not best or column not in best.columns]
     if missing or not best:
-        raise UserError(
+        raise MissingColumn(
             f"There is no column {' or '.join(missing or optional)} in {name}; "
             f"give it a header row with {', '.join(required or optional)}."
         )
@@ -206,6 +209,8 @@ def _readings(data: bytes, name: str) -> Iterable[tuple[str, Records]]:
     """Every way to read the file: once per sheet, or once per delimiter."""
     if data.startswith(b"PK\x03\x04"):
         return [("", records) for records in _sheets(data, name)]
+    import chardet
+
     detected = chardet.detect(data, max_bytes=len(data) + 1, include_encodings=ENCODINGS)
     if not (encoding := detected["encoding"]):
         raise UserError(f"Cannot read {name} as a table; save it as CSV or .xlsx.")

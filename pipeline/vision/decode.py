@@ -68,6 +68,14 @@ def decode_file(data: bytes, at_least: int | None = None, square: int | None = N
         raise BadPhoto("It is damaged or cut short; copy or download it again.") from error
 
 
+def check_opening(opening: bytes) -> None:
+    """Raise BadPhoto unless a file's first bytes could be a photo's, to spare reading the rest."""
+    Image.init()
+    accepts = (Image.OPEN[name][1] for name in FORMATS)
+    if not any(accept and accept(opening) for accept in accepts):
+        raise BadPhoto(_what_it_is(opening))
+
+
 def _decode(data: bytes, at_least: int | None, square: int | None) -> Decoded:
     file = Image.open(BytesIO(data), formats=FORMATS)
     width, height = file.size

@@ -1,0 +1,1 @@
+"""Imports: the jobs that turn a source into pools of photos."""

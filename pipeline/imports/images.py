@@ -1,0 +1,57 @@
+"""From a file's bytes to a stored image."""
+
+import hashlib
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from pipeline import store
+from pipeline.bulk import insert
+from pipeline.models import Category, Image, Photo
+from pipeline.sources.entries import check_size, storable
+from pipeline.vision.fingerprint import fingerprinted
+
+
+class NewImage(NamedTuple):
+    sha256: str
+    width: int
+    height: int
+    size: int
+    format: str
+    fingerprint: bytes
+    fault: str = ""
+
+
+def digest(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()
+
+
+def save_file(sha256: str, data: bytes) -> NewImage:
+    """Check that the bytes are a whole photo, or raise BadPhoto, and put them in storage."""
+    check_size(len(data))
+    picture, width, height, format = fingerprinted(data)
+    store.save_original(sha256, data)
+    return NewImage(sha256, width, height, len(data), format, picture.tobytes())
+
+
+def image_ids(hashes: Iterable[str]) -> dict[str, int]:
+    return dict(Image.objects.filter(sha256__in=list(hashes)).values_list("sha256", "pk"))
+
+
+def register(images: Sequence[NewImage]) -> None:
+    # In one order, so that two workers with the same files cannot deadlock.
+    insert(Image, NewImage._fields, sorted(images))
+
+
+def store_image(data: bytes) -> Image:
+    """The image with these bytes, stored if it is new. Raises BadPhoto, a UserError."""
+    sha256 = digest(data)
+    if not image_ids([sha256]):
+        register([save_file(sha256, data)])
+    return Image.objects.get(sha256=sha256)
+
+
+def store_photo(category: Category, source: str, data: bytes) -> Photo:
+    """The category's photo with these bytes. A new one stays outside the pool."""
+    image = store_image(data)
+    existing = image.photos.filter(category=category).order_by("-pooled", "pk").first()
+    return existing or category.photos.create(image=image, source=storable(source), pooled=False)

@@ -1,0 +1,178 @@
+"""Launching imports, for commands and pages alike."""
+
+import os
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from django.conf import settings
+from django.core.files import File
+
+from pipeline import jobs
+from pipeline.errors import UserError
+from pipeline.imports import scratch
+from pipeline.imports.listing import entries_at_path, forget_arrivals
+from pipeline.models import Import, Job
+from pipeline.sources.archives import SUFFIXES
+from pipeline.sources.entries import (
+    NOWHERE,
+    ON_DISK,
+    Entry,
+    Place,
+    category_name,
+    inner_path,
+    is_clutter,
+    storable,
+)
+from pipeline.sources.folders import is_within
+from pipeline.sources.places import PACK_BYTES, Shelf, on_disk
+from pipeline.sources.services import SERVICES
+from pipeline.sources.services.base import Search
+from pipeline.vision.decode import BadPhoto
+
+DEFAULT_COUNT = 1000
+
+
+def launch_source(
+    source: str, category: str = "", count: int = DEFAULT_COUNT, any_licence: bool = False
+) -> Import:
+    """Import what a command line names: a path, or a search such as `commons:lighthouse`."""
+    service, colon, words = source.partition(":")
+    if colon and service.lower() in SERVICES:
+        return launch_search(service.lower(), Search(words, count, any_licence), category)
+    return launch_path(source, category)
+
+
+def launch_path(path: str | Path, category: str = "", *, is_sample: bool = False) -> Import:
+    """Import a folder, archive, manifest or photo on this machine."""
+    job = _path_import(path, category, roots=None)
+    job.is_sample = is_sample
+    if settings.SHARED_QUEUE:
+        _send_files(job)
+    return _launch(job)
+
+
+def listed_folders() -> list[Path]:
+    """The server's folders that browser users may add from."""
+    names = os.environ.get("ICONIC_IMPORT_FOLDERS", "").split(os.pathsep)
+    return [Path(name.strip()).expanduser().resolve() for name in names if name.strip()]
+
+
+def launch_listed_path(path: Path, category: str) -> Import:
+    roots = listed_folders()
+    if not is_within(path, roots):
+        raise UserError("That path leaves the folders that the operator listed; name one inside.")
+    return _launch(_path_import(path, category, roots))
+
+
+def _path_import(given: str | Path, category: str, roots: Sequence[Path] | None) -> Import:
+    path = Path(os.path.abspath(Path(given).expanduser()))  # noqa: PTH100 (links keep their names)
+    if not str(given) or not (path.is_dir() or path.is_file()):
+        raise UserError(f"There is no file or folder “{storable(str(given))}”; check its path.")
+    listed = None if roots is None else [str(root) for root in roots]
+    options = {"path": on_disk(str(path), 0).name, "roots": listed}
+    return _new(Import.Origin.PATH, path.name or str(path), category, options)
+
+
+def _send_files(job: Import) -> None:
+    """Copy the source into storage, since workers on other machines cannot see this one's disk."""
+
+    def sent(entry: Entry, shelf: Shelf) -> Entry:
+        if entry.place.kind != ON_DISK:
+            return entry
+        try:
+            return entry._replace(place=shelf.put(shelf.read(entry.place)))
+        except BadPhoto as fault:
+            return entry._replace(place=Place(NOWHERE, str(fault)))
+
+    with scratch.shelf(job.token, "sent") as shelf:
+        entries = [sent(entry, shelf) for entry in entries_at_path(job, shelf)]
+    scratch.save_json(job.token, "entries", entries)
+    job.options["sent"] = True
+
+
+def receive_batch(token: str, number: int, files: Iterable[tuple[str, File]]) -> None:
+    """Keep one request's files, by path. Sending a batch again replaces it."""
+    places = []
+    with scratch.shelf(token, f"upload-{number}") as shelf:
+        for name, file in files:
+            if not (path := inner_path(storable(name))):
+                raise UserError(f"“{name[:200]}” leads outside the upload; use relative paths.")
+            if is_clutter(path):
+                continue
+            alone = file.size > PACK_BYTES or path.lower().endswith(SUFFIXES)
+            place = shelf.put_alone(file, file.size) if alone else shelf.put(file.read())
+            places.append((path, place))
+    scratch.save_json(token, f"batch-{number}", places)
+
+
+def launch_upload(token: str, batches: int, category: str) -> Import:
+    if repeated := Import.objects.filter(token=token).first():
+        return repeated
+    received = {name for name in scratch.names(token) if name.startswith("batch-")}
+    if len(received) < batches or any(f"batch-{n}" not in received for n in range(batches)):
+        raise UserError("Part of the upload did not arrive; choose the files again.")
+    tops = list({path.split("/")[0]: 0 for path, _ in scratch.read_json(token, "batch-0")})
+    title = tops[0] if len(tops) == 1 else "uploaded files"
+    job = _new(Import.Origin.UPLOAD, title, category, {"batches": batches})
+    job.token = token
+    return _launch(job)
+
+
+def launch_search(service_name: str, search: Search, category: str = "") -> Import:
+    service, words = SERVICES[service_name], " ".join(storable(search.words).split())
+    key = search.key.strip() or os.environ.get("ICONIC_FLICKR_KEY", "") if service.needs_key else ""
+    if not words:
+        raise UserError("There is nothing to search for; give a word, as in “lighthouse”.")
+    if not 1 <= search.count <= service.most:
+        raise UserError(f"{service.label} gives 1 to {service.most:,} photos; change the count.")
+    if service.needs_key and not key:
+        raise UserError("Flickr needs your API key; enter it, or set ICONIC_FLICKR_KEY.")
+    options = {"service": service.name, "search": search._replace(words=words, key=key)._asdict()}
+    title = f"“{words}” from {service.label}"
+    category = category or words.removeprefix("Category:")
+    return _resume_or_launch(_new(Import.Origin.SEARCH, title, category, options))
+
+
+def launch_flowers() -> Import:
+    return _resume_or_launch(_new(Import.Origin.FLOWERS, "the flower set", "", {}))
+
+
+def keep_arrived(job: Import) -> None:
+    """Fetch nothing more, and pool the photos that have arrived."""
+    jobs.cancel(job)
+    Import.objects.filter(pk=job.pk).update(cut_short=True)
+    jobs.retry(job)
+
+
+def discard(job: Import) -> None:
+    """Delete an import's record and working files. Photos that it added stay."""
+    jobs.cancel(job)
+    forget_arrivals(job)
+    job.delete()
+    scratch.clear(job.token)
+
+
+def _new(origin: str, title: str, category: str, options: dict[str, object]) -> Import:
+    return Import(
+        origin=origin,
+        title=storable(title),
+        category=category and category_name(category),
+        options=options,
+        token=scratch.new_token(),
+    )
+
+
+def _launch(job: Import) -> Import:
+    jobs.launch(job)
+    scratch.clear_abandoned()
+    return job
+
+
+def _resume_or_launch(job: Import) -> Import:
+    unfinished = Import.objects.filter(origin=job.origin, category=job.category, cut_short=False)
+    for other in unfinished.exclude(status=Job.Status.DONE):
+        if other.options == job.options:
+            jobs.retry(other)
+            other.refresh_from_db()
+            return other
+    return _launch(job)

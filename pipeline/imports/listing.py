@@ -1,0 +1,159 @@
+"""The first stage of an import: a row for every entry of its source."""
+
+import hashlib
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from django.conf import settings
+
+from pipeline import store
+from pipeline.bulk import batched, insert
+from pipeline.errors import UserError
+from pipeline.imports import scratch
+from pipeline.imports.turns import web_client
+from pipeline.models import Arrival, Category, Import
+from pipeline.sources import flowers
+from pipeline.sources.entries import (
+    ON_WEB,
+    Entry,
+    Place,
+    Tree,
+    category_name,
+    check_count,
+    storable,
+)
+from pipeline.sources.listing import list_path, list_upload
+from pipeline.sources.places import Shelf, disk_path
+from pipeline.sources.services import SERVICES
+from pipeline.sources.services.base import Search
+from pipeline.stages import Share
+
+ROWS_A_WRITE = 2000
+COLUMNS = (
+    *("job_id", "category", "position", "state", "reason", "url_hash"),
+    *("kind", "location", "start", "size", "aspect", "source", "url", "page", "author", "licence"),
+)
+
+
+def entries_at_path(job: Import, shelf: Shelf) -> list[Entry]:
+    listed = job.options["roots"]
+    roots = None if listed is None else [Path(root) for root in listed]
+    return list_path(disk_path(job.options["path"]), job.category, shelf, roots, settings.DATA_DIR)
+
+
+def list_files(share: Share) -> None:
+    job = share.job
+    try:
+        with scratch.shelf(job.token) as shelf:
+            if job.origin == Import.Origin.UPLOAD:
+                entries = list_upload(_uploaded(job), job.category, shelf)
+            elif job.options.get("sent"):
+                sent = scratch.read_json(job.token, "entries")
+                entries = [Entry(*each)._replace(place=Place(*each[2])) for each in sent]
+            else:
+                entries = entries_at_path(job, shelf)
+    except UserError:
+        scratch.clear(job.token, "unpacked")
+        raise
+    _record_all(share, entries)
+
+
+def _uploaded(job: Import) -> Tree:
+    tree: Tree = {}
+    for batch in range(job.options["batches"]):
+        for name, place in scratch.read_json(job.token, f"batch-{batch}"):
+            # Files dropped from different folders may share a name.
+            stem, suffix, number = name.removesuffix(Path(name).suffix), Path(name).suffix, 1
+            while name in tree:
+                name = f"{stem} ({(number := number + 1)}){suffix}"
+            tree[name] = Place(*place)
+        check_count(len(tree), "The upload")
+    return tree
+
+
+def download_flowers(share: Share) -> None:
+    token, client, starts = share.job.token, web_client(), flowers.piece_starts()
+    kept = set(scratch.names(token))
+    for number, start in enumerate(starts):
+        if f"piece-{start}" not in kept:
+            share.report(number, len(starts))
+            for at, piece in flowers.download_pieces(client, start).items():
+                scratch.save(token, f"piece-{at}", piece)
+                kept.add(f"piece-{at}")
+    pieces = (store.read(scratch.path(token, f"piece-{start}")) for start in starts)
+    try:
+        with scratch.shelf(token) as shelf:
+            entries = flowers.list_flowers(pieces, shelf)
+    except flowers.WrongDigest:
+        scratch.clear(token)
+        raise
+    _record_all(share, entries)
+
+
+def search_page(share: Share) -> None:
+    """One request of a search. The chunk that it adds holds the cursor for the next."""
+    job = share.job
+    if job.cut_short:
+        return
+    service, search = SERVICES[job.options["service"]], Search(**job.options["search"])
+    cursor, had = share.items[0] if share.items else ({}, 0)
+    page = service.page(web_client(), search, cursor)
+    found = {entry.source: entry._replace(category=job.category) for entry in page.found}
+    for source in job.arrivals.filter(source__in=found).values_list("source", flat=True):
+        del found[source]
+    rows = _rows(job, list(found.values())[: search.count - had], had)
+    had += len(rows)
+    if not had and page.following is None:
+        raise UserError(f"{service.label} has no photos for “{search.words}”; try other words.")
+    with share.finishing():
+        insert(Arrival, COLUMNS, rows)
+        share.report(len(rows), len(rows))
+        if page.following is not None and had < search.count:
+            share.add([[page.following, had]])
+
+
+def _record_all(share: Share, entries: Sequence[Entry]) -> None:
+    if not entries:
+        raise UserError("It holds no photos; choose another source.")
+    rows = _rows(share.job, entries)
+    # Neighbours in storage become neighbours in a chunk. Downloads stay in their source's order.
+    rows.sort(key=lambda row: row[6:9] if row[6] != ON_WEB else (ON_WEB,))
+    forget_arrivals(share.job)  # of an attempt that was interrupted
+    for batch in batched(rows, ROWS_A_WRITE):
+        with share.holding():
+            insert(Arrival, COLUMNS, batch)
+    share.report(len(rows), len(rows))
+
+
+def forget_arrivals(job: Import) -> None:
+    for batch in batched(list(job.arrivals.values_list("pk", flat=True)), ROWS_A_WRITE):
+        Arrival.objects.filter(pk__in=batch).delete()
+
+
+def _rows(job: Import, entries: Iterable[Entry], before: int = 0) -> list[tuple[Any, ...]]:
+    """Values for `COLUMNS`. Category names that differ only in letter case are one category."""
+    own = Category.objects.filter(is_sample=job.is_sample).values_list("name", flat=True)
+    spellings = {name.casefold(): name for name in own}
+
+    @cache
+    def spelled(text: str) -> str:
+        name = category_name(text)
+        return spellings.setdefault(name.casefold(), name)
+
+    counts: Counter[str] = Counter()
+    rows = []
+    for entry in entries:
+        category, (kind, name, start, size) = spelled(entry.category), entry.place
+        counts[category] += 1
+        key = _url_hash(name) if kind == ON_WEB else None
+        texts = map(storable, (entry.source, entry.url, entry.page, entry.author, entry.licence))
+        listed = job.pk, category, before + counts[category], Arrival.State.LISTED.value, "", key
+        rows.append((*listed, kind, storable(name), start, size, entry.aspect, *texts))
+    return rows
+
+
+def _url_hash(url: str) -> int:
+    return int.from_bytes(hashlib.sha256(storable(url).encode()).digest()[:8], signed=True)

@@ -1,0 +1,31 @@
+"""The stages of each kind of import."""
+
+from PIL import Image
+
+from pipeline.imports import listing, pooling, reading
+from pipeline.models import Import
+from pipeline.stages import Stage
+
+
+def _stages(first: Stage, second: str) -> tuple[Stage, ...]:
+    return (
+        first,
+        Stage(second, reading.work, reading.plan, reading.set_aside),
+        Stage("Finding copies", pooling.work, pooling.plan),
+        Stage("Writing the report", pooling.close),
+    )
+
+
+FILES = _stages(Stage("Listing files", listing.list_files), "Reading photos")
+STAGES: dict[str, tuple[Stage, ...]] = {
+    Import.Origin.PATH: FILES,
+    Import.Origin.UPLOAD: FILES,
+    Import.Origin.SEARCH: _stages(Stage("Searching", listing.search_page), "Downloading photos"),
+    Import.Origin.FLOWERS: _stages(
+        Stage("Downloading", listing.download_flowers), "Reading photos"
+    ),
+}
+
+
+def warm_up() -> None:
+    Image.preinit()

@@ -1,0 +1,150 @@
+"""The last stages of an import: stored photos join their pools, without repeats or copies.
+
+One worker does a whole category, in its source's order, so the outcome does not depend on the
+order in which photos were read.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from django.db import transaction
+from django.db.models import Count, Max
+
+from pipeline import store
+from pipeline.bulk import batched, insert
+from pipeline.imports import scratch
+from pipeline.imports.listing import ROWS_A_WRITE
+from pipeline.imports.reading import Outcome, record
+from pipeline.models import Arrival, Category, Import, Photo
+from pipeline.stages import Share
+from pipeline.vision.fingerprint import Print, find_copies
+
+State = Arrival.State
+IMAGE = ("image", "image__sha256", "image__fingerprint", "image__width", "image__height")
+CREDIT = ("url", "page", "author", "licence")
+PHOTO_COLUMNS = ("category_id", "image_id", "source", "position", "pooled", *CREDIT)
+
+
+class Candidate(NamedTuple):
+    """A photo of the pool, or an arrival."""
+
+    image: int
+    sha256: str
+    fingerprint: bytes
+    width: int
+    height: int
+    source: str
+    pk: int
+    position: int
+
+
+def plan(job: Import) -> Iterator[list[Any]]:
+    names = job.arrivals.filter(state=State.STORED).values_list("category", flat=True).distinct()
+    for batch in batched(sorted(names), max(1, len(names) // 8)):
+        # Fixed now, so that a chunk done again continues the same numbering.
+        yield [[name, _last_position(_category(name, job.is_sample))] for name in batch]
+
+
+def _last_position(category: Category) -> int:
+    return category.photos.aggregate(last=Max("position"))["last"] or 0
+
+
+@transaction.atomic
+def _category(name: str, is_sample: bool) -> Category:
+    """The category of this name, made if need be. The drawn sample yields its names to users."""
+    if not is_sample:
+        Category.objects.filter(name=name, is_sample=True).update(name=f"{name} (sample)")
+    return Category.objects.get_or_create(name=name, defaults={"is_sample": is_sample})[0]
+
+
+def work(share: Share) -> None:
+    for name, offset in share.items:
+        category = _category(name, share.job.is_sample)
+        while not _pool_arrivals(share, category, offset):
+            pass
+        with share.holding():
+            category.recount()
+
+
+def _pool_arrivals(share: Share, category: Category, offset: int) -> bool:
+    """False if another import added to the category meanwhile, so that it needs a fresh look."""
+    newest = _newest_photo(category)
+    stored = share.job.arrivals.filter(state=State.STORED, category=category.name)
+    arrivals = _candidates(stored.exclude(image=None))
+    pool = _candidates(category.pool())
+    repeats, copies = _repeats_and_copies(pool, arrivals)
+    outside = dict(category.photos.filter(pooled=False).values_list("image", "pk"))
+
+    for batch in batched(arrivals, ROWS_A_WRITE):
+        rows = Arrival.objects.filter(pk__in=[each.pk for each in batch]).values_list("pk", *CREDIT)
+        credits = {pk: credit for pk, *credit in rows}
+        photos, promoted = [], []
+        for each in (each for each in batch if each.pk not in repeats):
+            position, pooled = offset + each.position, each.pk not in copies
+            if each.image not in outside:
+                photo = category.pk, each.image, each.source, position, pooled
+                photos.append((*photo, *credits[each.pk]))
+            elif pooled:  # It was only an uploaded pick until now.
+                promoted.append(Photo(pk=outside[each.image], position=position, pooled=True))
+        outcomes = [_outcome(each, repeats.get(each.pk) or copies.get(each.pk)) for each in batch]
+        with share.holding():
+            Category.objects.select_for_update().get(pk=category.pk)
+            if _newest_photo(category, newest) != newest:
+                return False
+            insert(Photo, PHOTO_COLUMNS, photos)
+            Photo.objects.bulk_update(promoted, ["position", "pooled"])
+            record(outcomes)
+            newest = _newest_photo(category, newest)
+    return True
+
+
+def _newest_photo(category: Category, since: int = 0) -> int:
+    return category.photos.filter(pk__gt=since).aggregate(newest=Max("pk"))["newest"] or since
+
+
+def _candidates(rows: Any) -> list[Candidate]:
+    columns = rows.order_by("position", "pk").values_list(*IMAGE, "source", "pk", "position")
+    return [Candidate(*row) for row in columns.iterator()]
+
+
+def _repeats_and_copies(
+    pool: list[Candidate], arrivals: list[Candidate]
+) -> tuple[dict[int, str], dict[int, str]]:
+    """Reasons, by arrival, for those that are the same file as another, and for near-copies."""
+    first = {each.image: each for each in pool}
+    repeats = {}
+    for each in arrivals:
+        if (twin := first.setdefault(each.image, each)) is not each:
+            same_file = f"It is the same file as {twin.source}."
+            repeats[each.pk] = Arrival.ALREADY_POOLED if twin.source == each.source else same_file
+    # Of copies that arrive together the largest stays, and of equals the first.
+    new = sorted((a for a in arrivals if a.pk not in repeats), key=lambda a: -a.width * a.height)
+    every = [each for each in pool if each.fingerprint] + new
+    found = find_copies(
+        [Print(each.fingerprint, each.width, each.height) for each in every],
+        lambda index: store.read_original(every[index].sha256),
+        settled=len(every) - len(new),
+    )
+    reason = "It is a resized or recompressed copy of {}."
+    return repeats, {every[i].pk: reason.format(every[kept].source) for i, kept in found.items()}
+
+
+def _outcome(arrival: Candidate, reason: str | None) -> Outcome:
+    return State.REPEATED if reason else State.ADDED, arrival.image, reason or "", arrival.pk
+
+
+def close(share: Share) -> None:
+    """Count the outcomes, and drop the working files and the API key."""
+    job = share.job
+    left = job.arrivals.filter(state__in=[State.LISTED, State.STORED]).values_list("pk", flat=True)
+    for batch in batched(list(left), ROWS_A_WRITE):
+        reason = "The import was stopped before it; add the source again for the rest."
+        Arrival.objects.filter(pk__in=batch).update(state=State.SKIPPED, reason=reason)
+    job.counts = defaultdict(dict)
+    for row in job.arrivals.values("state", "category").annotate(count=Count("pk")):
+        job.counts[row["category"]][row["state"]] = row["count"]
+    job.options.get("search", {}).pop("key", None)
+    scratch.clear(job.token)
+    with share.finishing():
+        job.save(update_fields=["counts", "options"])

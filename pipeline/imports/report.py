@@ -1,0 +1,35 @@
+"""What an import added, repeated and skipped, and why."""
+
+from collections.abc import Iterator
+
+from pipeline.models import Arrival, Import
+from pipeline.spreadsheets import csv_text
+
+NAMED_IN_A_SUMMARY = 10
+
+
+def tally(counts: dict[str, int]) -> str:
+    return ", ".join(f"{counts.get(outcome, 0):,} {outcome}" for outcome in Arrival.OUTCOMES)
+
+
+def summary(job: Import) -> Iterator[str]:
+    """Lines for a terminal: the first entries left out, then the counts."""
+    for state in ("repeated", "skipped"):
+        rows = job.arrivals.filter(state=state).order_by("category", "position")
+        rows = rows.exclude(reason=Arrival.ALREADY_POOLED)
+        for source, reason in rows.values_list("source", "reason")[:NAMED_IN_A_SUMMARY]:
+            shown = source if source.isprintable() else repr(source)
+            yield f"{state.capitalize()} {shown}: {reason}"
+        if (more := rows.count() - NAMED_IN_A_SUMMARY) > 0:
+            yield f"… and {more:,} more {state}; --report FILE lists them all."
+    if len(job.pools) > 1:
+        yield from (f"{name}: {tally(counts)}" for name, counts in job.pools.items())
+    into = f" to {next(iter(job.pools))}" if len(job.pools) == 1 else ""
+    yield f"{job}{into}: {tally(job.totals)}."
+
+
+def table(job: Import) -> Iterator[str]:
+    rows = job.arrivals.order_by("category", "position")
+    fields = ("category", "position", "source", "state", "reason")
+    header = ("category", "rank", "source", "outcome", "reason")
+    return csv_text(header, rows.values_list(*fields).iterator())

@@ -1,0 +1,49 @@
+from argparse import ArgumentParser
+from pathlib import Path
+from typing import Any
+
+from pipeline import commands
+from pipeline.errors import UserError
+from pipeline.imports import report
+from pipeline.imports.launching import DEFAULT_COUNT, launch_source
+from pipeline.waiting import finish
+
+
+class Command(commands.Command):
+    help = "Add photos from a folder, archive, manifest or web search."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument(
+            "source",
+            metavar="SOURCE",
+            help="a folder or archive with a sub-folder per category; a manifest with columns "
+            "category and file or url; commons:WORDS, inaturalist:WORDS or flickr:TAGS",
+        )
+        parser.add_argument("--category", default="", metavar="NAME", help="put every photo in it")
+        parser.add_argument(
+            "--count",
+            type=commands.natural,
+            default=DEFAULT_COUNT,
+            metavar="N",
+            help=f"results to take from a search (default: {DEFAULT_COUNT})",
+        )
+        parser.add_argument(
+            "--any-licence", action="store_true", help="search beyond open licences"
+        )
+        parser.add_argument(
+            "--report", type=Path, metavar="FILE", help="write every entry's outcome as CSV"
+        )
+        commands.add_workers_argument(parser)
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        job = launch_source(
+            options["source"], options["category"], options["count"], options["any_licence"]
+        )
+        finish([job], options["workers"])
+        for line in report.summary(job):
+            self.say(line)
+        if options["report"]:
+            with options["report"].open("w", encoding="utf-8", newline="") as file:
+                file.writelines(report.table(job))
+        if not job.totals["added"] and not job.totals["repeated"]:
+            raise UserError("Nothing in it could be added; the reasons are above.")

@@ -1,0 +1,113 @@
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from django.db import models
+from django.urls import reverse
+
+from pipeline.models.jobs import Job
+from pipeline.models.photos import Image
+
+if TYPE_CHECKING:
+    from pipeline.stages import Stage
+
+
+class Import(Job):
+    """The adding of one source's photos. They join their pools together, at the end."""
+
+    class Origin(models.TextChoices):
+        PATH = "path"
+        UPLOAD = "upload"
+        SEARCH = "search"
+        FLOWERS = "flowers"
+
+    origin = models.CharField(max_length=8, choices=Origin)
+    title = models.TextField()
+    category = models.CharField(max_length=200, blank=True, help_text="If it takes every photo.")
+    options = models.JSONField(default=dict, blank=True, editable=False)
+    token = models.CharField(max_length=40, unique=True, help_text="Names its working files.")
+    is_sample = models.BooleanField(default=False)
+    cut_short = models.BooleanField(default=False, help_text="Finish with what has arrived.")
+    counts = models.JSONField(default=dict, blank=True, help_text="By category and outcome.")
+
+    def __str__(self) -> str:
+        return f"Adding {self.title}"
+
+    def get_absolute_url(self) -> str:
+        return reverse("pipeline:import", args=[self.pk])
+
+    def stages(self) -> Sequence["Stage"]:
+        from pipeline.imports.plans import STAGES  # stages import these models
+
+        return STAGES[self.origin]
+
+    def warm_up(self) -> None:
+        from pipeline.imports.plans import warm_up
+
+        warm_up()
+
+    @property
+    def pools(self) -> dict[str, dict[str, int]]:
+        """The counts of the categories that hold some of its photos, by name."""
+        return {
+            name: counts for name, counts in sorted(self.counts.items()) if {*counts} != {"skipped"}
+        }
+
+    @property
+    def totals(self) -> dict[str, int]:
+        """How many entries had each outcome, once the import is done."""
+        return {
+            outcome: sum(counts.get(outcome, 0) for counts in self.counts.values())
+            for outcome in Arrival.OUTCOMES
+        }
+
+
+class Arrival(models.Model):
+    """An entry of an import, from its listing to its outcome."""
+
+    class State(models.TextChoices):
+        LISTED = "listed"
+        STORED = "stored"
+        ADDED = "added"
+        REPEATED = "repeated"
+        SKIPPED = "skipped"
+
+    OUTCOMES = ("added", "repeated", "skipped")
+    ALREADY_POOLED = "It is already in the pool."
+
+    job = models.ForeignKey(Import, models.CASCADE, related_name="arrivals", db_index=False)
+    category = models.CharField(max_length=200)
+    position = models.PositiveIntegerField(help_text="Its rank in the source, from 1.")
+    source = models.TextField()
+    state = models.CharField(max_length=8, choices=State, default=State.LISTED)
+    reason = models.TextField(blank=True)
+    image = models.ForeignKey(Image, models.SET_NULL, null=True, related_name="arrivals")
+    # Where its bytes are: see `pipeline.sources.entries`.
+    kind = models.CharField(max_length=8)
+    location = models.TextField()
+    start = models.PositiveBigIntegerField(default=0)
+    size = models.PositiveBigIntegerField(default=0)
+    aspect = models.FloatField(default=0)
+    url_hash = models.BigIntegerField(null=True, help_text="Finds an earlier download of it.")
+    url = models.TextField(blank=True)
+    page = models.TextField(blank=True)
+    author = models.TextField(blank=True)
+    licence = models.TextField(blank=True)
+
+    class Meta:
+        indexes = [
+            models.Index(fields=["job", "state", "category"]),
+            models.Index(
+                fields=["url_hash"], condition=models.Q(url_hash__isnull=False), name="downloads"
+            ),
+        ]
+
+
+class Lane(models.Model):
+    """One of the requests that a site allows at once. Lane 0 holds back all of them."""
+
+    site = models.CharField(max_length=200)
+    number = models.PositiveSmallIntegerField()
+    free_at = models.FloatField(default=0, help_text="In seconds since 1970.")
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["site", "number"], name="one_lane_each")]

@@ -1,0 +1,133 @@
+"""From whatever a user gave (a folder, archive, manifest, photo or upload) to its entries."""
+
+import os
+from collections.abc import Sequence
+from functools import partial
+from pathlib import Path, PurePosixPath
+from typing import IO
+
+from pipeline.errors import UserError
+from pipeline.sources.archives import (
+    SUFFIXES,
+    TABLE_SUFFIXES,
+    is_archive,
+    read_archive,
+    without_suffix,
+)
+from pipeline.sources.entries import NOWHERE, Entry, Place, Tree, check_count, inner_path, storable
+from pipeline.sources.folders import OUTSIDE, PHOTO_NAME, arrange, locate, walk, wrapping
+from pipeline.sources.manifests import manifest_entries, open_manifest
+from pipeline.sources.places import Shelf, unreadable
+from pipeline.sources.tables import Table
+from pipeline.vision.decode import BadPhoto, check_opening
+
+NOT_INCLUDED = Place(NOWHERE, "It did not come with its manifest; add the two together.")
+NESTED = Place(NOWHERE, "It is an archive among other files; add it by itself.")
+
+
+def list_path(
+    path: Path, category: str, shelf: Shelf, roots: Sequence[Path] | None, own_data: Path
+) -> list[Entry]:
+    """The entries of a path on this machine. With `roots`, nothing outside them is read."""
+    name = storable(path.name)
+    try:
+        if path.is_dir():
+            tree = _with_archives_opened(walk(path, roots, own_data), shelf)
+            return list(arrange(tree, name, category, shelf))
+        file = path.open("rb")
+    except OSError as error:
+        if error.filename != str(path):
+            raise
+        raise UserError(f"{storable(str(path))}: {unreadable(error)}") from error
+    with file:
+        if is_archive(file):
+            return list_bundle(unpack(file, name, shelf), without_suffix(name), category, shelf)
+        if _is_photo(file):
+            return [Entry(category or storable(path.parent.name), name, locate(str(path), roots))]
+        find = partial(_find_on_disk, str(path.parent), roots)
+        return manifest_entries(open_manifest(file, name), category, storable(path.stem), find)
+
+
+def list_upload(tree: Tree, category: str, shelf: Shelf) -> list[Entry]:
+    if len(tree) == 1:
+        ((name, place),) = tree.items()
+        title = PurePosixPath(name).name
+        with shelf.open(place) as file:
+            if is_archive(file):
+                tree = unpack(file, title, shelf)
+                return list_bundle(tree, without_suffix(title), category, shelf)
+    return list_bundle(_with_archives_opened(tree, shelf), "photos", category, shelf)
+
+
+def list_bundle(tree: Tree, title: str, category: str, shelf: Shelf) -> list[Entry]:
+    """The entries of an archive or upload: by its manifest if it has one, or else by folder."""
+    for name in tree:
+        if name.lower().endswith(SUFFIXES):
+            tree[name] = NESTED
+    if manifest := _manifest(tree, shelf):
+        path = PurePosixPath(manifest.name)
+        find = partial(_find_in_tree, tree, manifest.name.removesuffix(path.name))
+        return manifest_entries(manifest, category, path.stem, find)
+    return list(arrange(tree, title, category, shelf))
+
+
+def unpack(file: IO[bytes], name: str, shelf: Shelf) -> Tree:
+    tree = {
+        member.name: Place(NOWHERE, member.fault) if member.fault else shelf.put(member.data)
+        for member in read_archive(file, name)
+    }
+    shelf.flush()
+    return tree
+
+
+def _with_archives_opened(tree: Tree, shelf: Shelf) -> Tree:
+    """Where there are archives and no loose photos, as with shards, treat each as a folder."""
+    archives = [name for name in tree if name.lower().endswith(SUFFIXES)]
+    if not archives or any(PHOTO_NAME.search(name) for name in tree):
+        return tree | dict.fromkeys(archives, NESTED)
+    for name in archives:
+        try:
+            with shelf.open(tree.pop(name)) as file:
+                inside = unpack(file, name, shelf)
+            tree |= {f"{name}/{path}": place for path, place in inside.items()}
+        except UserError as error:
+            tree[name] = Place(NOWHERE, str(error))
+        check_count(len(tree), "This set of archives")
+    return tree
+
+
+def _manifest(tree: Tree, shelf: Shelf) -> Table | None:
+    """The table at the top that assigns categories, or a table that came alone."""
+    depth = len(wrapping(list(tree))) if tree else 0
+    found = []
+    for name in tree:
+        if name.count("/") == depth and name.lower().endswith(TABLE_SUFFIXES):
+            try:
+                with shelf.open(tree[name]) as file:
+                    table = open_manifest(file, name)
+            except UserError:
+                if len(tree) == 1:
+                    raise
+            else:
+                found += [table] if "category" in table.columns or len(tree) == 1 else []
+    if len(found) > 1:
+        raise UserError(f"Both {found[0].name} and {found[1].name} are manifests; keep only one.")
+    return found[0] if found else None
+
+
+def _is_photo(file: IO[bytes]) -> bool:
+    try:
+        check_opening(file.read(64))
+    except BadPhoto:
+        return False
+    return True
+
+
+def _find_on_disk(folder: str, roots: Sequence[Path] | None, path: str) -> Place | None:
+    place = locate(os.path.join(folder, path), roots)  # noqa: PTH118
+    return None if place is OUTSIDE else place
+
+
+def _find_in_tree(tree: Tree, folder: str, path: str) -> Place | None:
+    inner = inner_path(path)
+    return None if inner is None else tree.get(folder + inner, NOT_INCLUDED)

@@ -1,0 +1,93 @@
+"""Anybody's picks: a table of `category,method,file`, or photos in `method/category/` folders."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import IO, NamedTuple
+
+from pipeline.errors import UserError
+from pipeline.sources.archives import TABLE_SUFFIXES, is_archive
+from pipeline.sources.entries import NOWHERE, Place, Tree, category_name, check_count, inner_path
+from pipeline.sources.folders import PHOTO_NAME, arrange, locate, wrapping
+from pipeline.sources.listing import unpack
+from pipeline.sources.places import Shelf
+from pipeline.sources.tables import MissingColumn, Table, read_table
+
+COLUMNS = ("category", "method", "file")
+ALIASES = {"file": ("source", "filename", "path", "image", "photo")}
+LONGEST_METHOD = 80
+NOT_INCLUDED = Place(NOWHERE, "Name it as it was added, or zip it with the table.")
+
+
+class Pick(NamedTuple):
+    category: str
+    method: str
+    source: str
+    place: Place
+    error: Callable[[str], UserError]  # says where in the upload a fault lies
+
+
+def picks_in_file(file: IO[bytes], name: str, shelf: Shelf, folder: Path | None) -> list[Pick]:
+    """The picks of an archive or a table, best first. A table's paths start from `folder`."""
+    if is_archive(file):
+        return picks_in_tree(unpack(file, name, shelf), name, shelf)
+    table = open_table(file, name)
+    return picks_in_table(table, lambda path: locate(str(folder / path), None) if folder else None)
+
+
+def picks_in_tree(tree: Tree, name: str, shelf: Shelf) -> list[Pick]:
+    """The picks of a folder or archive: by the table at its top, or else by its folders."""
+    top = "".join(f"{folder}/" for folder in wrapping(list(tree))) if tree else ""
+    beside = (path for path in tree if "/" not in path.removeprefix(top))
+    tables = [path for path in beside if path.lower().endswith(TABLE_SUFFIXES)]
+    for path in tables:
+        try:
+            with shelf.open(tree[path]) as file:
+                table = open_table(file, path)
+        except MissingColumn:
+            if not path.lower().endswith(".txt"):  # which may be only a note
+                raise
+        else:
+            return picks_in_table(table, lambda path: tree.get(f"{top}{inner_path(path)}"))
+    return picks_in_folders({p: tree[p] for p in tree if PHOTO_NAME.search(p)}, name, shelf)
+
+
+def open_table(file: IO[bytes], name: str) -> Table:
+    return read_table(file, COLUMNS, ["rank"], ALIASES, name)
+
+
+def picks_in_table(table: Table, find: Callable[[str], Place | None]) -> list[Pick]:
+    ranked = []
+    for row in table:
+        category, method, source = row.text("category"), row.text("method"), row.text("file", 2000)
+        place = find(source.replace("\\", "/").replace("\0", "")) or NOT_INCLUDED
+        rank = row.number("rank") if row.get("rank") else float("inf")
+        error = partial(table.error, row.line)
+        ranked.append((rank, checked(Pick(category, method, source, place, error))))
+        check_count(len(ranked), table.name)
+    return [pick for _, pick in sorted(ranked, key=lambda pair: pair[0])]
+
+
+def picks_in_folders(photos: Tree, name: str, shelf: Shelf) -> list[Pick]:
+    def error(path: str, cause: str) -> UserError:
+        return UserError(f"{path} in {name}: {cause.rstrip('.')}.")
+
+    picks = []
+    wrapper = wrapping(list(photos)) if photos else []
+    for entry in arrange(photos, name, name, shelf):
+        *above, method, category, _ = ["", "", *entry.source.split("/")]
+        if not method or len(above) - 2 > len(wrapper):
+            raise error(entry.source, "arrange the photos as method/category/photo")
+        fault = partial(error, entry.source)
+        picks.append(checked(Pick(category, method, entry.source, entry.place, fault)))
+    return picks
+
+
+def checked(pick: Pick) -> Pick:
+    method = " ".join(pick.method.split())
+    if not 0 < len(method) <= LONGEST_METHOD:
+        raise pick.error(f"give the method a name of up to {LONGEST_METHOD} characters")
+    try:
+        return pick._replace(category=category_name(pick.category), method=method)
+    except UserError as error:
+        raise pick.error(str(error)) from error

@@ -1,0 +1,48 @@
+"""What a photo service provides."""
+
+import os
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from pipeline.sources.entries import ON_WEB, Entry, Place, storable, web_address
+from pipeline.sources.web import Client, Limit
+
+Cursor = dict[str, Any]
+
+
+class Search(NamedTuple):
+    words: str
+    count: int
+    any_licence: bool = False
+    key: str = ""
+
+
+class Page(NamedTuple):
+    """Some results, best first, and where to go on from; None at the end. Results may repeat."""
+
+    found: list[Entry]
+    following: Cursor | None
+
+
+@dataclass(frozen=True)
+class Service:
+    """`page` makes one request. Its cursor starts empty and is JSON, so a search can resume."""
+
+    name: str
+    label: str
+    most: int
+    page: Callable[[Client, Search, Cursor], Page]
+    downloads: Limit
+    hosts: tuple[str, ...]
+    needs_key: bool = False
+
+
+def api_address(service: str, default: str) -> str:
+    return os.environ.get(f"ICONIC_{service.upper()}_API") or default
+
+
+def result(source: str, url: str, page: str, author: object, licence: str) -> Entry:
+    url, page, credit = storable(url)[:2000], web_address(storable(page)), str(author or "")
+    place = Place(ON_WEB, url)
+    return Entry("", storable(source), place, web_address(url), page, credit[:500], licence)
