@@ -1,6 +1,7 @@
-from evaluation.views import results
+from evaluation.views import ranking, results
 
 app_name = "evaluation"
 urlpatterns = [
     *results.urlpatterns,
+    *ranking.urlpatterns,
 ]

@@ -1,6 +1,7 @@
 """The kinds of study. Adding one takes a module and a line in this list."""
 
 from evaluation.kinds.base import Kind
+from evaluation.kinds.ranking import Ranking
 from evaluation.kinds.rating import Rating
 from evaluation.models import Study
 
@@ -8,6 +9,7 @@ KINDS: dict[str, Kind] = {
     kind.name: kind
     for kind in [
         Rating(),
+        Ranking(),
     ]
 }
 

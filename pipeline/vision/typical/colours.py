@@ -10,7 +10,7 @@ HUES, LEVELS, NEUTRALS = 18, 3, 4
 COLOURS = NEUTRALS + HUES * LEVELS**2
 DARK = DULL = 0.2
 RARE = 5e-4  # Added to both shares, so that a handful of pixels cannot earn a large weight.
-SMALLEST_WEIGHT = 0.02
+SMALLEST_WEIGHT = 0.01
 
 
 def name_colours(rgb: NDArray[np.uint8]) -> NDArray[np.intp]:
@@ -46,7 +46,7 @@ def contrast_weights(inside: NDArray, border: NDArray) -> NDArray[np.float32]:
     its top photos show anything at all. Both arguments are (photos, colours) counts.
     """
     ratio = (_mean_shares(inside) + RARE) / (_mean_shares(border) + RARE)
-    return np.log(ratio).clip(SMALLEST_WEIGHT).astype(np.float32)
+    return (np.log(ratio).clip(0) ** 2 + SMALLEST_WEIGHT).astype(np.float32)
 
 
 def _mean_shares(counts: NDArray) -> NDArray[np.float64]:

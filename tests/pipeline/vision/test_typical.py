@@ -67,7 +67,7 @@ def test_a_photo_of_one_colour_has_no_region(size):
 
 def test_a_colour_as_common_in_borders_as_in_objects_counts_for_little():
     weights = contrast_weights(np.array([[50, 50, 0]]), np.array([[5, 50, 45]]))
-    assert weights == pytest.approx([np.log(10), 0.02, 0.02], rel=0.01)
+    assert weights == pytest.approx([np.log(10) ** 2, 0.01, 0.01], rel=0.01)
 
 
 @given(tables, st.integers(1, 5), st.integers(0, 99))
