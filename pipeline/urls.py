@@ -1,11 +1,13 @@
-from pipeline.views import categories, exports, images, jobs, launch, runs
+from pipeline.views import categories, composition, exports, images, jobs, launch, own_picks, runs
 
 app_name = "pipeline"
 urlpatterns = [
     *categories.urlpatterns,
+    *composition.urlpatterns,
     *exports.urlpatterns,
     *launch.urlpatterns,
     *runs.urlpatterns,
+    *own_picks.urlpatterns,
     *images.urlpatterns,
     *jobs.urlpatterns,
 ]

@@ -10,6 +10,7 @@ from django.utils.text import get_text_list
 
 from evaluation.models import Arm, Flag, Recruiting, Study
 from evaluation.results.loading import Results
+from pipeline.methods import METHODS
 
 RECRUITED = {
     Recruiting.OPEN.value: "through an open link",
@@ -58,8 +59,11 @@ def method(arm: Arm) -> str:
     """An arm's name with its settings. Where its runs differ, each value is given."""
     values: dict[str, dict[str, None]] = {}
     for run in arm.provenance:
-        settings = {"method": run.get("method"), **run.get("parameters", {})}
-        settings |= {"seed": run.get("seed"), "model version": run.get("version")}
+        settings = {"method": run["method"], **run["parameters"]}
+        if run["method"] in METHODS:
+            settings |= {"seed": run["seed"], "model version": run["version"]}
+        else:
+            settings["picks from"] = run["version"]
         for name, value in settings.items():
             if value not in (None, "") and (name, value) != ("method", arm.label):
                 values.setdefault(name.replace("_", " "), {})[str(value)] = None

@@ -73,10 +73,11 @@ def picks_in_folders(photos: Tree, name: str, shelf: Shelf) -> list[Pick]:
         return UserError(f"{path} in {name}: {cause.rstrip('.')}.")
 
     picks = []
-    wrapper = wrapping(list(photos)) if photos else []
+    wrappers = set()
     for entry in arrange(photos, name, name, shelf):
         *above, method, category, _ = ["", "", *entry.source.split("/")]
-        if not method or len(above) - 2 > len(wrapper):
+        wrappers.add(tuple(above))
+        if not method or len(wrappers) > 1:
             raise error(entry.source, "arrange the photos as method/category/photo")
         fault = partial(error, entry.source)
         picks.append(checked(Pick(category, method, entry.source, entry.place, fault)))

@@ -1,0 +1,34 @@
+from argparse import ArgumentParser
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from tqdm import tqdm
+
+from pipeline import commands
+from pipeline.own_picks import DEFAULT_PICKS, summary, upload_path
+
+
+class Command(commands.Command):
+    help = "Add your own method's picks or rankings, to compare them in a study."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument(
+            "source",
+            metavar="SOURCE",
+            type=Path,
+            help="a table of category,method,file and optionally rank; "
+            "or a zip or folder of method/category/photo",
+        )
+        parser.add_argument(
+            "--picks",
+            type=commands.natural,
+            default=DEFAULT_PICKS,
+            metavar="N",
+            help=f"how many at the top of each list are its picks (default: up to {DEFAULT_PICKS})",
+        )
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        progress = partial(tqdm, desc="Reading", unit=" photos", delay=1, disable=None)
+        for line in summary(upload_path(options["source"].resolve(), options["picks"], progress)):
+            self.say(line)
