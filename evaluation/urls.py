@@ -1,7 +1,13 @@
-from evaluation.views import ranking, results
+from evaluation.views import drafting, joining, preview, ranking, raters, results, studies, tasks
 
 app_name = "evaluation"
 urlpatterns = [
+    *tasks.urlpatterns,
+    *joining.urlpatterns,
+    *studies.urlpatterns,
+    *drafting.urlpatterns,
+    *preview.urlpatterns,
+    *raters.urlpatterns,
     *results.urlpatterns,
     *ranking.urlpatterns,
 ]

@@ -124,6 +124,8 @@ class GridKind(Kind):
 
     def read_answer(self, posted: QueryDict, count: int) -> list[Any]:
         ticked, unseen = positions(posted, "photo", count), positions(posted, "unseen", count)
+        if len(unseen - ticked) == count > 1:
+            raise UserError("None of the photos had loaded. Check your connection and try again.")
         if ticked and "none" in posted:
             raise UserError("You ticked some photos and also “None of these”. Untick one or other.")
         if not ticked and "none" not in posted:

@@ -16,7 +16,9 @@ class StudyCategory(models.Model):
     class Meta:
         ordering = ["pk"]
         verbose_name_plural = "study categories"
-        constraints = [models.UniqueConstraint("study", "name", name="one_category_per_name")]
+        constraints = [
+            models.UniqueConstraint(fields=["study", "name"], name="one_category_per_name")
+        ]
 
     def __str__(self) -> str:
         return self.name
@@ -33,7 +35,7 @@ class Arm(models.Model):
 
     class Meta:
         ordering = ["pk"]
-        constraints = [models.UniqueConstraint("study", "label", name="one_arm_per_label")]
+        constraints = [models.UniqueConstraint(fields=["study", "label"], name="one_arm_per_label")]
 
     def __str__(self) -> str:
         return self.label
@@ -72,19 +74,22 @@ class Entry(models.Model):
 
     class Meta:
         verbose_name_plural = "entries"
-        constraints = [models.UniqueConstraint("arm", "item", name="one_entry_per_arm_and_item")]
+        constraints = [
+            models.UniqueConstraint(fields=["arm", "item"], name="one_entry_per_arm_and_item")
+        ]
 
 
 class Example(models.Model):
-    """A photo that the instructions show as one to tick or to leave. Nobody rates it."""
+    """A photo with a right answer, for the instructions or the practice. Nobody rates it."""
 
     study = models.ForeignKey(Study, models.CASCADE, related_name="examples")
     image = models.ForeignKey("pipeline.Image", models.PROTECT, related_name="examples")
     good = models.BooleanField()
     caption = models.CharField(max_length=200)
+    practice = models.BooleanField(default=False)
 
     class Meta:
-        ordering = ["-good", "pk"]
+        ordering = ["pk"]
 
 
 class Task(models.Model):

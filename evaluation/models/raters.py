@@ -2,13 +2,13 @@
 
 import secrets
 
-from django.conf import settings
 from django.db import models
 from django.db.models import Q
 from django.urls import reverse
 
 from evaluation.models.material import Task
 from evaluation.models.studies import Recruiting, Study, new_token
+from pipeline.links import absolute
 
 
 def new_pseudonym() -> str:
@@ -32,9 +32,11 @@ class Rater(models.Model):
 
     class Meta:
         constraints = [
-            models.UniqueConstraint("study", "pseudonym", name="one_rater_per_pseudonym"),
+            models.UniqueConstraint(fields=["study", "pseudonym"], name="one_rater_per_pseudonym"),
             models.UniqueConstraint(
-                "study", "participant", condition=~Q(participant=""), name="one_rater_per_id"
+                fields=["study", "recruited", "participant"],
+                condition=~Q(participant=""),
+                name="one_rater_per_id",
             ),
         ]
 
@@ -45,9 +47,13 @@ class Rater(models.Model):
         return reverse("evaluation:rater", args=[self.token])
 
     @property
+    def is_from_platform(self) -> bool:
+        return self.recruited in (Recruiting.PROLIFIC, Recruiting.CONNECT)
+
+    @property
     def link(self) -> str:
         """The rater's own address, which is all that they need to resume."""
-        return settings.PUBLIC_URL + self.get_absolute_url()
+        return absolute(self.get_absolute_url())
 
 
 class Assignment(models.Model):
@@ -80,8 +86,8 @@ class Assignment(models.Model):
 
     class Meta:
         constraints = [
-            models.UniqueConstraint("rater", "task", name="nobody_gets_a_task_twice"),
-            models.UniqueConstraint("rater", "number", name="one_assignment_per_page"),
+            models.UniqueConstraint(fields=["rater", "task"], name="nobody_gets_a_task_twice"),
+            models.UniqueConstraint(fields=["rater", "number"], name="one_assignment_per_page"),
         ]
         indexes = [
             models.Index(

@@ -3,10 +3,11 @@
 import secrets
 from typing import TYPE_CHECKING, Any
 
-from django.conf import settings
 from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
 from django.urls import reverse
+
+from pipeline.links import absolute
 
 if TYPE_CHECKING:
     from evaluation.models.raters import Assignment
@@ -92,7 +93,7 @@ class Study(models.Model):
     @property
     def link(self) -> str:
         """The address that raters open."""
-        return settings.PUBLIC_URL + reverse("evaluation:join", args=[self.code])
+        return absolute(reverse("evaluation:join", args=[self.code]))
 
     @property
     def is_draft(self) -> bool:

@@ -1,0 +1,81 @@
+"""Make a study, from the browser's forms or from a command's options."""
+
+from collections.abc import Mapping
+from difflib import get_close_matches
+from typing import Any
+
+from django import forms
+from django.db import IntegrityError, transaction
+
+from evaluation import running
+from evaluation.forms import SettingsForm, defaults
+from evaluation.kinds import KINDS
+from evaluation.models import Item, Study
+from pipeline.errors import UserError
+from pipeline.models import Category
+
+
+def create_study(
+    name: str, kind: str, choices: dict[str, Any], author: str = "", **fields: Any
+) -> Study:
+    """Make a draft. `choices` is the cleaned data of the kind's form; `fields` are Study's."""
+    try:
+        with transaction.atomic():
+            study = Study.objects.create(name=name, **defaults(KINDS[kind]) | fields)
+    except IntegrityError:
+        raise UserError(f"There is a study called “{name}” already; choose another name.") from None
+    # One transaction for a large study would hold up the raters of every other.
+    try:
+        KINDS[kind].fill(study, choices)
+        if not Item.objects.filter(category__study=study).exists():
+            raise UserError("That choice has no photos to show; choose other runs or categories.")
+        study.save()
+        running.plan_tasks(study)
+    except BaseException:
+        study.delete()
+        raise
+    running.log(study, "Created the study.", author)
+    return study
+
+
+def create_from_options(name: str, kind: str = "rating", /, **given: Any) -> Study:
+    """Make a draft as the browser would, with `given` in place of the forms' initial values."""
+    blank = Study(**defaults(KINDS[kind]))
+    material = KINDS[kind].form(initial=given)
+    settings = SettingsForm(initial={**given, "name": name}, instance=blank, kind=KINDS[kind])
+    known = [*material.fields, *settings.fields]
+    if unknown := given.keys() - known:
+        raise UserError(f"A {kind} study has no “{min(unknown)}”; it has {', '.join(known)}.")
+    fields = cleaned(SettingsForm(values(settings), instance=blank, kind=KINDS[kind]))
+    choices = cleaned(KINDS[kind].form(values(material)))
+    return create_study(kind=kind, choices=choices, **fields)
+
+
+def values(form: forms.BaseForm) -> Mapping[str, Any]:
+    return {field.name: field.value() for field in form}
+
+
+def cleaned(form: forms.BaseForm) -> dict[str, Any]:
+    for name, errors in form.errors.items():
+        raise UserError(f"{name}: {errors[0]}" if name in form.fields else str(errors[0]))
+    return form.cleaned_data
+
+
+def open_default_study() -> Study:
+    """The study that `iconic start` offers: made and opened the first time, found after that."""
+    own = Category.objects.filter(is_sample=False, pool_size__gt=0).exists()
+    name = "First study" if own else "Sample study"
+    if study := Study.objects.filter(name=name).first():
+        return study
+    study = create_from_options(name)
+    running.open_study(study)
+    return study
+
+
+def find_study(name: str) -> Study:
+    if study := Study.objects.filter(name=name.strip()).first():
+        return study
+    names = list(Study.objects.values_list("name", flat=True))
+    closest = ", ".join(f"“{other}”" for other in get_close_matches(name, names, n=5, cutoff=0))
+    advice = f"the closest are {closest}" if names else "make one with `iconic study create`"
+    raise UserError(f"There is no study “{name}”; {advice}.")

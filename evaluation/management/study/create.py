@@ -1,0 +1,81 @@
+"""Open a study, and print the raters' link."""
+
+from argparse import ArgumentParser
+from typing import Any
+
+from django import forms
+
+from evaluation import running
+from evaluation.building import create_from_options
+from evaluation.forms import SettingsForm
+from evaluation.kinds import KINDS
+from evaluation.models import Recruiting, Study
+from evaluation.recruiting import entry_link
+from pipeline.commands import Command, natural
+from pipeline.errors import UserError
+from pipeline.links import absolute
+from pipeline.runs import find_categories
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("name", metavar="NAME")
+    add("--category", action="append", metavar="C", help="default: all that have finished runs")
+    add("--method", action="append", metavar="M", help="default: all that have finished runs")
+    add("--raters", type=natural, metavar="N", help="raters per page; default: 20")
+    add("--pages", type=natural, metavar="N", help="most pages per rater; default: all")
+    add("--recruiting", choices=Recruiting.values, help="where raters come from; default: open")
+    add("--kind", choices=list(KINDS), default="rating", help="default: rating")
+    add("--set", action="append", metavar="FIELD=VALUE", help="any other field of the study form")
+    add("--draft", action="store_true", help="leave it unopened, to preview or rehearse")
+
+
+def handle(command: Command, **options: Any) -> None:
+    named = {
+        "categories": options["category"] and find_categories(options["category"]),
+        "methods": options["method"] and list(dict.fromkeys(options["method"])),
+        "quota": options["raters"],
+        "pages_per_rater": options["pages"],
+        "recruiting": options["recruiting"],
+    }
+    given = {field: value for field, value in named.items() if value is not None}
+    given |= read_fields(options["set"] or [], options["kind"])
+    study = create_from_options(options["name"], options["kind"], **given)
+    if not options["draft"]:
+        running.open_study(study)
+    command.say(summary(study))
+    command.stdout.write(entry_link(study))
+
+
+def read_fields(pairs: list[str], kind: str) -> dict[str, Any]:
+    fields = {**SettingsForm.base_fields, **KINDS[kind].form.base_fields}
+    given: dict[str, Any] = {}
+    for pair in pairs:
+        name, equals, value = map(str.strip, pair.partition("="))
+        if not equals:
+            raise UserError(f"--set takes FIELD=VALUE, not “{pair}”.")
+        field = fields.get(name)
+        if isinstance(field, forms.MultipleChoiceField | forms.ModelMultipleChoiceField):
+            given.setdefault(name, []).append(value)
+        elif isinstance(field, forms.BooleanField):
+            given[name] = read_switch(name, value)
+        else:
+            given[name] = value
+    return given
+
+
+def read_switch(name: str, value: str) -> bool:
+    if value.lower() not in ("yes", "true", "1", "no", "false", "0"):
+        raise UserError(f"{name} takes yes or no, not “{value}”.")
+    return value.lower() in ("yes", "true", "1")
+
+
+def summary(study: Study) -> str:
+    lines = {
+        "Categories": ", ".join(map(str, study.categories.all())),
+        "Methods": ", ".join(map(str, study.arms.all())),
+        "Raters per page": study.quota,
+        "Manage it at": absolute(study.get_absolute_url()),
+    }
+    heading = f"{'Drafted' if study.is_draft else 'Opened'} “{study}”."
+    return "\n".join([heading, *(f"{name}: {value}" for name, value in lines.items() if value)])

@@ -1,0 +1,18 @@
+"""Write the participants to pay as CSV, with their platforms' ids."""
+
+from argparse import ArgumentParser
+from typing import Any
+
+from evaluation.building import find_study
+from evaluation.recruiting import PAYMENT_COLUMNS, payments
+from pipeline.commands import Command
+from pipeline.spreadsheets import csv_text
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("name", metavar="NAME")
+
+
+def handle(command: Command, **options: Any) -> None:
+    for text in csv_text(PAYMENT_COLUMNS, payments(find_study(options["name"]))):
+        command.stdout.write(text, ending="")

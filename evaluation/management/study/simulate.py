@@ -1,0 +1,35 @@
+"""Rehearse a study: simulated raters fill a copy of it, whose name is printed."""
+
+from argparse import ArgumentParser
+from typing import Any
+
+from evaluation.building import find_study
+from evaluation.simulating import simulate
+from pipeline.commands import Command, natural
+from pipeline.links import absolute
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("name", metavar="NAME")
+    parser.add_argument(
+        "--lead",
+        type=natural,
+        default=0,
+        metavar="POINTS",
+        help="an invented lead in click rate for the first method; default: 0",
+    )
+    parser.add_argument("--seed", type=natural, default=0, metavar="N", help="default: 0")
+
+
+def handle(command: Command, **options: Any) -> None:
+    from tqdm import tqdm
+
+    original = find_study(options["name"])
+    with tqdm(unit=" pages", disable=None, leave=False) as bar:
+        study = simulate(original, options["lead"], options["seed"], bar.update)
+    command.say(
+        f"{study.raters.count()} simulated raters answered {study.answers(everyone=True).count()} "
+        f"pages of a copy. Their votes are invented, and “{original}” is untouched.\n"
+        f"See it at {absolute(study.get_absolute_url())}, or export it under this name:"
+    )
+    command.stdout.write(study.name)

@@ -1,0 +1,52 @@
+"""A task's slots: who holds them, and how they come free."""
+
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from django.db import connection, transaction
+from django.db.models import F, QuerySet
+from django.utils import timezone
+
+from evaluation.models import Assignment, Study, Task
+
+
+@contextmanager
+def locked(study: Study) -> Iterator[None]:
+    """A transaction in which nobody else changes this study's raters or slots."""
+    with transaction.atomic():
+        # SQLite's transactions already run one at a time.
+        if connection.features.has_select_for_update:
+            Study.objects.select_for_update(no_key=True).values("pk").get(pk=study.pk)
+        yield
+
+
+def release(assignments: QuerySet[Assignment]) -> None:
+    """Free the slots that these assignments hold. The assignments stay on record."""
+    held = assignments.filter(holding=True)
+    if tasks := Counter(held.values_list("task", flat=True)):
+        held.update(holding=False, expires=None)
+        shift({task: -count for task, count in tasks.items()})
+
+
+def retake(assignments: QuerySet[Assignment]) -> None:
+    """Give answered assignments a slot again, even if that takes a task past its quota."""
+    loose = assignments.filter(holding=False, submitted__isnull=False)
+    if tasks := Counter(loose.values_list("task", flat=True)):
+        loose.update(holding=True)
+        shift(tasks)
+
+
+def shift(changes: dict[int, int]) -> None:
+    for change in set(changes.values()):
+        tasks = [task for task in changes if changes[task] == change]
+        Task.objects.filter(pk__in=tasks).update(taken=F("taken") + change)
+
+
+def overdue(study: Study) -> QuerySet[Assignment]:
+    """Assignments whose lease has run out. The next claim frees their slots, so no cron has to."""
+    return Assignment.objects.filter(study=study, expires__lt=timezone.now())
+
+
+def has_room(study: Study) -> bool:
+    return study.tasks.filter(taken__lt=F("quota")).exists() or overdue(study).exists()
