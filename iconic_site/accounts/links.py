@@ -13,6 +13,7 @@ from django.utils import timezone
 from iconic_site.models import LoginLink
 from pipeline.links import absolute
 
+BUILT_IN_ADMIN = "admin"
 LOGIN_LIFE = timedelta(days=1)
 INVITATION_LIFE = timedelta(days=7)
 
@@ -33,7 +34,7 @@ def admin_login_link() -> str:
     """A link for the built-in admin, who has no password until they choose one."""
     powers = {"is_active": True, "is_staff": True, "is_superuser": True}
     admin, _ = User.objects.update_or_create(
-        username="admin",
+        username=BUILT_IN_ADMIN,
         defaults=powers,
         create_defaults={**powers, "password": make_password(None)},
     )

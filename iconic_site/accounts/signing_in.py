@@ -3,14 +3,24 @@
 from django.contrib import auth
 from django.contrib.auth.forms import UserCreationForm
 from django.contrib.auth.views import LoginView, LogoutView
+from django.core.exceptions import ValidationError
 from django.db import transaction
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import path
 from django.views.decorators.cache import never_cache
 
-from iconic_site.accounts.links import unused
+from iconic_site.accounts.links import BUILT_IN_ADMIN, unused
 from pipeline.access import allow, any_staff, public
+
+
+class JoinForm(UserCreationForm):
+    def clean_username(self) -> str:
+        name = super().clean_username()
+        if name.casefold() == BUILT_IN_ADMIN:
+            raise ValidationError("That name belongs to the built-in admin; choose another.")
+        return name
+
 
 password_form = LoginView.as_view(template_name="accounts/login.html")
 
@@ -39,7 +49,7 @@ def login_link(request: HttpRequest, token: str) -> HttpResponse:
         return render(request, "accounts/link_spent.html", status=410)
 
     posted = request.method == "POST"
-    form = None if link.user else UserCreationForm(request.POST if posted else None)
+    form = None if link.user else JoinForm(request.POST if posted else None)
     if not posted or (form and not form.is_valid()):
         return render(request, "accounts/link.html", {"link": link, "form": form})
 

@@ -1,0 +1,32 @@
+import pytest
+
+from pipeline import store
+from pipeline.bulk import insert
+from pipeline.cache import Measure, cached, measure_images, missing
+from pipeline.models import Image, Measurement
+from tests.support import make_category
+
+pytestmark = pytest.mark.django_db
+
+WIDTH = Measure("width", lambda picture, image_id: str(picture.width).encode())
+
+
+def measure(ids):
+    rows = list(measure_images(WIDTH, ids))
+    insert(Measurement, ["image_id", "key", "value"], rows)
+    return len(rows)
+
+
+def test_an_image_is_measured_once_and_read_in_the_order_asked():
+    images = [photo.image for photo in make_category("tulip", 4).pool()][::-1]
+    ids = [image.pk for image in images]
+    assert (measure(ids[:1]), measure(ids), measure(ids)) == (1, 3, 0)
+    assert list(cached("width", ids)) == [(i.pk, str(i.width).encode()) for i in images]
+    assert list(missing("another key", ids)) == ids
+
+
+def test_a_file_that_no_longer_decodes_is_set_aside():
+    spoilt, sound = (photo.image for photo in make_category("tulip", 2).pool())
+    store.save_original(spoilt.sha256, b"not a photo")
+    assert measure([spoilt.pk, sound.pk]) == 1
+    assert list(Image.objects.exclude(fault="")) == [spoilt]
