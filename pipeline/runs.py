@@ -83,6 +83,18 @@ def launch_runs(
     return [launch_once(run) for run in runs]
 
 
+def launch_missing_runs() -> list[Run]:
+    """Launch the default methods wherever they have not seen the whole pool.
+
+    Returns every run under way, those that an earlier command left included.
+    """
+    for category in default_categories():
+        newest = category.pool().aggregate(last=Max("id"))["last"]
+        seen = set(category.runs.filter(last_photo_id__gte=newest).values_list("method", flat=True))
+        launch_runs([category], [method for method in find_methods([]) if method.name not in seen])
+    return list(Run.objects.filter(status__in=Job.ACTIVE))
+
+
 @transaction.atomic
 def launch_once(run: Run) -> Run:
     identity = ("method", "parameters", "seed", "version", "last_photo_id", "inputs")

@@ -18,13 +18,6 @@ SECTIONS = {
 @register.filter
 def site_links(request: HttpRequest) -> list[dict[str, Any]]:
     """The header's links. The current one is the longest that the page's path starts with."""
-    urls = {label: _reverse(name) for label, name in SECTIONS.items()}
+    urls = {label: reverse(name) for label, name in SECTIONS.items()}
     current = max((url for url in urls.values() if request.path.startswith(url)), key=len)
     return [{"label": label, "url": url, "current": url == current} for label, url in urls.items()]
-
-
-def _reverse(name: str) -> str:
-    try:
-        return reverse(name)
-    except Exception:
-        return "/missing/"
