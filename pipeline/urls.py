@@ -1,4 +1,14 @@
-from pipeline.views import categories, composition, exports, images, jobs, launch, own_picks, runs
+from pipeline.views import (
+    categories,
+    composition,
+    exports,
+    images,
+    imports,
+    jobs,
+    launch,
+    own_picks,
+    runs,
+)
 
 app_name = "pipeline"
 urlpatterns = [
@@ -9,5 +19,6 @@ urlpatterns = [
     *runs.urlpatterns,
     *own_picks.urlpatterns,
     *images.urlpatterns,
+    *imports.urlpatterns,
     *jobs.urlpatterns,
 ]

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple, Protocol, TypeVar
 from urllib.parse import urlencode, urljoin
 
 import urllib3
-from urllib3.exceptions import HTTPError, InvalidHeader, LocationParseError
+from urllib3.exceptions import HTTPError, InvalidHeader, LocationParseError, SSLError
 from urllib3.util import Url, parse_url
 
 from pipeline.errors import UserError
@@ -25,6 +25,8 @@ MAX_REDIRECTS = 5
 # Seconds before each further try, and the least after a 429 that names no time.
 PAUSES = (1.0, 2.0, 5.0)
 THROTTLED_PAUSE = 5.0
+# Each hop is checked, and each body measured, here.
+BY_HAND: dict[str, Any] = {"retries": False, "redirect": False, "preload_content": False}
 
 
 class Limit(NamedTuple):
@@ -133,18 +135,16 @@ class Client:
         tls = {"server_hostname": host, "assert_hostname": host} if url.scheme == "https" else {}
         for address in self._addresses(host):
             pool = self.pools.connection_from_host(address, url.port, url.scheme, tls)
-            with suppress(HTTPError, OSError):
-                return self._receive(
-                    pool.urlopen(
-                        "GET",
-                        url.request_uri,
-                        headers=headers,
-                        timeout=self.timeout,
-                        retries=False,
-                        redirect=False,
-                        preload_content=False,
-                    )
+            try:
+                response = pool.urlopen(
+                    "GET", url.request_uri, headers=headers, timeout=self.timeout, **BY_HAND
                 )
+                return self._receive(response)
+            except (HTTPError, OSError) as error:
+                if isinstance(error, SSLError) and "certificate" in str(error).lower():
+                    raise BadPhoto(
+                        "Its site's certificate is not trusted; check the link."
+                    ) from error
         raise Unavailable("Its site did not answer; check the network, then try again.")
 
     def _addresses(self, host: str) -> list[str]:

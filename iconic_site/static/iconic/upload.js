@@ -1,0 +1,151 @@
+// Sends dropped or chosen files in batches, then submits the form to start their import.
+
+const BATCH_FILES = 90; // Django takes 100 a request.
+const BATCH_BYTES = 16e6;
+const TRIES = 3;
+
+const $ = (id) => document.getElementById(id);
+const form = $("upload");
+const chosen = []; // { path, file }
+let reading = Promise.resolve();
+let batches = [];
+let delivered = 0;
+
+const bytesIn = (files) => files.reduce((sum, { file }) => sum + file.size, 0);
+const megabytes = (bytes) => `${(bytes / 1e6).toLocaleString("en", { maximumFractionDigits: 1 })} MB`;
+
+function complain(message) {
+  $("upload-error").textContent = message;
+  $("upload-error").hidden = !message;
+}
+
+function choose(files) {
+  files.forEach((each) => chosen.push(each));
+  const count = `${chosen.length.toLocaleString("en")} file${chosen.length === 1 ? "" : "s"}`;
+  $("chosen").textContent = `${count} chosen, ${megabytes(bytesIn(chosen))}.`;
+  complain("");
+}
+
+async function filesIn(entry) {
+  if (entry.name.startsWith(".")) return [];
+  if (entry.isFile) {
+    const file = await new Promise((resolve, reject) => entry.file(resolve, reject));
+    return [{ path: entry.fullPath.slice(1), file }];
+  }
+  const reader = entry.createReader();
+  const found = [];
+  // A reader gives a folder's entries a hundred at a time.
+  for (;;) {
+    const entries = await new Promise((resolve, reject) => reader.readEntries(resolve, reject));
+    if (!entries.length) return found.flat(2);
+    found.push(await Promise.all(entries.map(filesIn)));
+  }
+}
+
+function dropped(item) {
+  const entry = item.webkitGetAsEntry();
+  const file = item.getAsFile();
+  return entry?.isDirectory ? filesIn(entry) : file ? [{ path: file.name, file }] : [];
+}
+
+function divide(files) {
+  const parts = [];
+  let bytes = Infinity;
+  for (const each of files) {
+    if (bytes + each.file.size > BATCH_BYTES || parts.at(-1).length === BATCH_FILES) {
+      parts.push([]);
+      bytes = 0;
+    }
+    parts.at(-1).push(each);
+    bytes += each.file.size;
+  }
+  return parts;
+}
+
+function post(number, onProgress) {
+  const body = new FormData();
+  body.set("csrfmiddlewaretoken", form.elements.csrfmiddlewaretoken.value);
+  body.set("token", form.dataset.token);
+  body.set("number", number);
+  for (const { path, file } of batches[number]) {
+    body.append("paths", path);
+    body.append("files", file, "file");
+  }
+  return new Promise((resolve) => {
+    const request = new XMLHttpRequest(); // fetch cannot report an upload's progress
+    request.upload.onprogress = ({ loaded, total }) => onProgress(loaded / total);
+    request.onloadend = () => resolve(request);
+    request.open("POST", form.dataset.batchUrl);
+    request.send(body);
+  });
+}
+
+function explain({ status, responseText }) {
+  if (status === 400 && !responseText.includes("<html")) return responseText;
+  if (status === 413) return "A file is larger than this site's proxy allows; split it, or use a server folder.";
+  if (status === 200 || status === 403) return "You are logged out; log in again in another tab, then reload this page.";
+  return "The upload was interrupted; press “Add photos” to go on from where it stopped.";
+}
+
+async function upload() {
+  batches = batches.concat(divide(chosen.slice(batches.flat().length)));
+  const total = bytesIn(chosen);
+  let sent = bytesIn(batches.slice(0, delivered).flat());
+  for (let failures = 0; delivered < batches.length; ) {
+    const size = bytesIn(batches[delivered]);
+    const request = await post(delivered, (share) => {
+      $("sending").firstElementChild.value = (sent + share * size) / (total || 1);
+      $("sending").lastElementChild.textContent = `${megabytes(sent + share * size)} of ${megabytes(total)} sent. Keep this page open.`;
+    });
+    if (request.status === 204) [delivered, sent, failures] = [delivered + 1, sent + size, 0];
+    else if (++failures === TRIES || (request.status && request.status < 500)) throw new Error(explain(request));
+    else await new Promise((resolve) => setTimeout(resolve, 1000 * failures));
+  }
+}
+
+form.addEventListener("submit", async (event) => {
+  event.preventDefault();
+  await reading;
+  if (!chosen.length) return complain("There is nothing to add yet; drop or choose some files.");
+  complain("");
+  $("send").disabled = $("drop").inert = true;
+  $("sending").hidden = false;
+  try {
+    await upload();
+    form.elements.token.value = form.dataset.token;
+    form.elements.batches.value = batches.length;
+    form.submit();
+  } catch (error) {
+    complain(error.message);
+    $("send").disabled = $("drop").inert = false;
+  }
+});
+
+for (const input of [$("files"), $("folder")]) {
+  input.addEventListener("change", () => {
+    choose([...input.files].map((file) => ({ path: file.webkitRelativePath || file.name, file })));
+    input.value = "";
+  });
+}
+for (const button of form.querySelectorAll("[data-open]")) {
+  button.addEventListener("click", () => $(button.dataset.open).click());
+}
+document.addEventListener("dragover", (event) => {
+  event.preventDefault();
+  $("drop").classList.add("over");
+});
+document.addEventListener("dragleave", () => $("drop").classList.remove("over"));
+document.addEventListener("drop", (event) => {
+  event.preventDefault();
+  $("drop").classList.remove("over");
+  if ($("send").disabled) return;
+  $("chosen").textContent = "Looking through the files…";
+  reading = Promise.all([reading, ...[...event.dataTransfer.items].map(dropped)]).then(
+    ([, ...found]) => choose(found.flat()),
+    () => complain("Some of the dropped files cannot be read; use “Choose a folder” instead."),
+  );
+});
+// A page restored by the Back button would otherwise reuse a finished upload's token.
+addEventListener("pageshow", (event) => event.persisted && location.reload());
+$("choosers").hidden = false;
+$("plain").hidden = true;
