@@ -3,7 +3,7 @@
 from typing import Any
 
 from django.core.paginator import Paginator
-from django.db.models import F, QuerySet
+from django.db.models import QuerySet
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
 from django.urls import path
@@ -29,22 +29,22 @@ def shown(layouts: QuerySet[Layout]) -> QuerySet[Layout]:
     return layouts.select_related("photo__image").order_by("rank")
 
 
-def members(cluster: Cluster) -> QuerySet[Layout]:
-    return shown(cluster.members.all()).order_by(F("similarity").desc(), "rank")
+def members(cluster: Cluster | None) -> QuerySet[Layout]:
+    return shown(Layout.objects.filter(cluster=cluster)).order_by("-similarity", "rank")
+
+
+def companions(pick: Layout) -> QuerySet[Layout]:
+    return members(pick.cluster).exclude(pk=pick.pk)[:CLUSTER_GLIMPSE]
 
 
 def funnel(run: Run) -> dict[str, Any]:
     picks = list(run.picks())
-    clusters = [
-        (pick, members(pick.cluster).exclude(pk=pick.pk)[:CLUSTER_GLIMPSE])
-        for pick in picks
-        if pick.cluster and pick.cluster.size > 1
-    ]
+    clustered = any(pick.cluster.size > 1 for pick in picks if pick.cluster)
     ranked = run.counts.get("ranked", 0)
     passed = run.counts.get("kept", 0) + run.counts.get("restored", 0)
     return {
         "picks": picks,
-        "clusters": clusters and [(pick, dict(clusters).get(pick, [])) for pick in picks],
+        "clusters": [(pick, companions(pick)) for pick in picks] if clustered else [],
         "small_clusters": run.clusters.filter(rank=None).count(),
         "kept": passed + run.counts.get("dropped", 0),
         "passed": passed,
