@@ -95,11 +95,21 @@ def arrange(tree: Tree, title: str, category: str, shelf: Shelf) -> Iterator[Ent
     }
     if not paths:
         return
-    wrapper = wrapping([paths[name] for name in paths if PHOTO_NAME.search(name)] or [*paths])
+    wrapper = _wrapper_of_photos(paths, tree, shelf)
     for name, path in paths.items():
         folders = path.split("/")[: len(wrapper) + 2][:-1]
         entry = Entry(category or without_suffix((folders or [title])[-1]), name, tree[name])
         yield _described(entry, tree[f"{samples[name]}.json"], shelf) if name in samples else entry
+
+
+def _wrapper_of_photos(paths: dict[str, str], tree: Tree, shelf: Shelf) -> list[str]:
+    """A README beside the wrapping folder does not count, but a photo with an odd name does."""
+    photos = [path for name, path in paths.items() if PHOTO_NAME.search(name)]
+    inside = tuple(["".join(f"{folder}/" for folder in wrapping(photos))] if photos else [])
+    outside = [name for name, path in paths.items() if not path.startswith(inside)]
+    outside.sort(key=tree.__getitem__)
+    photos += [paths[name] for name in outside if shelf.holds_photo(tree[name])]
+    return wrapping(photos or list(paths.values()))
 
 
 def _natural(name: str) -> tuple[str, str]:

@@ -19,7 +19,6 @@ from pipeline.sources.folders import OUTSIDE, PHOTO_NAME, arrange, locate, walk,
 from pipeline.sources.manifests import manifest_entries, open_manifest
 from pipeline.sources.places import Shelf, unreadable
 from pipeline.sources.tables import Table
-from pipeline.vision.decode import BadPhoto, check_opening
 
 NOT_INCLUDED = Place(NOWHERE, "It did not come with its manifest; add the two together.")
 NESTED = Place(NOWHERE, "It is an archive among other files; add it by itself.")
@@ -42,8 +41,8 @@ def list_path(
     with file:
         if is_archive(file):
             return list_bundle(unpack(file, name, shelf), without_suffix(name), category, shelf)
-        if _is_photo(file):
-            return [Entry(category or storable(path.parent.name), name, locate(str(path), roots))]
+        if shelf.holds_photo(place := locate(str(path), roots)):
+            return [Entry(category or storable(path.parent.name), name, place)]
         find = partial(_find_on_disk, str(path.parent), roots)
         return manifest_entries(open_manifest(file, name), category, storable(path.stem), find)
 
@@ -113,14 +112,6 @@ def _manifest(tree: Tree, shelf: Shelf) -> Table | None:
     if len(found) > 1:
         raise UserError(f"Both {found[0].name} and {found[1].name} are manifests; keep only one.")
     return found[0] if found else None
-
-
-def _is_photo(file: IO[bytes]) -> bool:
-    try:
-        check_opening(file.read(64))
-    except BadPhoto:
-        return False
-    return True
 
 
 def _find_on_disk(folder: str, roots: Sequence[Path] | None, path: str) -> Place | None:

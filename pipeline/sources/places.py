@@ -80,6 +80,15 @@ class Shelf:
         with self._at(place) as file:
             return read_photo(file, place.size)
 
+    def holds_photo(self, place: Place) -> bool:
+        """Whether the first bytes there are a photo's."""
+        try:
+            with self._at(place) as file:
+                check_opening(file.read(min(place.size, 64)))
+        except BadPhoto:
+            return False
+        return True
+
     @contextmanager
     def open(self, place: Place) -> Iterator[IO[bytes]]:
         """A table or an archive, as a file of its own."""

@@ -29,7 +29,7 @@ CLOSE_LOOKS = 3
 LOOK_SIDE = 128
 # The mismatch that a copy may show, in a plain picture and in one textured all over.
 ALTERED, SAVED_AGAIN, LOSSLESS = (1.0, 1.5), (0.05, 0.4), (0.0, 0.0)
-LUMA = np.array([0.299, 0.587, 0.114], dtype=np.float32)
+YCBCR = np.array([[0.299, 0.587, 0.114], [-0.169, -0.331, 0.5], [0.5, -0.419, -0.081]], np.float32)
 
 
 class Print(NamedTuple):
@@ -75,7 +75,7 @@ def _keys(thumbnails: NDArray[np.uint8]) -> NDArray[np.float64]:
     """Five broad measures of brightness, which recompression barely moves; shape (N, 5)."""
     flat, ramp, bowl = np.cos(np.pi * np.outer(range(3), np.arange(SIDE) + 0.5) / SIDE)
     pairs = [(flat, flat), (flat, ramp), (ramp, flat), (flat, bowl), (bowl, flat)]
-    weights = np.array([np.einsum("y,x,c->yxc", *pair, LUMA).ravel() for pair in pairs])
+    weights = np.array([np.einsum("y,x,c->yxc", *pair, YCBCR[0]).ravel() for pair in pairs])
     return np.einsum("np,kp->nk", thumbnails, weights / np.abs(weights).sum(1, keepdims=True))
 
 
@@ -103,7 +103,7 @@ def same_picture(first: bytes, second: bytes) -> bool:
     shortest = min(*files[0].size, *files[1].size)
     side = int(np.clip(shortest // 16 * 8, 16, LOOK_SIDE))
     a, b = (
-        np.asarray(decode_file(data, 2 * side, side).picture.convert("YCbCr"), dtype=np.float32)
+        np.asarray(decode_file(data, 2 * side, side).picture, dtype=np.float32) @ YCBCR.T
         for data in (first, second)
     )
     # A blank picture has nothing to be recognised by but its exact colour.

@@ -1,0 +1,51 @@
+"""Builders and readers for the tests of imports."""
+
+import io
+import tarfile
+import zipfile
+
+from pipeline.imports.launching import launch_source
+from pipeline.models import Category
+from tests.support import work_off
+
+
+def add(source, *arguments, **options):
+    job = launch_source(str(source), *arguments, **options)
+    work_off(job)
+    return job
+
+
+def pools():
+    return {c.name: [photo.source for photo in c.pool()] for c in Category.objects.all()}
+
+
+def reasons(job, state="skipped"):
+    return dict(job.arrivals.filter(state=state).values_list("source", "reason"))
+
+
+def write(folder, files):
+    for name, data in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_bytes(data.encode() if isinstance(data, str) else data)
+    return folder
+
+
+def zipped(files):
+    file = io.BytesIO()
+    with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, data in files.items():
+            archive.writestr(name, data)
+    return file.getvalue()
+
+
+def tarred(files, mode="w:gz"):
+    """A value that is text makes a symbolic link to it."""
+    file = io.BytesIO()
+    with tarfile.open(fileobj=file, mode=mode) as archive:
+        for name, data in files.items():
+            info = tarfile.TarInfo(name)
+            if isinstance(data, str):
+                info.type, info.linkname, data = tarfile.SYMTYPE, data, b""
+            info.size = len(data)
+            archive.addfile(info, io.BytesIO(data))
+    return file.getvalue()

@@ -1,0 +1,26 @@
+import socket
+
+import pytest
+
+from pipeline.sources import web as web_module
+from pipeline.sources.services import commons, flickr, inaturalist
+from tests.mock_web import MockWeb
+
+
+@pytest.fixture
+def web(monkeypatch, transactional_db):
+    """The mock services, without their pauses. No other host can even be looked up."""
+    look_up = socket.getaddrinfo
+
+    def loopback_only(host, *arguments, **options):
+        assert host == "localhost" or host.startswith("127."), host
+        return look_up(host, *arguments, **options)
+
+    monkeypatch.setattr(socket, "getaddrinfo", loopback_only)
+    monkeypatch.setattr(web_module, "PAUSES", (0, 0))
+    for service in (commons, flickr, inaturalist):
+        monkeypatch.setattr(service, "CALLS", service.CALLS._replace(interval=0))
+    with MockWeb() as server:
+        for name, value in server.environment.items():
+            monkeypatch.setenv(name, value)
+        yield server

@@ -1,0 +1,274 @@
+import json
+import os
+import shutil
+from io import BytesIO
+
+import pytest
+from PIL import Image as Pillow
+
+from pipeline import jobs, stages, store
+from pipeline.errors import UserError
+from pipeline.imports import pooling, reading, scratch
+from pipeline.imports.images import store_photo
+from pipeline.imports.launching import launch_path
+from pipeline.models import Category, Chunk, Image, Photo
+from pipeline.sources import archives, entries, places
+from tests.importing import add, pools, reasons, tarred, write, zipped
+from tests.mock_web import picture
+from tests.support import work_off
+
+pytestmark = pytest.mark.django_db
+
+TRIP = {
+    "trip/猫/10.JPG": picture(1),
+    "trip/猫/2.png": picture(2),
+    "trip/dogs/old/größe": picture(3, format="PNG"),
+    "README": b"Hello",
+    "trip/dogs/.DS_Store": b"x",
+    "trip/dogs/Thumbs.db": b"x",
+    "__MACOSX/trip/dogs/._a.jpg": b"x",
+}
+TRIP_POOLS = {"猫": ["trip/猫/2.png", "trip/猫/10.JPG"], "dogs": ["trip/dogs/old/größe"]}
+
+
+def add_archive(folder, data, name="given.bin"):
+    return add(write(folder, {name: data}) / name)
+
+
+def test_a_folder_gives_a_category_per_sub_folder(tmp_path):
+    job = add(write(tmp_path, TRIP))
+    assert pools() == TRIP_POOLS
+    assert job.totals == {"added": 3, "repeated": 0, "skipped": 1}
+    assert Category.objects.get(name="猫").pool_size == 2
+
+
+@pytest.mark.parametrize("pack", [zipped, tarred, lambda files: tarred(files, "w")])
+def test_an_archive_gives_the_same_pools_as_its_folder(tmp_path, pack, monkeypatch):
+    monkeypatch.setattr(places, "PACK_BYTES", 1000)
+    job = add_archive(tmp_path, pack(TRIP))
+    assert pools() == TRIP_POOLS
+    assert not scratch.names(job.token)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp932", "cp866"])
+def test_zip_names_without_a_stated_encoding_survive(tmp_path, encoding):
+    folder = "фотографии кошек" if encoding == "cp866" else "ねこの写真"
+    raw = folder.encode(encoding)
+    data = zipped({"x" * len(raw) + "/1.jpg": picture(1)}).replace(b"x" * len(raw), raw)
+    add_archive(tmp_path, data)
+    assert pools() == {folder: [f"{folder}/1.jpg"]}
+
+
+def test_loose_photos_take_their_folders_name_unless_one_is_given(tmp_path):
+    folder = write(tmp_path / "fox", {"a.jpg": picture(1), "README.txt": "Hello"})
+    add(folder)
+    add(folder, " Red  fox ")
+    assert pools() == {"fox": ["a.jpg"], "Red fox": ["a.jpg"]}
+    assert Image.objects.count() == 1
+
+
+def test_a_name_that_is_not_valid_text_is_still_read(tmp_path):
+    add(write(tmp_path, {os.fsdecode(b"caf\xe9.jpg"): picture(1)}), "cafe")
+    assert len(pools()["cafe"]) == 1
+
+
+def test_originals_are_untouched_and_may_go_afterwards(tmp_path):
+    folder = write(tmp_path / "fox", {"a.jpg": picture(1)})
+    add(folder)
+    assert (folder / "a.jpg").read_bytes() == picture(1)
+    shutil.rmtree(folder)
+    assert store.read_original(Image.objects.get().sha256) == picture(1)
+
+
+def test_bad_files_are_skipped_with_their_reasons(tmp_path, monkeypatch):
+    monkeypatch.setattr(entries, "MAX_FILE_BYTES", 5000)
+    bad = {"empty.jpg": b"", "cut.jpg": picture(2)[:-60], "huge.jpg": picture(3) + bytes(5000)}
+    write(tmp_path, {"good.jpg": picture(1), "page.jpg": "<html>", **bad})
+    os.mkfifo(tmp_path / "pipe.jpg")
+    (tmp_path / "circle").symlink_to(tmp_path)
+    found = reasons(add(tmp_path, "fox"))
+    assert pools() == {"fox": ["good.jpg"]}
+    causes = {
+        "empty": "empty",
+        "cut": "cut short",
+        "huge": "larger",
+        "page": "web",
+        "pipe": "ordin",
+    }
+    assert len(found) == len(causes)
+    assert all(cause in found[f"{name}.jpg"] for name, cause in causes.items())
+
+
+COPIES = {
+    "1-small.jpg": picture(1, (120, 90), quality=50),
+    "2-other.jpg": picture(2),
+    "3-large.jpg": picture(1, (240, 180)),
+    "4-twin.jpg": picture(2),
+}
+
+
+@pytest.mark.parametrize("order", ["pk", "-pk"])
+def test_the_largest_copy_and_first_twin_stay_in_any_chunk_order(tmp_path, order, monkeypatch):
+    monkeypatch.setattr(reading, "FILES_A_CHUNK", 1)
+    job = launch_path(write(tmp_path, COPIES), "fox")
+    while chunk := Chunk.objects.filter(status="waiting").order_by(order).first():
+        stages.perform(chunk.pk, "test")
+    assert pools() == {"fox": ["2-other.jpg", "3-large.jpg"]}
+    assert reasons(job, "repeated") == {
+        "1-small.jpg": "It is a resized or recompressed copy of 3-large.jpg.",
+        "4-twin.jpg": "It is the same file as 2-other.jpg.",
+    }
+
+
+def test_adding_the_same_source_again_adds_nothing(tmp_path):
+    add(write(tmp_path, COPIES), "fox")
+    before = list(Photo.objects.values())
+    assert add(tmp_path, "FOX").totals == {"added": 0, "repeated": 4, "skipped": 0}
+    assert list(Photo.objects.values()) == before
+
+
+def test_later_photos_follow_the_pool_and_never_displace_it(tmp_path):
+    add(write(tmp_path / "a", {"z.jpg": COPIES["1-small.jpg"]}), "fox")
+    add(write(tmp_path / "b", COPIES), "fox")
+    assert pools() == {"fox": ["z.jpg", "2-other.jpg"]}
+
+
+def test_pooling_that_fails_half_way_ends_the_same_when_retried(tmp_path, monkeypatch):
+    def record_once(outcomes):
+        monkeypatch.setattr(pooling, "record", None)
+        reading.record(outcomes)
+
+    monkeypatch.setattr(pooling, "ROWS_A_WRITE", 2)
+    monkeypatch.setattr(pooling, "record", record_once)
+    job = add(write(tmp_path, COPIES), "fox")
+    assert (job.status, Photo.objects.count()) == ("failed", 2)
+    monkeypatch.undo()
+    jobs.retry(job)
+    work_off(job)
+    assert [(p.source, p.position) for p in Category.objects.get().pool()] == [
+        ("2-other.jpg", 2),
+        ("3-large.jpg", 3),
+    ]
+
+
+def test_two_imports_that_pool_at_once_add_each_photo_once(tmp_path, monkeypatch):
+    find = pooling.find_copies
+
+    def overtaken(*arguments, **options):
+        monkeypatch.undo()
+        add(tmp_path, "fox")
+        return find(*arguments, **options)
+
+    monkeypatch.setattr(pooling, "find_copies", overtaken)
+    assert add(write(tmp_path, COPIES), "fox").totals["added"] == 0
+    assert pools() == {"fox": ["2-other.jpg", "3-large.jpg"]}
+
+
+def test_an_uploaded_pick_joins_the_pool_only_when_it_is_added(tmp_path):
+    pick = store_photo(Category.objects.create(name="fox"), "a.jpg", picture(1))
+    assert pools() == {"fox": []}
+    add(write(tmp_path, {"a.jpg": picture(1)}), "fox")
+    assert list(pick.category.pool()) == [pick]
+
+
+def test_a_users_photos_never_join_the_drawn_sample(tmp_path):
+    work_off(launch_path(write(tmp_path / "a", {"a.jpg": picture(1)}), "fox", is_sample=True))
+    add(write(tmp_path / "b", {"b.jpg": picture(2)}), "fox")
+    assert pools() == {"fox": ["b.jpg"], "fox (sample)": ["a.jpg"]}
+
+
+def test_workers_on_a_shared_queue_need_no_access_to_the_folder(tmp_path, settings):
+    settings.SHARED_QUEUE = True
+    job = launch_path(write(tmp_path / "given", TRIP))
+    shutil.rmtree(tmp_path / "given")
+    work_off(job)
+    assert pools() == TRIP_POOLS
+
+
+def test_a_manifest_keeps_its_cells_order_and_credit(tmp_path):
+    table = "Category;File;License\nfox;./p\\b.jpg;CC0\nFox;p/café.jpg\nfox;gone.jpg\nowl;p/b.jpg"
+    files = {"p/b.jpg": picture(1), "p/cafe\u0301.jpg": picture(2), "m.csv": table.encode("cp1252")}
+    job = add(write(tmp_path, files) / "m.csv")
+    assert pools() == {"fox": ["./p\\b.jpg", "p/café.jpg"], "owl": ["p/b.jpg"]}
+    assert Photo.objects.get(source="./p\\b.jpg").licence == "CC0"
+    assert "no such file" in reasons(job)["gone.jpg"]
+
+
+def test_a_manifest_in_an_archive_decides_categories_and_ranks(tmp_path):
+    table = "category,file,rank\nfox,a.jpg,2\nfox,b.jpg,1"
+    add_archive(tmp_path, zipped({"w/m.csv": table, "w/a.jpg": picture(1), "w/b.jpg": picture(2)}))
+    assert pools() == {"fox": ["b.jpg", "a.jpg"]}
+
+
+@pytest.mark.parametrize(
+    ("data", "cause"),
+    [
+        (b"category,file\nfox,a.jpg\n,a.jpg", "Line 3 of given.bin: category is empty"),
+        (b"category,file\n(all),a.jpg", "Line 2 of given.bin: “(all)” cannot name"),
+        (b"category,picture\nfox,a.jpg", "no column file or url"),
+        (zipped({}), "holds no photos"),
+        (zipped({"a.jpg": picture(1), "../b.jpg": picture(2)}), "“../b.jpg” leads outside"),
+        (tarred({"a.jpg": picture(1), "/b.jpg": picture(2)}), "“/b.jpg” leads outside"),
+        (zipped({"m.csv": "category,file\nfox,../a.jpg"}), "outside the manifest's folder"),
+        (zipped({"a.jpg": picture(1)})[:-30], "not a whole zip or tar"),
+        (tarred({f"{n}.jpg": picture(n) for n in range(4)})[:-300], "not a whole zip or tar"),
+        (zipped({"a.jpg": bytes(10**6)}), "unpacks to more than"),
+        (tarred({"a.jpg": bytes(10**6)}), "unpacks to more than"),
+        (zipped({f"{n}.jpg": b"" for n in range(6)}), "more than 5 entries"),
+        (tarred({f"{n}.jpg": b"" for n in range(6)}), "more than 5 entries"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_a_bad_source_is_refused_whole(tmp_path, data, cause, monkeypatch):
+    monkeypatch.setattr(archives, "ALWAYS_ALLOWED_BYTES", 10**5)
+    monkeypatch.setattr(entries, "MAX_ENTRIES", 5)
+    job = add_archive(write(tmp_path, {"a.jpg": picture(1)}), data)
+    assert job.status == "failed"
+    assert cause in job.error
+    assert (pools(), scratch.names(job.token)) == ({}, [])
+
+
+def test_a_link_in_an_archive_is_not_followed(tmp_path):
+    outside = write(tmp_path, {"own.jpg": picture(2)}) / "own.jpg"
+    job = add_archive(tmp_path, tarred({"a.jpg": picture(1), "b.jpg": str(outside)}), "fox.tgz")
+    assert pools() == {"fox": ["a.jpg"]}
+    assert "link" in reasons(job)["b.jpg"]
+
+
+def test_a_missing_path_is_refused_at_once(tmp_path):
+    with pytest.raises(UserError, match="no file or folder"):
+        add(tmp_path / "gone")
+
+
+def img2dataset_shard(key):
+    square, file = Pillow.new("RGB", (256, 256), "white"), BytesIO()
+    square.paste(Pillow.open(BytesIO(picture(key, (256, 128)))), (0, 64))
+    square.save(file, "JPEG", quality=95)
+    facts = {"url": f"https://example.org/{key}", "original_width": 800, "original_height": 400}
+    members = {"jpg": file.getvalue(), "json": json.dumps(facts).encode(), "txt": b"A fox"}
+    return {f"{key:09}.{suffix}": data for suffix, data in members.items()}
+
+
+@pytest.mark.parametrize("layout", ["files", "webdataset"])
+def test_img2dataset_output_is_one_category_without_its_padding(tmp_path, layout):
+    for key in (0, 1):
+        write(tmp_path / "fox", {f"{key:05}.parquet": b"x", f"{key:05}_stats.json": "{}"})
+        if layout == "files":
+            write(tmp_path / "fox" / f"{key:05}", img2dataset_shard(key))
+        else:
+            write(tmp_path / "fox", {f"{key:05}.tar": tarred(img2dataset_shard(key), "w")})
+    assert add(tmp_path / "fox").totals == {"added": 2, "repeated": 0, "skipped": 0}
+    assert [(p.category.name, p.url, p.image.height) for p in Photo.objects.order_by("pk")] == [
+        ("fox", f"https://example.org/{key}", 128) for key in (0, 1)
+    ]
+
+
+def test_the_command_reports_and_fails_only_if_nothing_is_usable(tmp_path, site):
+    folder = write(tmp_path / "fox", {**COPIES, "=bad.jpg": b"no"})
+    result = site.run("add", folder, "--report", tmp_path / "report.csv", "--workers", 1)
+    assert "Skipped =bad.jpg: It is not a photo" in result.stderr
+    assert "2 added, 2 repeated, 1 skipped" in result.stderr
+    assert "'=bad.jpg,skipped" in (tmp_path / "report.csv").read_text()
+    result = site.run("add", write(tmp_path / "b", {"a.jpg": b"no"}), "--workers", 1, check=False)
+    assert result.returncode == 1
+    assert "Nothing in it could be added" in result.stderr

@@ -1,0 +1,75 @@
+import gzip
+
+import pytest
+
+from pipeline.sources import web as web_module
+from tests.importing import add, pools, reasons, write
+from tests.mock_web import THROTTLED, WEB_PAGE, MockWeb, picture, reply, stalling
+
+
+@pytest.fixture
+def add_links(tmp_path):
+    return lambda *urls: add(write(tmp_path, {"fox.csv": "\n".join(["URL", *urls])}) / "fox.csv")
+
+
+def test_passing_faults_are_ridden_out(web, add_links, monkeypatch):
+    monkeypatch.setenv("ICONIC_WEB_TIMEOUT", "1")
+    cut_off = reply(picture(4)[:100], Content_Length=5000, Connection="close")
+    moved = reply(status=302, Location="../50/medium.jpg")
+    packed = reply(gzip.compress(picture(6)), Content_Encoding="gzip")
+    for number, fault in enumerate(
+        [THROTTLED, reply(status=500), stalling(2), cut_off, moved, packed]
+    ):
+        web.faults[f"/photos/{number}/medium.jpg"] = [fault]
+    urls = [web.photo_url(number) for number in range(6)]
+    add_links(*urls)
+    assert pools() == {"fox": urls}
+    first, second, *_ = web.asked("/photos/0/")
+    assert second.time - first.time >= 1
+
+
+def test_lasting_faults_are_skipped_with_their_reasons(web, add_links, monkeypatch):
+    monkeypatch.setattr(web_module, "MAX_BYTES", 5000)
+    web.fixed = {
+        "/page": WEB_PAGE,
+        "/down": reply(status=503),
+        "/loop": reply(status=301, Location="/loop"),
+        "/huge": reply(gzip.compress(bytes(10**6)), Content_Encoding="gzip"),
+    }
+    causes = {
+        f"{web.url}/gone": "HTTP 404",
+        f"{web.url}/page": "web page",
+        f"{web.url}/down": "HTTP 503",
+        f"{web.url}/loop": "redirects without end",
+        f"{web.url}/huge": "larger than",
+        "fox.jpg": "not a web address",
+    }
+    found = reasons(add_links(*causes, web.photo_url(1)))
+    assert [url for url, cause in causes.items() if cause not in found[url]] == []
+    assert pools() == {"fox": [web.photo_url(1)]}
+
+
+def test_loopback_is_refused_by_default_by_number_and_by_name(web, add_links, monkeypatch):
+    monkeypatch.delenv("ICONIC_ALLOWED_NETWORKS")
+    urls = [web.photo_url(1).replace("127.0.0.1", host) for host in ("127.0.0.1", "localhost")]
+    found = reasons(add_links(*urls))
+    assert all("private address" in found[url] for url in urls)
+    assert not web.requests
+
+
+def test_a_redirect_cannot_leave_the_allowed_networks(web, add_links):
+    with MockWeb("127.0.0.2") as private:
+        web.fixed["/away"] = reply(status=302, Location=private.photo_url(1))
+        assert "private address" in reasons(add_links(f"{web.url}/away"))[f"{web.url}/away"]
+        assert not private.requests
+
+
+def test_the_address_that_was_checked_is_the_one_used(web, add_links, monkeypatch):
+    look_up, answers = web_module.socket.getaddrinfo, ["127.0.0.1"]
+
+    def changing(host, *arguments, **options):
+        return look_up(answers.pop() if host == "photos.test" else host, *arguments, **options)
+
+    monkeypatch.setattr(web_module.socket, "getaddrinfo", changing)
+    assert add_links(web.photo_url(1).replace("127.0.0.1", "photos.test")).totals["added"] == 1
+    assert web.requests[0].headers["Host"] == f"photos.test:{web.server_port}"
