@@ -17,11 +17,15 @@ Find iconic photos
   add        add photos from a folder, archive, manifest or web search
   run        run methods on categories and wait for their picks
   export     write photos or picks as CSV
+  refit      fit a new version of the composition model to boxes
 
 Ask a crowd
   study      create, import or export a study
 
 Operate
+  backup     write the database and photos to one file, while the site runs
+  restore    bring back a site from a backup
+  delete     delete a category, a run or a photo, and free its files
   worker     run workers alone, for another machine
 
 `iconic COMMAND --help` lists a command's options. Django's own commands work too.

@@ -23,7 +23,7 @@ def prepare(run: Run) -> None:
     """Fix the model and the other categories, so that nothing done after launch changes picks."""
     version = CompositionVersion.current()
     others = Category.objects.filter(is_sample=run.category.is_sample, pool_size__gt=0)
-    run.version = f"composition {version.pk} ({version.digest})"
+    run.version = version.label
     run.inputs = {
         "model": version.digest,
         "others": list(others.exclude(pk=run.category.pk).values("pk", "name")),
@@ -39,7 +39,7 @@ def composing(run: Run) -> Measure:
     def compute(picture: Picture, image_id: int) -> bytes:
         return np.array(version().model.compose(np.asarray(picture), *areas), "<f4").tobytes()
 
-    return Measure(f"composition 1, {digest} {areas}", compute, CUE_SIDE)
+    return Measure(f"composition 2, {digest} {areas}", compute, CUE_SIDE)
 
 
 def to_compose(run: Run) -> Iterable[int]:

@@ -49,10 +49,19 @@ class CompositionVersion(models.Model):
         return cls.objects.get_or_create({"arrays": arrays, "origin": origin}, digest=digest)[0]
 
     @classmethod
+    def shipped(cls) -> "CompositionVersion":
+        return cls.of(SHIPPED.read_bytes(), cls.Origin.SHIPPED)
+
+    @classmethod
     def current(cls) -> "CompositionVersion":
         """The version that new runs use."""
         chosen = cls.objects.exclude(chosen=None).order_by("chosen").last()
-        return chosen or cls.of(SHIPPED.read_bytes(), cls.Origin.SHIPPED)
+        return chosen or cls.shipped()
+
+    @property
+    def label(self) -> str:
+        """What a run records as its version."""
+        return f"composition {self.pk} ({self.digest})"
 
     def choose(self) -> None:
         self.chosen = timezone.now()

@@ -14,6 +14,9 @@ from numpy.typing import NDArray
 
 from pipeline.vision.cues import GRID, cue_table
 from pipeline.vision.layouts import all_layouts, factor_groups, factor_levels, sum_groups
+from pipeline.vision.overlap import iou
+
+NEARBY = 0.5  # Layouts above this IoU with each other frame the same object.
 
 
 class Composition(NamedTuple):
@@ -35,13 +38,14 @@ class NaiveBayes:
 
     @property
     def bins(self) -> int:
-        return (len(self.factors) - 7) // 8
+        return int((factor_groups(len(self.factors)) == 0).sum())
 
     def evidence(
         self, table: NDArray[np.float32], layouts: NDArray[np.intp]
     ) -> NDArray[np.float32]:
         """Give each group of factors' evidence, (G, L), for layouts of one picture."""
-        totals = sum_groups(factor_levels(table, layouts), self.factors, factor_groups(self.bins))
+        groups = factor_groups(len(self.factors))
+        totals = sum_groups(factor_levels(table, layouts), self.factors, groups)
         totals[-1] = self.places[tuple(layouts.T)]
         return totals
 
@@ -60,13 +64,14 @@ class CompositionModel(NaiveBayes):
     ) -> Composition:
         """Score every layout that covers from `smallest` to `largest` of an (H, W, 3) picture.
 
-        The score is the best layout's. The box is the mean of the layouts, weighted by their
-        probabilities, which overlaps people's boxes more than the likeliest layout does.
+        The score is the best layout's. The box is the mean of the layouts near the likeliest,
+        weighted by their probabilities, which fits people's boxes better than the likeliest does.
         """
         layouts = all_layouts(smallest, largest)
         evidence = self.evidence(cue_table(rgb, self.bins, self.bars), layouts)
         fits = self.locating @ evidence
         chances = np.exp(fits - fits.max(), dtype=np.float64)
+        chances[iou(layouts, layouts[fits.argmax()]) <= NEARBY] = 0
         box = chances @ layouts / (chances.sum() * GRID)
         score = (self.ranking[:-1] @ evidence).max() + self.ranking[-1]
         return Composition(round(float(score), 4), *box.round(3).tolist())

@@ -11,7 +11,14 @@ from scipy.special import expit, logsumexp, softmax
 
 from pipeline.vision.composition import CompositionModel, NaiveBayes
 from pipeline.vision.cues import GRID, cue_table
-from pipeline.vision.layouts import GROUPS, LEVELS, all_layouts, factor_levels
+from pipeline.vision.layouts import (
+    GROUPS,
+    IS_CONTRAST,
+    LEVELS,
+    all_layouts,
+    factor_groups,
+    factor_levels,
+)
 from pipeline.vision.overlap import iou
 
 FOLDS = 5
@@ -21,7 +28,7 @@ SKY_SHARE = 0.2  # The paper adds a sky region for 100 of its 500 photos.
 LEVEL_BLUR, PLACE_BLUR = 2.0, 0.08 * GRID
 FLOOR = 1e-4
 IOU_SOFTNESS = 0.05  # A rival with this much less IoU is e times less right.
-RANKED_BY = np.array(["contrast" in group or group == "size and place" for group in GROUPS])
+RANKED_BY = IS_CONTRAST | np.equal(GROUPS, "size and place")
 
 
 class Example(NamedTuple):
@@ -96,20 +103,33 @@ def _draw(example: Example, table: NDArray[np.float32], rng: np.random.Generator
 
 
 def _count(drawn: Sequence[_Drawn]) -> NaiveBayes:
-    right = _level_shares([factor_levels(one.table, one.right) for one in drawn])
-    wrong = _level_shares([factor_levels(one.table, one.wrong) for one in drawn])
+    right = np.vstack([factor_levels(one.table, one.right) for one in drawn])
+    wrong = np.vstack([factor_levels(one.table, one.wrong) for one in drawn])
+    factors = np.log(_level_shares(right) / _level_shares(wrong))
+    contrasts = IS_CONTRAST[factor_groups(len(factors))]
+    factors[contrasts] = _normal_log_ratios(right[:, contrasts], wrong[:, contrasts])
+
     places = np.zeros((GRID + 1,) * 4)
     np.add.at(places, tuple(np.concatenate([one.right for one in drawn]).T), 1)
-    mirrored = places[::-1, :, ::-1].swapaxes(0, 2)
-    places = gaussian_filter(places + mirrored, PLACE_BLUR)
+    places = gaussian_filter(places, PLACE_BLUR)
     against_uniform = places / places.sum() * len(all_layouts()) + 0.01
-    return NaiveBayes(_stored(np.log(right / wrong)), _stored(np.log(against_uniform)))
+    return NaiveBayes(_stored(factors), _stored(np.log(against_uniform)))
 
 
-def _level_shares(levels: list[NDArray[np.uint8]]) -> NDArray[np.float64]:
+def _level_shares(levels: NDArray[np.uint8]) -> NDArray[np.float64]:
     """Give each factor's smoothed histogram of levels, (F, LEVELS)."""
-    counts = np.array([np.bincount(one, minlength=LEVELS) for one in np.concatenate(levels).T])
+    counts = np.array([np.bincount(one, minlength=LEVELS) for one in levels.T])
     return gaussian_filter1d(counts / counts.sum(axis=1, keepdims=True), LEVEL_BLUR) + FLOOR
+
+
+def _normal_log_ratios(right: NDArray[np.uint8], wrong: NDArray[np.uint8]) -> NDArray[np.float64]:
+    """Give each factor's evidence, (F, LEVELS), from two normal distributions of one variance.
+
+    Histograms would say nothing for a contrast higher or lower than any that they had seen.
+    """
+    slopes = (right.mean(0) - wrong.mean(0)) / ((right.var(0) + wrong.var(0)) / 2 + 1)
+    middles = (right.mean(0) + wrong.mean(0)) / 2
+    return slopes[:, None] * (np.arange(LEVELS) - middles[:, None])
 
 
 def _locating_weights(

@@ -17,7 +17,6 @@ SIDE = 48  # A region is squeezed to this many pixels each way.
 ACROSS = 6  # Features lie on an ACROSS x ACROSS grid.
 RINGS = ((0, 1), (3.75, 6), (8.25, 8), (15, 10))  # Radius in pixels, and samples on it.
 BASE_BLUR, BLUR_PER_PIXEL = 0.75, 0.2
-MARGIN = 0.3  # Boxes are rough, so a region reaches this share of the way to the frame.
 FAINT = 60  # Edges weaker than this are not brought up to full contrast.
 # Descriptors are whole numbers of this length. Their products are then exact in float32, so no
 # similarity depends on the order in which a machine's BLAS adds.
@@ -41,7 +40,8 @@ def describe(
     features = np.sqrt(samples.reshape(ACROSS**2, -1))
     features -= features.mean(axis=1, keepdims=True)
     lengths = np.linalg.norm(features, axis=1, keepdims=True)
-    return np.rint(features * (LENGTH / np.maximum(lengths, 1e-6))).astype(np.int16)
+    lengths[lengths < 1e-3] = np.inf
+    return np.rint(features * (LENGTH / lengths)).astype(np.int16)
 
 
 def similarities(
@@ -91,8 +91,7 @@ def _within_reach(reach: float) -> NDArray[np.intp]:
 
 def _region(rgb: NDArray[np.uint8], box: Sequence[float]) -> NDArray[np.float32]:
     height, width = rgb.shape[:2]
-    widened = np.add(box, MARGIN * np.subtract((0, 0, 1, 1), box))
-    x0, y0, x1, y1 = widened * (width, height, width, height)
+    x0, y0, x1, y1 = np.multiply(box, (width, height, width, height))
     crop = rgb[int(y0) : int(np.ceil(y1)), int(x0) : int(np.ceil(x1))]
     grey = cv2.cvtColor(crop, cv2.COLOR_RGB2GRAY)
     return cv2.resize(grey, (SIDE, SIDE), interpolation=cv2.INTER_AREA).astype(np.float32)

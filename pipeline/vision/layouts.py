@@ -3,6 +3,8 @@
 A layout is `x0, y0, x1, y1` in grid lines. Its factors come in this order: the object's bins,
 the background's bins, the four histograms' contrasts, then the object's focus, the background's
 and their difference. Each is rounded to one of `LEVELS` levels.
+
+Contrast is Pearson's chi-squared between the two regions' counts, scaled from 0 to 1 as Cramér's V.
 """
 
 from functools import cache
@@ -20,6 +22,7 @@ GROUPS = (
     *(f"focus {part}" for part in ("object", "background", "contrast")),
     "size and place",
 )
+IS_CONTRAST = np.array(["contrast" in group for group in GROUPS])
 
 
 @cache
@@ -31,9 +34,9 @@ def all_layouts(smallest: float = 0, largest: float = 1) -> NDArray[np.intp]:
 
 
 @cache
-def factor_groups(bins: int) -> NDArray[np.intp]:
+def factor_groups(factors: int) -> NDArray[np.intp]:
     """Give each factor's place in `GROUPS`."""
-    return np.concatenate([np.repeat(np.arange(8), bins), np.arange(8, 15)])
+    return np.concatenate([np.repeat(np.arange(8), (factors - 7) // 8), np.arange(8, 15)])
 
 
 @njit(cache=True, error_model="numpy")
@@ -45,22 +48,24 @@ def factor_levels(table: NDArray[np.float32], layouts: NDArray[np.intp]) -> NDAr
     inside = np.empty(counts + 2, np.float32)
     terms = np.empty(counts, np.float32)
     whole = table[GRID, GRID]
+    per_whole = np.float32(1) / np.maximum(whole, np.float32(1))
     for index in range(len(layouts)):
         x0, y0, x1, y1 = layouts[index]
         row = levels[index]
         pixels = (x1 - x0) * (y1 - y0) * CELL_PIXELS
         per_inside, per_outside = np.float32(1 / pixels), np.float32(1 / (SIDE**2 - pixels))
+        balance = np.float32(pixels * (SIDE**2 - pixels) / SIDE**2)
         for c in range(counts + 2):
             inside[c] = table[y1, x1, c] - table[y0, x1, c] - table[y1, x0, c] + table[y0, x0, c]
         for c in range(counts):
             p, q = inside[c] * per_inside, (whole[c] - inside[c]) * per_outside
-            terms[c] = (p - q) * (p - q) / (p + q + np.float32(1e-9))
+            terms[c] = (p - q) * (p - q) * per_whole[c]
             row[c], row[counts + c] = _level(np.sqrt(p)), _level(np.sqrt(q))
         for cue in range(4):
             chi_squared = np.float32(0)
             for c in range(cue * bins, (cue + 1) * bins):
                 chi_squared += terms[c]
-            row[2 * counts + cue] = _level(np.sqrt(chi_squared / np.float32(2)))
+            row[2 * counts + cue] = _level(np.sqrt(chi_squared * balance))
         high, low = inside[counts], inside[counts + 1]
         near, far = _focus(high, low), _focus(whole[counts] - high, whole[counts + 1] - low)
         row[-3], row[-2], row[-1] = _level(near), _level(far), _level(np.float32(0.5) + near - far)

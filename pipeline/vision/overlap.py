@@ -6,11 +6,9 @@ from numpy.typing import ArrayLike, NDArray
 
 def iou(first: ArrayLike, second: ArrayLike) -> NDArray[np.float64]:
     """Give the intersection over union of boxes `x0, y0, x1, y1`, broadcast from (..., 4)."""
-    a, b = np.asarray(first, float), np.asarray(second, float)
-    sides = np.minimum(a[..., 2:], b[..., 2:]) - np.maximum(a[..., :2], b[..., :2])
-    shared = sides.clip(0).prod(axis=-1)
-    return shared / (_area(a) + _area(b) - shared)
-
-
-def _area(boxes: NDArray[np.float64]) -> NDArray[np.float64]:
-    return (boxes[..., 2:] - boxes[..., :2]).prod(axis=-1)
+    ax0, ay0, ax1, ay1 = np.moveaxis(np.asarray(first, float), -1, 0)
+    bx0, by0, bx1, by1 = np.moveaxis(np.asarray(second, float), -1, 0)
+    width = np.maximum(np.minimum(ax1, bx1) - np.maximum(ax0, bx0), 0)
+    height = np.maximum(np.minimum(ay1, by1) - np.maximum(ay0, by0), 0)
+    shared = width * height
+    return shared / ((ax1 - ax0) * (ay1 - ay0) + (bx1 - bx0) * (by1 - by0) - shared)

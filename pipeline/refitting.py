@@ -1,0 +1,86 @@
+"""Fitting a version of the composition model to a table of boxes, as the shipped one was."""
+
+import hashlib
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from pipeline.errors import UserError
+from pipeline.methods.full_ranking import CUE_SIDE
+from pipeline.models import Box, CompositionVersion
+from pipeline.models.composition import photo_name
+from pipeline.retraining import FEWEST_FITTED, FEWEST_TESTED, MOST_FITTED
+from pipeline.sources.manifests import ALIASES
+from pipeline.sources.tables import Row, read_table
+from pipeline.vision.box_scores import compare
+from pipeline.vision.composition_fit import Example, fit
+from pipeline.vision.cues import squeeze
+from pipeline.vision.decode import decode
+
+EDGES = ("x0", "y0", "x1", "y1")
+MOST_ROWS = 4 * MOST_FITTED
+
+
+def refit(
+    table: Path, first: int | None, bins: int, bars: int
+) -> tuple[CompositionVersion, dict[str, Any] | None]:
+    """Fit on a table's first photos, or all, and compare with the version in use on the rest."""
+    baseline = CompositionVersion.current()
+    examples = read_examples(table)
+    training = examples[:first]
+    objects = sum(bool(example.box) for example in training)
+    if not FEWEST_FITTED <= objects <= MOST_FITTED:
+        raise UserError(
+            f"Fitting takes {FEWEST_FITTED} to {MOST_FITTED:,} photos with a box round the object, "
+            f"not {objects:,}; change the table or --first."
+        )
+    model = fit(training, bins, bars)
+    version = CompositionVersion.of(model.to_bytes(), CompositionVersion.Origin.TABLE)
+    rest = examples[len(training) :]
+    testing = [one for one in rest if one.box and one.name not in baseline.fitted_on]
+    enough = len(testing) >= FEWEST_TESTED
+    return version, compare(model, baseline.model, training, testing) if enough else None
+
+
+def read_examples(table: Path) -> list[Example]:
+    """Read a table's photos in order, joining each one's object and sky."""
+    rows = list(read_table(table, ["file", *EDGES], ["subject"], ALIASES))
+    if len(rows) > MOST_ROWS:
+        raise UserError(f"{table.name} has more than {MOST_ROWS:,} rows; use a part of it.")
+    examples: dict[str, Example] = {}
+    for row, field, box in [(row, _field(row), _box(row)) for row in rows]:
+        photo = _photo(row, table.parent)
+        known = examples.get(photo.name, photo)
+        if getattr(known, field) not in (None, box):
+            raise row.error("an earlier row gives this photo another box; keep one of them")
+        examples[photo.name] = known._replace(**{field: box})
+    return list(examples.values())
+
+
+def _field(row: Row) -> Any:
+    subject = row.get("subject").lower() or Box.Subject.OBJECT
+    if subject not in Box.Subject.values:
+        raise row.error(f"subject is “{subject[:40]}”; write object or sky")
+    return "sky" if subject == Box.Subject.SKY else "box"
+
+
+def _box(row: Row) -> list[float]:
+    x0, y0, x1, y1 = box = [row.number(edge) for edge in EDGES]
+    if not (0 <= x0 < x1 <= 1 and 0 <= y0 < y1 <= 1):
+        raise row.error("that is no box; give fractions from 0 to 1, with x0 < x1 and y0 < y1")
+    return box
+
+
+def _photo(row: Row, folder: Path) -> Example:
+    name = row.text("file")
+    try:
+        data = (folder / name.replace("\\", "/")).read_bytes()
+        picture = decode(data, CUE_SIDE)
+    except (OSError, ValueError) as error:
+        raise row.error(
+            f"“{name}” cannot be read; give its path from the table's folder"
+        ) from error
+    except UserError as error:
+        raise row.error(f"“{name}” cannot be used. {str(error).rstrip('.')}") from error
+    return Example(photo_name(hashlib.sha256(data).hexdigest()), squeeze(np.asarray(picture)), None)
