@@ -1,5 +1,12 @@
+from collections.abc import Sequence
+from importlib import import_module
+
 from django.conf import settings
 from django.db import models
+from django.urls import reverse
+
+from pipeline.models import Job
+from pipeline.stages import Stage
 
 
 class LoginLink(models.Model):
@@ -9,3 +16,26 @@ class LoginLink(models.Model):
     user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, null=True, blank=True)
     makes_admin = models.BooleanField(default=False)
     expires = models.DateTimeField()
+
+
+class Deletion(Job):
+    """Deletes a category, a run or a photo, then the files that nothing uses any more."""
+
+    class Target(models.TextChoices):
+        CATEGORY = "category"
+        RUN = "run"
+        PHOTO = "photo"
+
+    target = models.CharField(max_length=8, choices=Target)
+    target_id = models.BigIntegerField()
+    title = models.TextField()
+    everywhere = models.BooleanField(default=False, help_text="The photo leaves studies too.")
+
+    def __str__(self) -> str:
+        return f"Deleting {self.title}"
+
+    def get_absolute_url(self) -> str:
+        return reverse("deletion", args=[self.pk])
+
+    def stages(self) -> Sequence[Stage]:
+        return import_module("iconic_site.deleting.work").STAGES  # which imports these models

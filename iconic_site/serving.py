@@ -1,15 +1,20 @@
 """Serving the site: gunicorn beside the queue and workers."""
 
+import logging
 import socket
 import sys
 from argparse import ArgumentParser, ArgumentTypeError
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from django.conf import settings
+
 from pipeline.commands import add_workers_argument, natural
 from pipeline.errors import UserError
 from pipeline.links import remember_address
 from pipeline.supervisor import Supervisor, core_count, supervising
+
+log = logging.getLogger(__name__)
 
 LOOPBACK = "127.0.0.1"
 EVERY_ADDRESS = ("0.0.0.0", "::")
@@ -53,4 +58,7 @@ def serving(host: str, port: int, workers: int | None) -> Iterator[Supervisor]:
             *("--bind", f"fd://{listener.fileno()}", "--workers", str(min(core_count(), 8))),
             sockets=[listener.fileno()],
         )
+        log.info("Serving on port %s", listener.getsockname()[1])
+        print(f"Data and log: {settings.DATA_DIR}", file=sys.stderr)
         yield supervisor
+        log.info("Stopping")

@@ -5,8 +5,9 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
-import dj_database_url
+from django.http.request import split_domain_port
 
+from iconic_site import environment
 from iconic_site.data_folder import open_data_folder, secret_key
 
 PACKAGE = Path(__file__).resolve().parent
@@ -15,11 +16,11 @@ DATA_DIR = open_data_folder()
 DEBUG = False
 SECRET_KEY = os.environ.get("ICONIC_SECRET_KEY") or secret_key(DATA_DIR)
 
-PUBLIC_URL = os.environ.get("ICONIC_PUBLIC_URL", "").strip().rstrip("/")
+PUBLIC_URL = environment.public_url()
 ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]"]
 ALLOWED_HOSTS += os.environ.get("ICONIC_ALLOWED_HOSTS", "").replace(",", " ").split()
 if PUBLIC_URL:
-    ALLOWED_HOSTS.append(urlsplit(PUBLIC_URL).hostname or "")
+    ALLOWED_HOSTS.append(split_domain_port(urlsplit(PUBLIC_URL).netloc)[0])
     CSRF_TRUSTED_ORIGINS = [PUBLIC_URL]
 
 # The site speaks no TLS itself, so an https address means that a proxy stands in front.
@@ -27,7 +28,8 @@ BEHIND_PROXY = PUBLIC_URL.startswith("https://")
 if BEHIND_PROXY:
     SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
     SECURE_SSL_REDIRECT = SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = True
-    SECURE_REDIRECT_EXEMPT = ["^health$"]
+    SECURE_REDIRECT_EXEMPT = ["^health/?$"]
+    SECURE_SSL_HOST = urlsplit(PUBLIC_URL).netloc
     SECURE_HSTS_SECONDS = 365 * 24 * 3600
     SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
 
@@ -55,6 +57,7 @@ MIDDLEWARE = [
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "pipeline.access.AccessMiddleware",
+    "iconic_site.health.FullDiskMiddleware",
 ]
 ROOT_URLCONF = "iconic_site.urls"
 TEMPLATES = [
@@ -85,24 +88,27 @@ SQLITE = {
     "OPTIONS": {
         "transaction_mode": "IMMEDIATE",
         "timeout": 60,
-        "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL",
+        "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL; "
+        "PRAGMA journal_size_limit=67108864",
     },
 }
-DATABASE_URL = os.environ.get("DATABASE_URL")
+DATABASE_URL = os.environ.get("DATABASE_URL", "").strip()
 DATABASES: dict[str, Any] = {
-    "default": dj_database_url.parse(DATABASE_URL) if DATABASE_URL else SQLITE
+    "default": (environment.postgres() or SQLITE)
+    | {"CONN_MAX_AGE": None, "CONN_HEALTH_CHECKS": True}
 }
-DATABASES["default"] |= {"CONN_MAX_AGE": None, "CONN_HEALTH_CHECKS": True}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 # Without REDIS_URL, the command that starts a private queue fills this in.
-RQ_QUEUES = {"default": {"URL": os.environ.get("REDIS_URL", ""), "DB": 0, "SERIALIZER": "json"}}
+RQ_QUEUES: dict[str, Any] = {
+    "default": {"URL": environment.redis_url(), "DB": 0, "SERIALIZER": "json"}
+}
 RQ = {"COMMIT_MODE": "auto"}
 SHARED_QUEUE = bool(os.environ.get("REDIS_URL"))  # workers may be on other machines
 
 MEDIA_ROOT = DATA_DIR / "files"
 STORAGES: dict[str, Any] = {
-    "default": {"BACKEND": "pipeline.local_storage.AtomicFileStorage"},
+    "default": environment.bucket() or {"BACKEND": "pipeline.local_storage.AtomicFileStorage"},
     "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
 }
 STATIC_URL = "/static/"
@@ -125,18 +131,13 @@ LOG_FILE = DATA_DIR / "iconic.log"
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(process)d %(message)s"}},
-    "handlers": {
-        "file": {
-            "class": "logging.handlers.WatchedFileHandler",
-            "filename": LOG_FILE,
-            "formatter": "plain",
-            "delay": True,
-        }
-    },
+    "handlers": {"file": {"class": "pipeline.logs.Handler", "filename": LOG_FILE}},
     "root": {"handlers": ["file"], "level": "WARNING"},
     "loggers": {
+        "django": {"handlers": [], "level": "WARNING"},
         "django.request": {"level": "ERROR"},
+        # In place of gunicorn's own handler, which would write visitors' addresses.
+        "gunicorn.error": {"handlers": ["file"], "propagate": False},
         **{name: {"level": "INFO"} for name in ("iconic_site", "evaluation", "pipeline")},
     },
 }

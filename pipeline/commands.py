@@ -6,9 +6,11 @@ import sys
 from argparse import ArgumentParser, ArgumentTypeError
 from typing import Any
 
+from django.conf import settings
 from django.core.management.base import BaseCommand
-from django.db import OperationalError
+from django.db import DatabaseError
 
+from pipeline import disk
 from pipeline.errors import UserError
 from pipeline.upgrade import upgrade_database
 
@@ -16,6 +18,7 @@ from pipeline.upgrade import upgrade_database
 class Command(BaseCommand):
     """Migrates first, and ends expected failures with one sentence."""
 
+    migrates = True
     requires_system_checks: list[str] = []
     suppressed_base_arguments = {
         "--version",
@@ -38,19 +41,29 @@ class Command(BaseCommand):
             sys.exit(130)
         except BrokenPipeError:  # as in `iconic export photos | head`
             os._exit(141)
-        except OperationalError as error:
-            raise UserError(f"The database says: {' '.join(str(error).split())}") from error
-        except OSError as error:
-            where = f": {error.filename}" if error.filename else ""
-            raise UserError(f"{error.strerror or error}{where}.") from error
+        except (DatabaseError, OSError) as error:
+            raise UserError(explain(error)) from error
 
     def execute(self, *args: Any, **options: Any) -> Any:
-        upgrade_database()
+        if self.migrates:
+            upgrade_database()
         return super().execute(*args, **options)
 
     def say(self, message: str) -> None:
         """Tell the user something, keeping standard output for data."""
         self.stderr.write(message, style_func=str)
+
+
+def explain(error: DatabaseError | OSError) -> str:
+    if disk.is_full(error):
+        if not disk.has_room():
+            disk.spend_reserve()
+        return disk.FULL
+    if isinstance(error, OSError):
+        return f"{error.strerror or error}{f': {error.filename}' if error.filename else ''}."
+    said = str(error).partition("\n")[0].rstrip(".")
+    advice = "check DATABASE_URL" if settings.DATABASE_URL else "see docs/deployment.md"
+    return f"The database says “{said}”; {advice}."
 
 
 def natural(text: str) -> int:

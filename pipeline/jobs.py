@@ -6,6 +6,7 @@ A ticket in the queue names a chunk and nothing more, so `recover` can rebuild a
 import logging
 import os
 import secrets
+import signal
 import threading
 import time
 from collections.abc import Collection, Iterable
@@ -18,7 +19,7 @@ from django.conf import settings
 from django.db import DatabaseError, connections, transaction
 from redis import RedisError
 
-from pipeline import recovery, stages
+from pipeline import recovery, stages, store
 from pipeline.models import Chunk, Job
 
 log = logging.getLogger(__name__)
@@ -40,10 +41,13 @@ def cancel(job: Job) -> None:
 
 def retry(job: Job) -> None:
     """Go on from the finished chunks of a failed or cancelled job."""
-    halted = Job.objects.filter(pk=job.pk, status__in=[Job.Status.FAILED, Job.Status.CANCELLED])
-    if halted.update(status=Job.Status.WAITING, error="", finished=None):
-        job.chunks.update(crashes=0)
-        recover([job.pk])
+    halted = Job.objects.filter(pk=job.pk, status__in=Job.HALTED)
+    with transaction.atomic():
+        if job.chunks.exists() and halted.update(
+            status=Job.Status.WAITING, error="", finished=None
+        ):
+            job.chunks.exclude(crashes=0).update(crashes=0)
+    recover([job.pk])
 
 
 def enqueue(chunks: Iterable[Chunk]) -> None:
@@ -64,11 +68,19 @@ def enqueue(chunks: Iterable[Chunk]) -> None:
             django_rq.get_queue().enqueue_many(tickets)
 
 
+def queue_answers() -> bool:
+    if settings.RQ_QUEUES["default"]["URL"]:
+        with suppress(RedisError):
+            return bool(django_rq.get_connection().ping())
+    return False
+
+
 def queued_chunk_ids() -> set[int] | None:
     """None when the queue does not answer."""
     if settings.RQ_QUEUES["default"]["URL"]:
         with suppress(RedisError):
-            return {int(ticket.split("-")[0]) for ticket in django_rq.get_queue().job_ids}
+            heads = (ticket.partition("-")[0] for ticket in django_rq.get_queue().job_ids)
+            return {int(head) for head in heads if head.isdecimal()}
     return None
 
 
@@ -78,8 +90,9 @@ def recover(job_ids: Collection[int] | None = None) -> None:
     queued = queued_chunk_ids()
     if queued is None:
         return
-    waiting = Chunk.objects.filter(status=Chunk.Status.WAITING, job__status__in=Job.ACTIVE)
-    if job_ids is not None:
+    waiting = Chunk.objects.filter(status=Chunk.Status.WAITING, job__in=stages.workable_jobs())
+    # Jobs that take turns cannot end unless the others are worked on too.
+    if job_ids is not None and not Job.objects.filter(alone=True, status__in=Job.ACTIVE).exists():
         waiting = waiting.filter(job__in=job_ids)
     enqueue(chunk for chunk in waiting.only("job").order_by("pk") if chunk.pk not in queued)
 
@@ -106,21 +119,30 @@ class Worker(rq.Worker):
             Job.objects.get(pk=job.args[0]).specific().warm_up()
         connections.close_all()
         super().execute_job(job, queue)
+        # Whatever the child still holds, it died over. RQ misses that if the queue was emptied.
+        if Chunk.objects.filter(status=Chunk.Status.RUNNING, claim=job.id).exists():
+            enqueue(recovery.record_crash(job.id))
 
     def main_work_horse(self, *args: Any, **kwargs: Any) -> None:
+        # RQ gives the child a process group of its own, out of the supervisor's reach.
+        os.setpgid(0, os.getpgid(os.getppid()))
         threading.Thread(target=exit_with_parent, args=[self.pid], daemon=True).start()
         super().main_work_horse(*args, **kwargs)
 
     def maintain_heartbeats(self, job: Any, *args: Any, **kwargs: Any) -> None:
-        with suppress(DatabaseError):
-            recovery.beat(job.id)
-            wanted = [*Job.ACTIVE, Job.Status.DONE]
-            if not Job.objects.filter(pk=job.args[0], status__in=wanted).exists():
+        try:
+            wanted = Job.objects.filter(pk=job.args[0], status__in=[*Job.ACTIVE, Job.Status.DONE])
+            if recovery.has_hung(job.id) or not wanted.exists():
                 self.kill_horse()
-        super().maintain_heartbeats(job, *args, **kwargs)
+            recovery.beat(job.id)
+        except DatabaseError:
+            connections.close_all()
+        with suppress(RedisError):  # the chunk in hand does not need the queue
+            super().maintain_heartbeats(job, *args, **kwargs)
 
-    def handle_work_horse_killed(self, job: Any, *args: Any) -> None:
-        enqueue(recovery.record_crash(job.id))
+    def kill_horse(self, sig: signal.Signals = signal.SIGKILL) -> None:
+        with suppress(ProcessLookupError):
+            os.kill(self.horse_pid, sig)
 
     def request_stop(self, *args: Any) -> None:
         """Stop at once, rather than after the chunk: the next worker does it again."""
@@ -140,6 +162,7 @@ def exit_with_parent(parent: int) -> None:
 
 def serve_queue() -> None:
     os.nice(10)  # raters come before runs
+    store.warm_up()
     worker = django_rq.get_worker(
         worker_class=Worker, serializer="json", job_monitoring_interval=HEARTBEAT_SECONDS
     )

@@ -17,7 +17,7 @@ def original_name(sha256: str) -> str:
 
 
 def copy_name(sha256: str, variant: str) -> str:
-    return f"copies/{sha256[:2]}/{sha256}/{variant}.jpg"
+    return f"copies/{sha256[:2]}/{sha256}-{variant}.jpg"
 
 
 def read(name: str) -> bytes:
@@ -31,6 +31,28 @@ def save_original(sha256: str, data: bytes) -> None:
 
 def read_original(sha256: str) -> bytes:
     return read(original_name(sha256))
+
+
+def has_original(sha256: str) -> bool:
+    return default_storage.exists(original_name(sha256))
+
+
+def delete(sha256: str) -> None:
+    """Remove an image's original and its display copies."""
+    for name in (original_name(sha256), *(copy_name(sha256, size) for size in SIDES)):
+        default_storage.delete(name)
+
+
+def answers() -> bool:
+    """True, or the OSError of a storage that cannot be reached."""
+    with suppress(FileNotFoundError):
+        read("absent")
+    return True
+
+
+def warm_up() -> None:
+    """Make S3's client, which is slow, before a worker forks; it connects only when used."""
+    getattr(default_storage, "bucket", None)
 
 
 def display_copy(sha256: str, size: str) -> bytes:

@@ -1,5 +1,6 @@
 """The processes that a command owns: its private queue, its workers and any others."""
 
+import fcntl
 import logging
 import os
 import shutil
@@ -16,7 +17,7 @@ from pathlib import Path
 from django.conf import settings
 from django.db import DatabaseError, connection
 
-from pipeline import jobs
+from pipeline import disk, jobs, logs, store
 from pipeline.errors import UserError
 
 log = logging.getLogger(__name__)
@@ -46,9 +47,14 @@ class Supervisor:
         self.children: dict[Callable[[], Process], Process] = {}
         self.failures = 0  # children that gave up by themselves, rather than being killed
         self._tended = 0.0
+        self.stuck = 0  # rounds in a row in which the disk had no room even to record a failure
         self._output = settings.LOG_FILE.open("ab")
         self._watchdog = subprocess.Popen(
-            ["sh", "-c", WATCHDOG, self.folder], stdin=subprocess.PIPE, process_group=0
+            ["sh", "-c", WATCHDOG, self.folder],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
+            process_group=0,
         )
 
     def start(self, *command: str, sockets: Sequence[int] = ()) -> None:
@@ -73,7 +79,7 @@ class Supervisor:
         self.start(str(get_binary_path()), "--unixsocket", str(socket), *options)
         settings.RQ_QUEUES["default"]["URL"] = self.environment["REDIS_URL"] = f"unix://{socket}"
         deadline = time.monotonic() + 30
-        while jobs.queued_chunk_ids() is None and time.monotonic() < deadline:
+        while not jobs.queue_answers() and time.monotonic() < deadline:
             time.sleep(0.01)
 
     def tend(self, job_ids: Collection[int] | None = None) -> None:
@@ -86,11 +92,20 @@ class Supervisor:
                 log.warning("Process %s ended with %s; replacing it", child.pid, child.returncode)
                 self.failures += child.returncode > 0
                 self.children[spawn] = spawn()
+        self.look_after_disk()
         try:
             jobs.recover(job_ids)
         except DatabaseError as error:
             log.warning("The database does not answer: %s", error)
             connection.close()
+
+    def look_after_disk(self) -> None:
+        with suppress(OSError):
+            if not disk.has_room():
+                disk.spend_reserve()
+            self.stuck = 0 if disk.has_room() else self.stuck + 1
+            logs.rotate(settings.LOG_FILE)
+            disk.hold_reserve()
 
     def tend_forever(self) -> None:
         with suppress(KeyboardInterrupt):
@@ -115,15 +130,28 @@ class Supervisor:
 def supervising(workers: int | None = None) -> Iterator[Supervisor]:
     """Run a queue and workers, one a core by default, for the length of the block."""
     configured = settings.RQ_QUEUES["default"]["URL"]
-    supervisor = Supervisor()
-    try:
-        if not configured:
-            supervisor.start_private_queue()
-        if jobs.queued_chunk_ids() is None:
-            raise UserError("The queue does not answer; check REDIS_URL, if you have set it.")
-        for _ in range(core_count() if workers is None else workers):
-            supervisor.start(sys.executable, "-P", "-c", WORKER)
-        yield supervisor
-    finally:
-        supervisor.stop()
-        settings.RQ_QUEUES["default"]["URL"] = configured
+    store.answers()
+    with occupying(fcntl.LOCK_SH, "A restore is under way; try again when it has ended."):
+        supervisor = Supervisor()
+        try:
+            if not configured:
+                supervisor.start_private_queue()
+            if not jobs.queue_answers():
+                raise UserError("The queue does not answer; check REDIS_URL, if you have set it.")
+            for _ in range(core_count() if workers is None else workers):
+                supervisor.start(sys.executable, "-P", "-c", WORKER)
+            yield supervisor
+        finally:
+            supervisor.stop()
+            settings.RQ_QUEUES["default"]["URL"] = configured
+
+
+@contextmanager
+def occupying(mode: int, refusal: str) -> Iterator[None]:
+    """Commands with workers share the data folder; a restore has it to itself."""
+    with (settings.DATA_DIR / "running.lock").open("a") as file:
+        try:
+            fcntl.flock(file, mode | fcntl.LOCK_NB)
+        except BlockingIOError:
+            raise UserError(refusal) from None
+        yield

@@ -1,14 +1,81 @@
 """Bringing the database up to this release, which every command does first."""
 
+import logging
+import sys
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+
 from django.conf import settings
 from django.core.management import call_command
-from django.db import connection
+from django.db import DEFAULT_DB_ALIAS, connection, connections
 from django.db.migrations.executor import MigrationExecutor
+from django.utils import timezone
 from filelock import FileLock
+
+from pipeline.errors import UserError
+
+log = logging.getLogger(__name__)
+
+OUR_APPS = ("iconic_site", "evaluation", "pipeline")
+ADVISORY_LOCK = int.from_bytes(b"iconic")
+UPGRADE_COPIES_KEPT = 3
 
 
 def upgrade_database() -> None:
-    with FileLock(settings.DATA_DIR / "migrate.lock"):
-        executor = MigrationExecutor(connection)
-        if executor.migration_plan(executor.loader.graph.leaf_nodes()):
-            call_command("migrate", verbosity=0, interactive=False, skip_checks=True)
+    with taking_turns():
+        if not needs_migrating("The database"):
+            return
+        if connection.vendor == "sqlite" and connection.introspection.table_names():
+            keep_safety_copy()
+        migrate()
+
+
+@contextmanager
+def taking_turns() -> Iterator[None]:
+    """One process at a time: of this data folder's on SQLite, of every host's on PostgreSQL."""
+    if connection.vendor == "sqlite":
+        with FileLock(settings.DATA_DIR / "migrate.lock"):
+            yield
+        return
+    with closing(connection.copy()) as holder, holder.cursor() as cursor:
+        cursor.execute("SELECT pg_advisory_lock(%s)", [ADVISORY_LOCK])
+        yield
+
+
+def needs_migrating(subject: str, alias: str = DEFAULT_DB_ALIAS) -> bool:
+    executor = MigrationExecutor(connections[alias])
+    unknown = set(executor.loader.applied_migrations) - set(executor.loader.disk_migrations)
+    if any(app in OUR_APPS for app, _ in unknown):
+        raise UserError(f"{subject} is from a newer release of Iconic; upgrade Iconic to use it.")
+    return bool(executor.migration_plan(executor.loader.graph.leaf_nodes()))
+
+
+def migrate(alias: str = DEFAULT_DB_ALIAS) -> None:
+    call_command("migrate", database=alias, verbosity=0, interactive=False, skip_checks=True)
+
+
+def safety_path(occasion: str) -> Path:
+    folder = settings.DATA_DIR / "safety-copies"
+    folder.mkdir(exist_ok=True)
+    return folder / f"before-{occasion}-{timezone.now():%Y%m%d-%H%M%S-%f}.sqlite3"
+
+
+def keep_safety_copy() -> None:
+    path = safety_path("upgrade")
+    copy_sqlite(path)
+    for old in sorted(path.parent.glob("before-upgrade-*.sqlite3"))[:-UPGRADE_COPIES_KEPT]:
+        old.unlink()
+    message = f"Upgrading the database; the old one is kept as {path}"
+    log.info(message)
+    print(message, file=sys.stderr)
+
+
+def copy_sqlite(path: Path) -> None:
+    """Write the database as it is at one instant, without holding up its writers."""
+    try:
+        with connection.cursor() as cursor:
+            cursor.execute("VACUUM INTO %s", [str(path)])
+    except BaseException:
+        path.unlink(missing_ok=True)
+        raise

@@ -5,9 +5,10 @@ import time
 from collections.abc import Sequence
 
 from django.conf import settings
+from django.core.exceptions import ObjectDoesNotExist
 from tqdm import tqdm
 
-from pipeline import jobs
+from pipeline import disk, jobs
 from pipeline.errors import UserError
 from pipeline.models import Job
 from pipeline.progress import current_stage, progress
@@ -32,13 +33,16 @@ def wait(launched: Sequence[Job], supervisor: Supervisor) -> None:
     by_id = {job.pk: job for job in launched}
     active = Job.objects.filter(pk__in=by_id, status__in=Job.ACTIVE).order_by("status", "pk")
     # A log gets a line now and then, a terminal a moving bar.
-    pace = 0.3 if sys.stderr.isatty() else 5
-    with tqdm(total=len(launched), bar_format=BAR, leave=False, file=sys.stderr) as bar:
+    terminal = sys.stderr.isatty()
+    pace = 0.3 if terminal else 5
+    with tqdm(total=len(launched), bar_format=BAR, leave=False, disable=not terminal) as bar:
         drawn = time.monotonic()
         while left := list(active.values_list("pk", "status")):
             supervisor.tend(by_id)
             if supervisor.failures > 5 * len(supervisor.children):
                 raise UserError(f"The workers keep stopping; {settings.LOG_FILE} says why.")
+            if supervisor.stuck > 3:
+                raise UserError(disk.FULL)
             if time.monotonic() - drawn > pace:
                 drawn = time.monotonic()
                 job = by_id[left[0][0]]
@@ -47,7 +51,10 @@ def wait(launched: Sequence[Job], supervisor: Supervisor) -> None:
             time.sleep(0.1)
 
     for job in launched:
-        job.refresh_from_db()
+        try:
+            job.refresh_from_db()
+        except ObjectDoesNotExist:
+            raise UserError("The job was deleted before it ended.") from None
     if failed := [job for job in launched if job.status != Job.Status.DONE]:
         others = f" ({len(failed) - 1} more did not finish either.)" if failed[1:] else ""
         raise UserError(f"{failed[0]}: {failed[0].error or 'it was cancelled.'}{others}")
@@ -57,5 +64,8 @@ def draw(bar: tqdm, job: Job, ended: int) -> None:
     stages = progress(job)
     stage = current_stage(stages)
     count = f" {stage.done:,} of {stage.total:,}" if stage.total else ""
+    if bar.disable:
+        print(f"{job}: {stage.name}{count}", file=sys.stderr)
+        return
     bar.n = max(bar.n, ended + sum(stage.share for stage in stages) / len(stages))
     bar.set_description_str(f"{job}: {stage.name}{count}")

@@ -9,7 +9,7 @@ os.environ["ICONIC_DATA_DIR"] = tempfile.mkdtemp(prefix="iconic test ")
 atexit.register(shutil.rmtree, os.environ["ICONIC_DATA_DIR"], ignore_errors=True)
 for name in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "OPENCV_FOR_THREADS_NUM"):
     os.environ[name] = "1"
-for name in ("REDIS_URL", "ICONIC_PUBLIC_URL"):
+for name in ("REDIS_URL", "ICONIC_PUBLIC_URL", "ICONIC_S3_URL"):
     os.environ.pop(name, None)
 
 from iconic_site.settings import *  # noqa: E402, F403

@@ -19,11 +19,13 @@ class Job(models.Model):
         CANCELLED = "cancelled"
 
     ACTIVE = (Status.WAITING, Status.RUNNING)
+    HALTED = (Status.FAILED, Status.CANCELLED)
 
     kind = models.CharField(max_length=100, editable=False)
     status = models.CharField(max_length=10, choices=Status, default=Status.WAITING, db_index=True)
     error = models.TextField(blank=True)
     stage_times = models.JSONField(default=list, blank=True, help_text="Set when the job is done.")
+    alone = models.BooleanField(default=False, help_text="No other job works while it does.")
     created = models.DateTimeField(auto_now_add=True)
     finished = models.DateTimeField(null=True, blank=True)
 
@@ -70,6 +72,7 @@ class Chunk(models.Model):
     status = models.CharField(max_length=10, choices=Status, default=Status.WAITING, db_index=True)
     claim = models.CharField(max_length=64, blank=True, help_text="The queue ticket that holds it.")
     heartbeat = models.DateTimeField(null=True, blank=True)
+    due = models.DateTimeField(null=True, blank=True, help_text="Past this, its worker has hung.")
     crashes = models.PositiveSmallIntegerField(default=0)
     size = models.PositiveBigIntegerField(default=0)
     progress = models.PositiveBigIntegerField(default=0)

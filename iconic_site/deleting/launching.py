@@ -1,0 +1,52 @@
+"""Starting a deletion, and saying beforehand what it will do."""
+
+from django.db import transaction
+from django.db.models import QuerySet
+from django.template.defaultfilters import pluralize
+
+from evaluation.models import Study
+from iconic_site.models import Deletion
+from pipeline import jobs
+from pipeline.models import Category, Job, Photo, Run
+
+Doomed = Category | Run | Photo
+
+
+def title(doomed: Doomed) -> str:
+    if isinstance(doomed, Run):
+        return f"run {doomed.pk}, {doomed}"
+    if isinstance(doomed, Photo):
+        return f"the photo “{doomed}” of {doomed.category}"
+    return f"the category “{doomed}”"
+
+
+def consequence(doomed: Doomed) -> str:
+    if isinstance(doomed, Run):
+        return "Its ranking and picks go. The pool stays, and studies keep what they copied."
+    if isinstance(doomed, Photo):
+        return "It leaves its category and that category’s runs."
+    photos, runs = doomed.photos.count(), doomed.runs.count()
+    return (
+        f"Its {photos:,} photo{pluralize(photos)} and {runs:,} run{pluralize(runs)} go. "
+        "Studies keep their votes and the photos that they show."
+    )
+
+
+def studies_showing(photo: Photo) -> QuerySet[Study]:
+    return Study.objects.filter(categories__items__image=photo.image_id).distinct()
+
+
+@transaction.atomic
+def launch_deletion(doomed: Doomed, everywhere: bool = False) -> Deletion:
+    """With `everywhere`, a photo's picture is also erased from other categories and studies."""
+    wanted = {"target": doomed._meta.model_name, "target_id": doomed.pk, "everywhere": everywhere}
+    if under_way := Deletion.objects.filter(status__in=Job.ACTIVE, **wanted).first():
+        return under_way
+    if isinstance(doomed, Run):
+        jobs.cancel(doomed)
+    elif isinstance(doomed, Category):
+        for run in doomed.runs.filter(status__in=Job.ACTIVE):
+            jobs.cancel(run)
+    deletion = Deletion(title=title(doomed), alone=True, **wanted)
+    jobs.launch(deletion)
+    return deletion

@@ -1,0 +1,33 @@
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import path
+
+from iconic_site.deleting.launching import consequence, launch_deletion, studies_showing, title
+from iconic_site.models import Deletion
+from pipeline.access import admin_only
+from pipeline.models import Category, Job, Photo, Run
+
+
+@admin_only
+def confirm(request: HttpRequest, model: type[Category | Run | Photo], pk: int) -> HttpResponse:
+    doomed = get_object_or_404(model.objects.all(), pk=pk)
+    if request.method == "POST":
+        return redirect(launch_deletion(doomed, model is Photo and "everywhere" in request.POST))
+    context = {"doomed": doomed, "title": title(doomed), "consequence": consequence(doomed)}
+    if isinstance(doomed, Photo):
+        context |= {"photo": doomed, "studies": studies_showing(doomed)}
+    return render(request, "deleting/confirm.html", context)
+
+
+def deletion(request: HttpRequest, pk: int) -> HttpResponse:
+    job = get_object_or_404(Deletion, pk=pk)
+    behind = job.is_active and Job.objects.filter(status__in=Job.ACTIVE, pk__lt=pk).exists()
+    return render(request, "deleting/deletion.html", {"job": job, "behind": behind})
+
+
+urlpatterns = [
+    path("categories/<int:pk>/delete/", confirm, {"model": Category}, name="delete-category"),
+    path("runs/<int:pk>/delete/", confirm, {"model": Run}, name="delete-run"),
+    path("photos/<int:pk>/delete/", confirm, {"model": Photo}, name="delete-photo"),
+    path("deletions/<int:pk>/", deletion, name="deletion"),
+]

@@ -1,0 +1,145 @@
+"""The stages of a deletion. Each may be interrupted and done again."""
+
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from django.db import connection
+from django.db.models import Exists, F, OuterRef, QuerySet
+
+from evaluation import running, slots
+from evaluation.models import Example, Item
+from iconic_site.models import Deletion
+from pipeline import stages, store
+from pipeline.bulk import batched
+from pipeline.models import Arrival, Category, Cluster, Image, Job, Layout, Photo, Run
+from pipeline.stages import Share, Stage
+
+# Each is a transaction of some tens of milliseconds.
+LAYOUTS_AT_ONCE, PHOTOS_AT_ONCE, IMAGES_AT_ONCE = 4000, 900, 200
+IMAGES_A_CHUNK = 4000
+PHOTO_GONE = "A photo was deleted after this run, so its lists have a gap."
+
+
+@contextmanager
+def writing(share: Share) -> Iterator[None]:
+    """A transaction, then on SQLite as long a pause, in which raters' answers get their turn."""
+    with share.holding():
+        began = time.monotonic()
+        yield
+    if connection.vendor == "sqlite":
+        time.sleep(time.monotonic() - began)
+
+
+def ids(rows: QuerySet) -> list[int]:
+    return list(rows.order_by("pk").values_list("pk", flat=True))
+
+
+def delete_records(share: Share) -> None:
+    job, pk = share.job, share.job.target_id
+    if job.target == Deletion.Target.CATEGORY:
+        delete_category(share, pk)
+    elif job.target == Deletion.Target.RUN:
+        delete_run(share, pk)
+    else:
+        with share.holding():
+            delete_photo(pk, job.everywhere)
+    with share.finishing():
+        # What a stopped run has worked out so far may name photos that are gone.
+        for run in Run.objects.filter(status__in=Job.HALTED, chunks__stage__gt=0).distinct():
+            run.chunks.all().delete()
+            stages.begin_stage(run, 0)
+
+
+def delete_category(share: Share, pk: int) -> None:
+    Category.objects.filter(pk=pk).update(pool_size=0)
+    for run in ids(Run.objects.filter(category=pk)):
+        delete_run(share, run)
+    photos = ids(Photo.objects.filter(category=pk))
+    for done, batch in enumerate(batched(photos, PHOTOS_AT_ONCE)):
+        with writing(share):
+            Photo.objects.filter(pk__in=batch).only("pk").delete()
+            share.report(done * PHOTOS_AT_ONCE, len(photos))
+    with share.holding():
+        Category.objects.filter(pk=pk).delete()
+
+
+def delete_run(share: Share, pk: int) -> None:
+    layouts = Layout.objects.filter(run=pk)
+    elsewhere = Layout.objects.filter(photo=OuterRef("pk")).exclude(run=pk)
+    uploaded = ids(Photo.objects.filter(~Exists(elsewhere), layouts__run=pk, pooled=False))
+    with share.holding():
+        # From now on no export or new study takes it for a finished run.
+        Job.objects.filter(pk=pk).update(status=Job.Status.CANCELLED, error="It is being deleted.")
+        layouts.exclude(cluster=None).update(cluster=None)
+        for batch in batched(uploaded, PHOTOS_AT_ONCE):
+            Photo.objects.filter(pk__in=batch).delete()
+    for batch in batched(ids(layouts), LAYOUTS_AT_ONCE):
+        with writing(share):
+            layouts.filter(pk__in=batch).delete()
+    with share.holding():
+        Run.objects.filter(pk=pk).delete()
+
+
+def delete_photo(pk: int, everywhere: bool) -> None:
+    if not (photo := Photo.objects.filter(pk=pk).first()):
+        return
+    if everywhere:
+        erase_from_studies(photo.image)
+        Arrival.objects.filter(image=photo.image).delete()
+    for each in list(photo.image.photos.all()) if everywhere else [photo]:
+        for run in Run.objects.filter(layouts__photo=each).only("notes"):
+            Run.objects.filter(pk=run.pk).update(notes=[*dict.fromkeys([*run.notes, PHOTO_GONE])])
+        Cluster.objects.filter(members__photo=each).update(size=F("size") - 1)
+        Layout.objects.filter(cluster__photo=each).update(cluster=None, similarity=None)
+        each.delete()
+        if each.pooled:
+            Category.objects.filter(pk=each.category_id, pool_size__gt=0).update(
+                pool_size=F("pool_size") - 1
+            )
+
+
+def erase_from_studies(image: Image) -> None:
+    """Studies keep the photo's name and votes, but put it on no more pages."""
+    Example.objects.filter(image=image).delete()
+    for item in Item.objects.filter(image=image).select_related("category__study"):
+        study = item.category.study
+        with slots.locked(study):
+            if study.is_draft:
+                running.withdraw(item, True)
+            for task in item.category.tasks.all():
+                if task.items == [item.pk]:
+                    study.tasks.filter(pk=task.pk).update(quota=F("taken"))
+                elif item.pk in task.items:
+                    task.items.remove(item.pk)
+                    task.save(update_fields=["items"])
+            Item.objects.filter(pk=item.pk).update(image=None)
+            running.log(study, f"Erased the picture {item} ({item.category}); its votes are kept.")
+
+
+def unused_images() -> QuerySet[Image]:
+    """Those in no category, no study and no unfinished import."""
+    image = OuterRef("pk")
+    return Image.objects.filter(
+        ~Exists(Photo.objects.filter(image=image)),
+        ~Exists(Item.objects.filter(image=image)),
+        ~Exists(Example.objects.filter(image=image)),
+        ~Exists(Arrival.objects.filter(image=image, state=Arrival.State.STORED)),
+    )
+
+
+def plan_files(job: Deletion) -> Iterator[list[str]]:
+    return batched(unused_images().order_by("pk").values_list("sha256", flat=True), IMAGES_A_CHUNK)
+
+
+def free_files(share: Share) -> None:
+    """Rows go first, so that none is ever left without its file."""
+    for batch in batched(share.items, IMAGES_AT_ONCE):
+        with writing(share):
+            unused_images().filter(sha256__in=batch).only("pk").delete()
+        kept = Image.objects.filter(sha256__in=batch).values_list("sha256", flat=True)
+        for sha256 in set(batch) - set(kept):
+            store.delete(sha256)
+
+
+STAGES = (Stage("Deleting records", delete_records), Stage("Freeing files", free_files, plan_files))

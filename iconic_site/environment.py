@@ -1,0 +1,81 @@
+"""Reading the addresses that operators set, and refusing those that cannot work."""
+
+import os
+from importlib.util import find_spec
+from typing import Any
+from urllib.parse import SplitResult, urlsplit
+
+import dj_database_url
+
+from pipeline.errors import UserError
+
+
+def url(name: str, example: str, *schemes: str) -> SplitResult | None:
+    """The variable's value, if it is set. An error never repeats it: it may hold a password."""
+    if not (text := os.environ.get(name, "").strip()):
+        return None
+    try:
+        parts = urlsplit(text)
+        usable = parts.scheme in schemes and parts.port != 0 and (parts.hostname or parts.path)
+    except ValueError:
+        usable = False
+    if not usable or not text.lower().startswith(f"{parts.scheme}://"):
+        raise malformed(name, example)
+    return parts
+
+
+def malformed(name: str, example: str) -> UserError:
+    return UserError(f"{name} is not an address that Iconic can use; write it like {example}.")
+
+
+def require(name: str, extra: str, *modules: str) -> None:
+    if not all(map(find_spec, modules)):
+        raise UserError(
+            f"{name} needs the {extra} extra; run `pip install '.[{extra}]'` in Iconic's folder."
+        )
+
+
+def public_url() -> str:
+    name, example = "ICONIC_PUBLIC_URL", "https://study.example.org, with no path"
+    if not (parts := url(name, example, "http", "https")):
+        return ""
+    if not parts.hostname or parts.path.strip("/") or parts.query or parts.username:
+        raise malformed(name, example)
+    # Browsers leave a scheme's own port out of the origin that they send.
+    host = parts.netloc.lower().removesuffix(":443" if parts.scheme == "https" else ":80")
+    return f"{parts.scheme}://{host}"
+
+
+def postgres() -> dict[str, Any] | None:
+    name, example = "DATABASE_URL", "postgres://user:password@host:5432/database"
+    if not (parts := url(name, example, "postgres", "postgresql")):
+        return None
+    if not parts.path.strip("/"):
+        raise malformed(name, example)
+    require(name, "postgres", "psycopg")
+    database: dict[str, Any] = dict(dj_database_url.parse(os.environ[name].strip()))
+    # Keepalives, so that no process waits for ever on a server that has vanished.
+    patience = {"connect_timeout": 10, "keepalives_idle": 10, "keepalives_interval": 5}
+    # A host that dies inside a transaction must not keep its job's rows locked.
+    session = {"options": "-c tcp_keepalives_idle=10 -c tcp_keepalives_interval=2"}
+    return database | {"OPTIONS": patience | session | database.get("OPTIONS", {})}
+
+
+def redis_url() -> str:
+    parts = url("REDIS_URL", "redis://:password@host:6379/0", "redis", "rediss", "unix")
+    return os.environ["REDIS_URL"].strip() if parts else ""
+
+
+def bucket() -> dict[str, Any] | None:
+    name, example = "ICONIC_S3_URL", "https://s3.example.org/bucket"
+    if not (parts := url(name, example, "http", "https")):
+        return None
+    bucket_name, _, folder = parts.path.strip("/").partition("/")
+    if not parts.hostname or not bucket_name or parts.username:
+        raise malformed(name, example)
+    require(name, "s3", "storages", "boto3")
+    endpoint = f"{parts.scheme}://{parts.netloc}"
+    return {
+        "BACKEND": "pipeline.s3_storage.BucketStorage",
+        "OPTIONS": {"endpoint_url": endpoint, "bucket_name": bucket_name, "location": folder},
+    }
