@@ -19,6 +19,7 @@ from PIL import Image
 from pipeline.sources.tables import read_table
 from pipeline.vision.clusters import cluster
 from pipeline.vision.composition import CompositionModel
+from pipeline.vision.cues import SIDE
 from pipeline.vision.decode import decode
 from pipeline.vision.distinctiveness import foreign_shares, sift
 from pipeline.vision.geometric_blur import describe, similarities
@@ -31,7 +32,7 @@ FITTED, KEPT = 500, 1000
 
 
 def compose(data: bytes) -> tuple[float, ...]:
-    return MODEL.compose(np.asarray(decode(data, 64)))[1:]
+    return MODEL.compose(np.asarray(decode(data, SIDE)))[1:]
 
 
 def report_boxes(data: Path) -> None:
@@ -76,9 +77,7 @@ def report_speed(data: Path) -> None:
     each = 1000 / len(files)
     print("\n| Work on 500 px JPEGs | CPU |\n|---|---|")
     print(f"| Bare Pillow decode | {bare * each:.2f} ms a photo |")
-    print(
-        f"| Composition, with its decode | {composing * each:.2f} ms, {composing / bare:.2f} decodes |"
-    )
+    print(f"| Decode and composition | {composing * each:.2f} ms, {composing / bare:.2f} decodes |")
     print(f"| Descriptors of {KEPT:,} + {KEPT:,} photos, with their decodes | {describing:.1f} s |")
     print(f"| Their similarities | {comparing:.1f} s |")
     print(f"| Filter and clusters | {filtering + clustering:.1f} s |")

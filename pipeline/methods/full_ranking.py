@@ -15,7 +15,7 @@ from pipeline.models import Category, CompositionVersion, Run
 from pipeline.stages import Share
 from pipeline.vision import shrinking
 
-CUE_SIDE = 64  # pixels of a decoded photo's shorter side
+CUE_SIDE = 60  # pixels of a decoded photo's shorter side
 COMPOSED = np.dtype([("score", "<f4"), ("box", "<f4", 4)])
 
 
@@ -39,7 +39,7 @@ def composing(run: Run) -> Measure:
     def compute(picture: Picture, image_id: int) -> bytes:
         return np.array(version().model.compose(np.asarray(picture), *areas), "<f4").tobytes()
 
-    return Measure(f"composition 2, {digest} {areas}", compute, CUE_SIDE)
+    return Measure(f"composition 3, {digest} {areas}", compute, CUE_SIDE)
 
 
 def to_compose(run: Run) -> Iterable[int]:

@@ -1,19 +1,21 @@
 """k-medoids clusters of photos, from their similarities."""
 
+import math
 from typing import NamedTuple
 
 import kmedoids
 import numpy as np
 from numpy.typing import NDArray
 
-STARTS = 5  # One start can end more than 0.5% above the loss of PAM.
+MOST_STARTS = 5
+STEADY_FROM = 1000  # With this many photos, starts end so near each other that one is enough.
 
 
 class Group(NamedTuple):
     """A cluster: its photos' indices and similarities to the medoid, which comes first."""
 
     members: NDArray[np.intp]
-    similarities: NDArray[np.float64]
+    similarities: NDArray[np.floating]
 
     @property
     def medoid(self) -> int:
@@ -35,7 +37,8 @@ def find_medoids(distances: NDArray[np.floating], k: int, seed: int) -> NDArray[
     if len(distances) <= k:
         return np.arange(len(distances))
     rng = np.random.default_rng(seed)
-    starts = [rng.choice(len(distances), k, replace=False) for _ in range(STARTS)]
+    count = min(MOST_STARTS, math.ceil(STEADY_FROM / len(distances)))
+    starts = [rng.choice(len(distances), k, replace=False) for _ in range(count)]
     fits = [kmedoids.fasterpam(distances, start, n_cpu=1) for start in starts]
     return np.sort(min(fits, key=lambda fit: fit.loss).medoids).astype(np.intp)
 
@@ -44,7 +47,7 @@ def cluster(similarity: NDArray[np.floating], k: int, seed: int) -> list[Group]:
     """Find k clusters, tightest first, from symmetric (N, N) similarities of at most 1."""
     if not len(similarity):
         return []
-    distances = np.maximum(1 - similarity.astype(np.float64), 0)
+    distances = np.maximum(1 - similarity, 0)
     np.fill_diagonal(distances, 0)
     medoids = find_medoids(distances, k, seed)
     nearest = medoids[distances[:, medoids].argmin(axis=1)]

@@ -12,8 +12,8 @@ import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
-SIDE = 64  # Cues are measured on the picture squeezed to this many pixels each way.
-GRID = 16  # A layout's edges lie on the lines of this grid.
+SIDE = 60  # Cues are measured on the picture squeezed to this many pixels each way.
+GRID = 10  # A layout's edges lie on the lines of this grid. Finer ones give no better boxes.
 HISTOGRAM_CUES = ("hue", "saturation", "value", "texture")
 STRONGEST_TEXTURE = 48.0  # Grey levels; stronger responses share the last bin.
 

@@ -66,7 +66,7 @@ def test_the_search_equals_brute_force():
     spans = [(low, high) for low in lines for high in lines if low < high]
     layouts = np.array([(x0, y0, x1, y1) for x0, x1 in spans for y0, y1 in spans])
     areas = (layouts[:, 2:] - layouts[:, :2]).prod(axis=1) / GRID**2
-    layouts = layouts[(areas >= 0.4) & (areas <= 0.85)]
+    layouts = layouts[(areas >= 0.25) & (areas <= 0.85)]
     evidence = []
     for layout in layouts:
         each = MODEL.factors[np.arange(95), level(factors_from_pixels(*maps, layout))]
@@ -74,7 +74,7 @@ def test_the_search_equals_brute_force():
         evidence.append([*bins, *each[88:], MODEL.places[tuple(layout)]])
     evidence = np.array(evidence, float)
 
-    score, *box = MODEL.compose(rgb, 0.4, 0.85)
+    score, *box = MODEL.compose(rgb)
     assert score == pytest.approx(max(evidence @ MODEL.ranking[:-1]) + MODEL.ranking[-1], abs=1e-4)
     chances = np.exp(evidence @ MODEL.locating)
     nearby = iou(layouts, layouts[chances.argmax()]) > 0.5
@@ -82,8 +82,8 @@ def test_the_search_equals_brute_force():
 
 
 def test_red_on_green_has_full_hue_contrast_only_at_its_own_box():
-    table = cue_table(picture((0.25, 0.25, 0.75, 0.75)))
-    exact, half = factor_levels(table, np.array([[4, 4, 12, 12], [0, 0, 8, 16]]))[:, 88]
+    table = cue_table(picture((0.2, 0.2, 0.8, 0.8)))
+    exact, half = factor_levels(table, np.array([[2, 2, 8, 8], [0, 0, 5, 10]]))[:, 88]
     assert (exact, half) == (LEVELS - 1, 0)
 
 
@@ -127,7 +127,7 @@ def test_marked_skies_count_against_layouts_like_them():
     sky = picture((0, 0, 1, 0.5), (200, 120, 240))
     skies = [Example(f"sky {n}", sky, None, (0, 0, 1, 0.5)) for n in range(5)]
     with_skies, without = (
-        model.evidence(cue_table(sky), np.array([[0, 0, 16, 8]]))[GROUPS.index("hue object"), 0]
+        model.evidence(cue_table(sky), np.array([[0, 0, 10, 5]]))[GROUPS.index("hue object"), 0]
         for model in (fit(examples + skies), fit(examples))
     )
     assert with_skies < without - 1
