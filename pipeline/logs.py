@@ -28,12 +28,10 @@ def redact(text: str) -> str:
 
 
 def hide_address(candidate: re.Match[str]) -> str:
-    with suppress(ValueError):
-        ipaddress.ip_address(candidate[0].removesuffix(":"))
-        return HIDDEN
-    with suppress(ValueError):
-        ipaddress.ip_address(candidate[0])
-        return HIDDEN
+    for punctuation in ("", ":"):
+        with suppress(ValueError):
+            ipaddress.ip_address(candidate[0].removesuffix(punctuation))
+            return HIDDEN + punctuation
     return candidate[0]
 
 

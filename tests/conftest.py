@@ -68,6 +68,14 @@ def site(tmp_path):
     site.stop()
 
 
+@pytest.fixture
+def commands(transactional_db):
+    """The real commands, on the test's own database."""
+    site = Site(settings.DATA_DIR, DATABASE_URL=os.environ.get("DATABASE_URL", ""))
+    yield site
+    site.stop()
+
+
 @pytest.fixture(scope="module")
 def browser():
     from playwright.sync_api import sync_playwright

@@ -1,0 +1,77 @@
+import zipfile
+
+import pytest
+import requests
+from django.core.files.storage import default_storage
+from django.db import connection
+
+from evaluation import assigning, building, recruiting, running
+from evaluation.models import Assignment
+from pipeline import store
+from pipeline.models import Category, Image
+from tests.support import make_category, make_run
+
+
+@pytest.fixture
+def study(transactional_db):
+    tulips = make_category("tulip", 8)
+    make_run(tulips, "first", tulips.pool()[:4])
+    make_run(tulips, "second", tulips.pool()[2:])
+    study = building.create_from_options("paid")
+    running.open_study(study)
+    for _ in range(3):
+        assignment = assigning.resume(recruiting.enrol(study, "open", ""))
+        assigning.submit(assignment, [n % 2 for n in range(len(assignment.order))])
+    return study
+
+
+def originals(folder):
+    return {path.name: path.read_bytes() for path in folder.glob("files/originals/*/*")}
+
+
+def test_backup_of_a_live_site_brings_back_every_vote_and_photo(study, commands, site, tmp_path):
+    commands.serve("--workers", 0)
+    backup = commands.run("backup", tmp_path).stdout.strip()
+    assert requests.get(f"{commands.url}/health").ok
+    assert "The site is running" in commands.run("restore", backup, "--replace", check=False).stderr
+
+    assert "photos 8, studies 1, answers 3" in site.run("restore", backup).stderr
+    export = ("study", "export", "paid", "votes")
+    votes = site.run(*export).stdout
+    assert (votes.count("\n"), votes) == (31, commands.run(*export).stdout)
+    assert len(originals(site.folder)) == 8
+    assert originals(site.folder) == originals(commands.folder)
+    assert (site.folder / "secret-key").read_text() == (commands.folder / "secret-key").read_text()
+
+
+def test_restore_replaces_a_site_only_when_asked_and_only_from_a_whole_backup(
+    study, commands, tmp_path
+):
+    commands.run("backup", backup := tmp_path / "backup.zip")
+    Assignment.objects.all().delete()
+    sha256 = Image.objects.first().sha256
+    store.delete(sha256)
+    assert "--replace" in commands.run("restore", backup, check=False).stderr
+
+    data = bytearray(backup.read_bytes())
+    data[zipfile.ZipFile(backup).infolist()[-1].header_offset + 500] ^= 1
+    (damaged := tmp_path / "damaged.zip").write_bytes(data)
+    assert "is damaged" in commands.run("restore", damaged, "--replace", check=False).stderr
+    assert not Assignment.objects.exists()
+
+    connection.close()
+    assert "is kept as" in commands.run("restore", backup, "--replace").stderr
+    assert (study.answers().count(), store.has_original(sha256)) == (3, True)
+    assert Category.objects.create(name="later").pk > Category.objects.get(name="tulip").pk
+
+
+def test_backup_names_a_lost_file_and_still_keeps_the_rest(study, commands, tmp_path):
+    photo = Category.objects.get().pool()[0]
+    default_storage.delete(store.original_name(photo.image.sha256))
+    result = commands.run("backup", tmp_path / "backup.zip", check=False)
+    assert (result.returncode, photo.source in result.stderr) == (1, True)
+    assert len(zipfile.ZipFile(tmp_path / "backup.zip").namelist()) == 2 + 7
+
+
+def test_backup_of_an_empty_folder_is_refused(commands, tmp_path):
+    assert "There is no site" in commands.run("backup", tmp_path, check=False).stderr
