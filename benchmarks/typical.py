@@ -1,11 +1,10 @@
-"""Measure `typical`: its picks, its object regions and its speed.
+"""Measure `typical`: its picks and its object regions.
 
-python benchmarks/typical.py [DATA]
+python -m benchmarks.typical [DATA]
 """
 
 import csv
 import sys
-import time
 from collections import defaultdict
 from functools import cache
 from pathlib import Path
@@ -25,7 +24,7 @@ VARIANTS = {
     "`starts=1`": Settings(starts=1),
     "`counting=presence`": Settings(presence=True),
     "`weighting=none`": Settings(contrast=False),
-    "Both of those": Settings(presence=True, contrast=False),
+    "Presence, unweighted": Settings(presence=True, contrast=False),
     "`aspects=5`": Settings(aspects=5),
     "`alpha=0.2`": Settings(alpha=0.2),
 }
@@ -98,22 +97,6 @@ def regions() -> None:
         print(f"| {name} |", *(f"{figure.mean():.2f} |" for figure in figures))
 
 
-def speed() -> None:
-    files = sorted({row["file"] for row in read("pools.csv")})
-    counts, rng = records(files), np.random.default_rng(0)
-    print("\n| Photos | CPU seconds to rank |\n|---|---|")
-    for size in (100, 1000, 10_000, 100_000):
-        pool = rng.choice(counts, size, replace=size > len(counts))
-        start = time.process_time()
-        rank(pool["inside"], pool["border"], Settings(), 0).order()
-        print(f"| {size:,} | {time.process_time() - start:.2f} |")
-    start = time.process_time()
-    for file in files[:1000]:
-        measured.__wrapped__(file)
-    print(f"\nReading a photo and counting its colours: {time.process_time() - start:.1f} ms.")
-
-
 if __name__ == "__main__":
     precision()
     regions()
-    speed()

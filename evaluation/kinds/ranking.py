@@ -2,6 +2,7 @@
 
 import csv
 import re
+from math import ceil
 from typing import Any
 
 from django import forms
@@ -72,7 +73,7 @@ class Ranking(GridKind):
     summary = "Raters judge the top of each method's ranking, for its precision at 10 to 100."
     form = RankingForm
     defaults = {"quota": 5}  # It shows ten times as many photos as a study of picks.
-    page_size = 60
+    page_size: int = 60
     instructions = (
         "Click on every photo that is a typical picture of the category “{category}”: one that "
         "would show someone what it usually looks like."
@@ -84,6 +85,18 @@ class Ranking(GridKind):
         freeze_arms(study, choices, lambda run: top_of(run, choices["depth"]))
         for name, group in choices["groups"].items():
             study.categories.filter(name=name).update(group=group)
+
+    def estimate(self, study: Study, choices: dict[str, Any]) -> str:
+        from evaluation.power import describe_plan  # it loads SciPy
+
+        first_tens, sizes = [], []
+        for runs in zip(*choices["arms"].values(), strict=True):
+            tops = [[photo.image_id for photo in top_of(run, choices["depth"])] for run in runs]
+            first_tens.append(dict(zip(choices["arms"], (set(t[:10]) for t in tops), strict=True)))
+            sizes.append(len(set().union(*tops)))
+        pages = sum(ceil(size / self.page_size) for size in sizes) * study.quota
+        minutes = sum(sizes) * self.seconds_per_photo * study.quota / 60
+        return describe_plan(first_tens, study.quota, pages, minutes)
 
     def outputs(self) -> list[Output]:
         return report.OUTPUTS

@@ -7,8 +7,8 @@ METHODS = {
     for module in [
         full,
         shape,
-        random,
         typical,
         search,
+        random,
     ]
 }

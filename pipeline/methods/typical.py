@@ -88,7 +88,7 @@ def select(run: Run) -> Selection:
     ranking = rank(records["inside"], records["border"], settings, run.seed)
 
     aspect = min(run.parameters["rank_by"], ranking.kept) - 1
-    order, has_object = ranking.order(aspect), records["inside"].any(axis=1)
+    order, has_object = ranking.order(aspect), records["inside"].sum(axis=1) > 0
     picks = order[has_object[order]][: run.parameters["picks"]]
     typicality = ranking.model.typicality[order, aspect]
     return Selection(

@@ -13,7 +13,7 @@ from pipeline.vision.typical.colours import swatch
 from pipeline.vision.typical.ranking import Ranking, Settings, entropy_ranks, passes_filter
 from pipeline.vision.typical.records import SIDE, unpack_region
 
-KEY = "typical colours 1"
+KEY = "typical colours 2"
 DEPTH = 100  # photos of each aspect that the page can show
 PER_PAGE = 20
 SMALLEST_SWATCH = 0.01

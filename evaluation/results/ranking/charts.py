@@ -44,8 +44,9 @@ def draw_curves(results: Results, figure: "Figure") -> None:
             ks, rates = list(curve), [score.rate for score in curve.values()]
             marker = MARKERS[arm.slot % len(MARKERS)]
             axes.plot(ks, [rate.value for rate in rates], marker=marker, ms=4, color=colour(arm))
-            axes.fill_between(ks, *ends(rates), color=colour(arm), alpha=0.13, linewidth=0)
-            axes.vlines(ks, *ends(rates), colour(arm), linewidth=0.8, alpha=0.6)
+            low, high = ends(rates)
+            axes.fill_between(ks, low, high, color=colour(arm), alpha=0.13, linewidth=0)
+            axes.vlines(ks, low, high, colour(arm), linewidth=0.8, alpha=0.6)
         axes.set(ylim=(0, 1.02), xticks=precision.cutoffs, xlabel="k", ylabel="Precision at k")
     names = [label(arm.label, 30) for arm in results.arms]
     figure.legend(figure.axes[0].lines, names, loc="outside upper center", ncols=3)
@@ -68,7 +69,7 @@ def draw_distribution(results: Results, figure: "Figure") -> None:
         axes.xaxis.set_major_formatter("{x:.0%}")
         axes.grid(False)
     title = f"Precision at {precision.main}"
-    handles = figure.axes[0].containers
+    handles = figure.axes[0].patches[:: len(places)]
     figure.legend(handles, BANDS, title=title, loc="outside upper center", ncols=len(BANDS))
     return None
 
