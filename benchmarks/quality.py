@@ -4,6 +4,7 @@ python benchmarks/quality.py [--method NAME]... [--pools pools.csv] [--seeds 0 1
 """
 
 import argparse
+import csv
 import os
 import subprocess
 import sys
@@ -21,6 +22,7 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--pools", default="pools.csv", help="a manifest in the data folder")
     parser.add_argument("--method", action="append", help="default: full, shape and random")
     parser.add_argument("--seeds", nargs="+", default=["0", "1", "2"])
+    parser.add_argument("--only", nargs="+", default=[], help="run and judge these categories")
     parser.add_argument("--set", action="append", default=[], metavar="NAME=VALUE")
     parser.add_argument("--workers", metavar="N")
     parser.add_argument("--site", type=Path, help="a data folder to keep, with its cache")
@@ -35,6 +37,14 @@ def python(*arguments: object) -> str:
     return done.stdout
 
 
+def judged_pools(manifest: Path, categories: list[str], copy: Path) -> Path:
+    with manifest.open(encoding="utf-8-sig") as source, copy.open("w", encoding="utf-8") as target:
+        rows = [(row["category"], row["file"]) for row in csv.DictReader(source)]
+        chosen = [row for row in rows if row[0] in categories or not categories]
+        csv.writer(target).writerows([("category", "file"), *chosen])
+    return copy
+
+
 def judge(args: argparse.Namespace, scratch: Path) -> dict[str, list[list[float]]]:
     """Give each method's relevant, good, whole and fewest picks, for each seed."""
     os.environ["ICONIC_DATA_DIR"] = str(args.site or scratch / "site")
@@ -44,12 +54,13 @@ def judge(args: argparse.Namespace, scratch: Path) -> dict[str, list[list[float]
     options += [f"--workers={args.workers}"] if args.workers else []
 
     python(iconic, "add", args.data / args.pools)
+    judged = judged_pools(args.data / args.pools, args.only, scratch / "judged.csv")
     figures = defaultdict(list)
     for seed in args.seeds:
-        python(iconic, "run", "--seed", seed, *options)
+        python(iconic, "run", *args.only, "--seed", seed, *options)
         picks.write_text(python(iconic, "export", "picks"), encoding="utf-8")
         report = python(
-            args.data.parent / "judge.py", picks, "--pools", args.pools, "--data", args.data
+            args.data.parent / "judge.py", picks, "--pools", judged, "--data", args.data
         )
         for line in report.splitlines()[1:]:
             method, *cells = line.rsplit(maxsplit=4)

@@ -76,7 +76,7 @@ def squeezed(picture: Picture, image_id: int) -> bytes:
     return squeeze(np.asarray(picture)).tobytes()
 
 
-PIXELS = Measure("composition pixels 2", squeezed, CUE_SIDE)
+PIXELS = Measure("composition pixels 1", squeezed, CUE_SIDE)
 
 
 def examples(images: list[Boxed]) -> dict[int, "Example"]:

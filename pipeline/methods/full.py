@@ -41,7 +41,7 @@ class Parameters(appearance.AppearanceParameters):
     largest_box = forms.FloatField(
         initial=0.85, min_value=0, max_value=1, help_text="As a share of the picture."
     )
-    keep = count_field("Best-composed photos. Blank for 1,000, or 40% of a smaller pool.")
+    keep = count_field("Best-composed photos. Blank for 1,000, or a third of a smaller pool.")
     others = count_field("Other categories’ photos in the filter. Blank for as many as are kept.")
     others_ranked = forms.IntegerField(
         initial=10_000, min_value=1, help_text="The most photos ranked to find those."
@@ -53,7 +53,7 @@ class Parameters(appearance.AppearanceParameters):
         max_value=1,
         help_text="Drops a photo with more than this share of neighbours from other categories.",
     )
-    most_survivors = count_field("Of the filter. Blank for an eighth of the pool, and 20 at least.")
+    most_survivors = count_field("Of the filter. Blank for a tenth of the pool, and 20 at least.")
 
     def clean(self) -> None:
         given = self.cleaned_data

@@ -39,7 +39,7 @@ def composing(run: Run) -> Measure:
     def compute(picture: Picture, image_id: int) -> bytes:
         return np.array(version().model.compose(np.asarray(picture), *areas), "<f4").tobytes()
 
-    return Measure(f"composition 3, {digest} {areas}", compute, CUE_SIDE)
+    return Measure(f"composition 1, {digest} {areas}", compute, CUE_SIDE)
 
 
 def to_compose(run: Run) -> Iterable[int]:

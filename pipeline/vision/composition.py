@@ -64,8 +64,8 @@ class CompositionModel(NaiveBayes):
     ) -> Composition:
         """Score every layout that covers from `smallest` to `largest` of an (H, W, 3) picture.
 
-        The score is the best layout's. The box is the mean of the layouts near the likeliest,
-        weighted by their probabilities, which fits people's boxes better than the likeliest does.
+        The score is the log of the layouts' mean odds. The box is the mean of the layouts near the
+        likeliest, weighted by their probabilities. Both do better than the best layout alone.
         """
         layouts = all_layouts(smallest, largest)
         evidence = self.evidence(cue_table(rgb, self.bins, self.bars), layouts)
@@ -73,7 +73,8 @@ class CompositionModel(NaiveBayes):
         chances = np.exp(fits - fits.max(), dtype=np.float64)
         chances[iou(layouts, layouts[fits.argmax()]) <= NEARBY] = 0
         box = chances @ layouts / (chances.sum() * GRID)
-        score = (self.ranking[:-1] @ evidence).max() + self.ranking[-1]
+        log_odds = self.ranking[:-1] @ evidence + self.ranking[-1]
+        score = np.log(np.exp(log_odds, dtype=np.float64).mean())
         return Composition(round(float(score), 4), *box.round(3).tolist())
 
     def to_bytes(self) -> bytes:

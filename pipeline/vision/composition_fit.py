@@ -28,7 +28,9 @@ SKY_SHARE = 0.2  # The paper adds a sky region for 100 of its 500 photos.
 LEVEL_BLUR, PLACE_BLUR = 2.0, 0.08 * GRID
 FLOOR = 1e-4
 IOU_SOFTNESS = 0.05  # A rival with this much less IoU is e times less right.
-RANKED_BY = IS_CONTRAST | np.equal(GROUPS, "size and place")
+# Ranking has one weight for all contrasts and one for size and place. With more, it learns to
+# favour the colours of its training photos' objects, and ranks other categories worse.
+RANKED_BY = np.array([IS_CONTRAST, np.equal(GROUPS, "size and place")], float)
 
 
 class Example(NamedTuple):
@@ -150,13 +152,14 @@ def _ranking_weights(right: NDArray[np.float32], wrong: NDArray[np.float32]) -> 
     """Fit a logistic regression of right layouts against wrong ones, (G, N), with equal priors."""
     signs = np.repeat([1.0, -1.0], [right.shape[1], wrong.shape[1]])
     shares = right.shape[1] / np.where(signs > 0, right.shape[1], wrong.shape[1])
-    signed = np.vstack([np.hstack([right, wrong]), np.ones(len(signs))]) * signs
+    signed = np.vstack([RANKED_BY @ np.hstack([right, wrong]), np.ones(len(signs))]) * signs
 
     def loss(weights: NDArray[np.float64]) -> tuple[float, NDArray[np.float64]]:
         margins = weights @ signed
         return shares @ np.logaddexp(0, -margins), -signed @ (shares * expit(-margins))
 
-    return _minimise(loss, [*((0, None if used else 0) for used in RANKED_BY), (None, None)])
+    weights = _minimise(loss, [(0, None), (0, None), (None, None)])
+    return _stored(np.append(weights[:-1] @ RANKED_BY, weights[-1]))
 
 
 def _minimise(

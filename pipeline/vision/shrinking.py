@@ -5,7 +5,7 @@ ENOUGH = 20  # No default cuts a pool below this many photos.
 
 
 def keep(pool: int) -> int:
-    return min(pool, KEEP, max(ENOUGH, pool * 2 // 5))
+    return min(pool, KEEP, max(ENOUGH, pool // 3))
 
 
 def neighbours(kept: int) -> int:
@@ -14,7 +14,7 @@ def neighbours(kept: int) -> int:
 
 def most_survivors(pool: int) -> int:
     """A small pool's ranking cannot be as choosy as the paper's, so its filter is choosier."""
-    return max(ENOUGH, pool // 8)
+    return max(ENOUGH, pool // 10)
 
 
 def clusters(photos: int, fewest_picks: int) -> int:

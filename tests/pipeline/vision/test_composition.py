@@ -75,7 +75,8 @@ def test_the_search_equals_brute_force():
     evidence = np.array(evidence, float)
 
     score, *box = MODEL.compose(rgb)
-    assert score == pytest.approx(max(evidence @ MODEL.ranking[:-1]) + MODEL.ranking[-1], abs=1e-4)
+    odds = np.exp(evidence @ MODEL.ranking[:-1] + MODEL.ranking[-1])
+    assert score == pytest.approx(np.log(odds.mean()), abs=1e-4)
     chances = np.exp(evidence @ MODEL.locating)
     nearby = iou(layouts, layouts[chances.argmax()]) > 0.5
     assert box == pytest.approx(np.average(layouts, 0, chances * nearby) / GRID, abs=1e-3)
