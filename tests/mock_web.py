@@ -41,6 +41,7 @@ def stalling(seconds):
 
 
 THROTTLED = reply(status=429, Retry_After=1)
+CUT_OFF = reply(b"\xff\xd8", Content_Length=5000, Connection="close")
 WEB_PAGE = reply(b"<!DOCTYPE html><title>Gone</title>")
 
 

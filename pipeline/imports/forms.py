@@ -80,7 +80,7 @@ class SearchForm(forms.Form):
 
     def launch(self) -> Import:
         given = self.cleaned_data
-        search = Search(*(given[name] for name in Search._fields))
+        search = Search(given["words"], given["count"], given["any_licence"], given["key"])
         return launching.launch_search(given["service"], search, given["category"])
 
 

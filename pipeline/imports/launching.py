@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterable, Sequence
 from pathlib import Path
+from typing import Any
 
 from django.conf import settings
 from django.core.files import File
@@ -123,7 +124,7 @@ def launch_search(service_name: str, search: Search, category: str = "") -> Impo
     key = search.key.strip() or os.environ.get("ICONIC_FLICKR_KEY", "") if service.needs_key else ""
     if not words:
         raise UserError("There is nothing to search for; give a word, as in “lighthouse”.")
-    if not 1 <= search.count <= service.most:
+    if not 1 <= search.wanted <= service.most:
         raise UserError(f"{service.label} gives 1 to {service.most:,} photos; change the count.")
     if service.needs_key and not key:
         raise UserError("Flickr needs your API key; enter it, or set ICONIC_FLICKR_KEY.")
@@ -152,7 +153,7 @@ def discard(job: Import) -> None:
     scratch.clear(job.token)
 
 
-def _new(origin: str, title: str, category: str, options: dict[str, object]) -> Import:
+def _new(origin: str, title: str, category: str, options: dict[str, Any]) -> Import:
     return Import(
         origin=origin,
         title=storable(title),

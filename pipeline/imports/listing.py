@@ -104,14 +104,14 @@ def search_page(share: Share) -> None:
     found = {entry.source: entry._replace(category=job.category) for entry in page.found}
     for source in job.arrivals.filter(source__in=found).values_list("source", flat=True):
         del found[source]
-    rows = _rows(job, list(found.values())[: search.count - had], had)
+    rows = _rows(job, list(found.values())[: search.wanted - had], had)
     had += len(rows)
     if not had and page.following is None:
         raise UserError(f"{service.label} has no photos for “{search.words}”; try other words.")
     with share.finishing():
         insert(Arrival, COLUMNS, rows)
         share.report(len(rows), len(rows))
-        if page.following is not None and had < search.count:
+        if page.following is not None and had < search.wanted:
             share.add([[page.following, had]])
 
 

@@ -15,7 +15,7 @@ from pipeline import store
 from pipeline.bulk import batched, insert
 from pipeline.imports import scratch
 from pipeline.imports.listing import ROWS_A_WRITE
-from pipeline.imports.reading import Outcome, record
+from pipeline.imports.outcomes import Outcome, record
 from pipeline.models import Arrival, Category, Import, Photo
 from pipeline.stages import Share
 from pipeline.vision.fingerprint import Print, find_copies
@@ -79,21 +79,22 @@ def _pool_arrivals(share: Share, category: Category, offset: int) -> bool:
     for batch in batched(arrivals, ROWS_A_WRITE):
         rows = Arrival.objects.filter(pk__in=[each.pk for each in batch]).values_list("pk", *CREDIT)
         credits = {pk: credit for pk, *credit in rows}
-        photos, promoted = [], []
+        photos, promoted = [], {}
         for each in (each for each in batch if each.pk not in repeats):
             position, pooled = offset + each.position, each.pk not in copies
+            photo = category.pk, each.image, each.source, position, pooled, *credits[each.pk]
             if each.image not in outside:
-                photo = category.pk, each.image, each.source, position, pooled
-                photos.append((*photo, *credits[each.pk]))
+                photos.append(photo)
             elif pooled:  # It was only an uploaded pick until now.
-                promoted.append(Photo(pk=outside[each.image], position=position, pooled=True))
+                promoted[outside[each.image]] = photo
         outcomes = [_outcome(each, repeats.get(each.pk) or copies.get(each.pk)) for each in batch]
         with share.holding():
             Category.objects.select_for_update().get(pk=category.pk)
             if _newest_photo(category, newest) != newest:
                 return False
             insert(Photo, PHOTO_COLUMNS, photos)
-            Photo.objects.bulk_update(promoted, ["position", "pooled"])
+            for pk, photo in promoted.items():
+                Photo.objects.filter(pk=pk).update(**dict(zip(PHOTO_COLUMNS, photo, strict=True)))
             record(outcomes)
             newest = _newest_photo(category, newest)
     return True

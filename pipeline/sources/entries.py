@@ -10,6 +10,7 @@ from pipeline.vision.decode import BadPhoto
 MAX_ENTRIES = 1_000_000
 MAX_FILE_BYTES = 1_000_000_000
 LONGEST_CATEGORY = 200
+UNSTORABLE = re.compile("[\0\ud800-\udc7f\udd00-\udfff]")
 CLUTTER = {"__macosx", "thumbs.db", "ehthumbs.db", "desktop.ini", "@eadir", "icon\r"}
 
 ON_DISK, STORED, ON_WEB, NOWHERE = "disk", "stored", "web", "nowhere"
@@ -62,7 +63,10 @@ def inner_path(name: str) -> str | None:
 
 def storable(text: str) -> str:
     """Text that any database accepts: no NUL, and undecodable bytes spelled out."""
-    return text.replace("\0", "").encode(errors="backslashreplace").decode()
+    if text.isprintable():
+        return text
+    data = UNSTORABLE.sub("", text).encode(errors="surrogateescape")
+    return data.decode(errors="backslashreplace")
 
 
 def category_name(text: str) -> str:

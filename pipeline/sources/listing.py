@@ -20,6 +20,7 @@ from pipeline.sources.manifests import manifest_entries, open_manifest
 from pipeline.sources.places import Shelf, unreadable
 from pipeline.sources.tables import Table
 
+TABLES_TRIED = 20
 NOT_INCLUDED = Place(NOWHERE, "It did not come with its manifest; add the two together.")
 NESTED = Place(NOWHERE, "It is an archive among other files; add it by itself.")
 
@@ -96,26 +97,29 @@ def _with_archives_opened(tree: Tree, shelf: Shelf) -> Tree:
 
 
 def _manifest(tree: Tree, shelf: Shelf) -> Table | None:
-    """The table at the top that assigns categories, or a table that came alone."""
+    """A table that came alone, or the one at the top that puts files in categories."""
     depth = len(wrapping(list(tree))) if tree else 0
+    tables = [n for n in tree if n.count("/") == depth and n.lower().endswith(TABLE_SUFFIXES)]
     found = []
-    for name in tree:
-        if name.count("/") == depth and name.lower().endswith(TABLE_SUFFIXES):
-            try:
-                with shelf.open(tree[name]) as file:
-                    table = open_manifest(file, name)
-            except UserError:
-                if len(tree) == 1:
-                    raise
-            else:
-                found += [table] if "category" in table.columns or len(tree) == 1 else []
+    # Text files come last, since there may be a caption for every photo.
+    for name in sorted(tables, key=lambda name: name.endswith(".txt"))[:TABLES_TRIED]:
+        try:
+            with shelf.open(tree[name]) as file:
+                table = open_manifest(file, name)
+        except UserError:
+            if len(tree) == 1:
+                raise
+            continue
+        if len(tree) == 1 or {"category", "file"} <= table.columns.keys():
+            found.append(table)
     if len(found) > 1:
         raise UserError(f"Both {found[0].name} and {found[1].name} are manifests; keep only one.")
     return found[0] if found else None
 
 
 def _find_on_disk(folder: str, roots: Sequence[Path] | None, path: str) -> Place | None:
-    place = locate(os.path.join(folder, path), roots)  # noqa: PTH118
+    # Names on disk are UTF-8 even where the locale is plain ASCII.
+    place = locate(os.path.join(folder, os.fsdecode(path.encode())), roots)  # noqa: PTH118
     return None if place is OUTSIDE else place
 
 

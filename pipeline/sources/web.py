@@ -60,6 +60,10 @@ class Unavailable(BadPhoto):
         self.wait = wait
 
 
+class Unreachable(Unavailable):
+    """No answer came at all."""
+
+
 def retry_after(reply: Reply) -> float:
     with suppress(KeyError, InvalidHeader):
         return urllib3.Retry().parse_retry_after(reply.headers["Retry-After"])
@@ -145,13 +149,13 @@ class Client:
                     raise BadPhoto(
                         "Its site's certificate is not trusted; check the link."
                     ) from error
-        raise Unavailable("Its site did not answer; check the network, then try again.")
+        raise Unreachable("Its site did not answer; check the network, then try again.")
 
     def _addresses(self, host: str) -> list[str]:
         try:
             found = socket.getaddrinfo(host, None, type=socket.SOCK_STREAM)
         except (OSError, UnicodeError) as error:
-            raise Unavailable("Its site was not found; check the link and the network.") from error
+            raise Unreachable("Its site was not found; check the link and the network.") from error
         if not all(may_reach(str(each[4][0]), self.allowed) for each in found):
             raise BadPhoto(
                 "Its link leads to a private address; "

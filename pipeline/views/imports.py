@@ -15,6 +15,7 @@ from pipeline.imports import launching, report, scratch
 from pipeline.imports.forms import BatchForm, FolderForm, SearchForm, UploadForm
 from pipeline.models import Arrival, Category, Import, Job
 from pipeline.spreadsheets import download
+from pipeline.stages import explain
 
 FORMS: dict[str, Any] = {"upload": UploadForm, "search": SearchForm, "folder": FolderForm}
 PHOTOS_SHOWN = 24  # Flickr's terms allow 30 a page.
@@ -28,8 +29,8 @@ def add(request: HttpRequest, way: str) -> HttpResponse:
         try:
             if form.is_valid():
                 return redirect(form.launch())
-        except UserError as error:
-            form.add_error(None, str(error))
+        except (UserError, OSError) as error:
+            form.add_error(None, explain(error))
     context = {
         "form": form,
         "way": way,
@@ -50,8 +51,8 @@ def batch(request: HttpRequest) -> HttpResponse:
         if not form.is_valid() or len(paths) != len(files):
             raise UserError("Part of the upload did not arrive; choose the files again.")
         launching.receive_batch(**form.cleaned_data, files=zip(paths, files, strict=True))
-    except UserError as error:
-        return HttpResponseBadRequest(str(error), content_type="text/plain; charset=utf-8")
+    except (UserError, OSError) as error:
+        return HttpResponseBadRequest(explain(error), content_type="text/plain; charset=utf-8")
     return HttpResponse(status=204)
 
 

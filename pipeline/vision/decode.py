@@ -27,7 +27,7 @@ TURNS = {
 }
 SRGB = ImageCms.createProfile("sRGB")
 
-pillow_heif.register_heif_opener(thumbnails=False, depth_images=False, aux_images=False)
+pillow_heif.register_heif_opener(depth_images=False, aux_images=False)
 Image.MAX_IMAGE_PIXELS = MAX_PIXELS
 # Pillow warns of odd metadata, which nobody can act on, and of sizes, which are checked here.
 warnings.filterwarnings("ignore", module=r"PIL\.(Image|TiffImagePlugin|JpegImagePlugin)$")
@@ -136,7 +136,7 @@ def _eight_bit(file: Image.Image) -> Image.Image:
         white = max(1 if file.mode == "F" else 2 ** min(bits, 16) - 1, levels.max())
         return Image.fromarray((levels.clip(0) * (255 / white)).round().astype(np.uint8))
     if file.has_transparency_data:
-        layer = file.convert("LA" if file.mode in ("L", "LA") else "RGBA")
+        layer = file if file.mode in ("LA", "RGBA") else file.convert("RGBA")
         sheet = Image.new(layer.mode[:-1], file.size, "white")
         sheet.paste(layer, mask=layer)
         return sheet

@@ -9,11 +9,12 @@ from pipeline.sources.entries import ON_WEB, Entry, Place, storable, web_address
 from pipeline.sources.web import Client, Limit
 
 Cursor = dict[str, Any]
+REPEATING = "It keeps sending the same page; try again later."
 
 
 class Search(NamedTuple):
     words: str
-    count: int
+    wanted: int
     any_licence: bool = False
     key: str = ""
 

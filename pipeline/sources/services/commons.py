@@ -6,7 +6,15 @@ from typing import Any
 
 from pipeline.errors import UserError
 from pipeline.sources.entries import Entry
-from pipeline.sources.services.base import Cursor, Page, Search, Service, api_address, result
+from pipeline.sources.services.base import (
+    REPEATING,
+    Cursor,
+    Page,
+    Search,
+    Service,
+    api_address,
+    result,
+)
 from pipeline.sources.web import THROTTLED_PAUSE, Client, Limit, Reply, Unavailable, retry_after
 
 API = "https://commons.wikimedia.org/w/api.php"
@@ -41,6 +49,8 @@ def page(client: Client, search: Search, cursor: Cursor) -> Page:
         files = sorted(answer.get("query", {}).get("pages", []), key=lambda f: f.get("index", 0))
         found = [entry for file in files if (entry := _entry(file))]
         following = answer.get("continue")
+        if following == cursor:
+            raise Unavailable(REPEATING)
         if following and int(following.get("gsroffset", 0)) >= DEEPEST_OFFSET:
             following = None
         wanted = [e for e in found if search.any_licence or not CLOSED_LICENCE.search(e.licence)]

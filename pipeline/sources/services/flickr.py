@@ -46,9 +46,9 @@ def page(client: Client, search: Search, cursor: Cursor) -> Page:
     if window and divisible and pages > WINDOW_PAGES:
         return Page([], {"windows": [*_halves(window), *later]})
     if mark in seen or not photos:
-        missed = number <= pages and (number > 1 or pages > 1)
-        if missed and not cursor.get("again"):
+        if number <= pages and not cursor.get("again"):
             return Page([], cursor | {"again": True})
+        missed = number <= pages and pages > 1
     elif (missed := number < pages or len(photos) >= PAGE_SIZE) and number < DEEPEST_PAGE:
         return Page(found, {"windows": [window, *later], "seen": [*seen, mark]})
     windows = [*_halves(window), *later] if missed and divisible else later

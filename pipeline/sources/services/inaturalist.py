@@ -5,8 +5,16 @@ from typing import Any
 
 from pipeline.errors import UserError
 from pipeline.sources.entries import Entry
-from pipeline.sources.services.base import Cursor, Page, Search, Service, api_address, result
-from pipeline.sources.web import Client, Limit, Reply
+from pipeline.sources.services.base import (
+    REPEATING,
+    Cursor,
+    Page,
+    Search,
+    Service,
+    api_address,
+    result,
+)
+from pipeline.sources.web import Client, Limit, Reply, Unavailable
 
 API = "https://api.inaturalist.org/v1"
 CALLS = Limit("iNaturalist", lanes=1, interval=1)
@@ -27,6 +35,8 @@ def page(client: Client, search: Search, cursor: Cursor) -> Page:
         observations = answer["results"]
         found = [entry for each in observations if (entry := _entry(each, search.any_licence))]
         last = max((int(each["id"]) for each in observations), default=None)
+        if last is not None and last <= cursor["id_above"]:
+            raise Unavailable(REPEATING)
         return Page(found, None if last is None else cursor | {"id_above": last})
 
     query = {"quality_grade": "research", "per_page": PAGE_SIZE, "order_by": "id", "order": "asc"}

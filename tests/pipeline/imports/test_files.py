@@ -165,10 +165,10 @@ def test_two_imports_that_pool_at_once_add_each_photo_once(tmp_path, monkeypatch
 
 
 def test_an_uploaded_pick_joins_the_pool_only_when_it_is_added(tmp_path):
-    pick = store_photo(Category.objects.create(name="fox"), "a.jpg", picture(1))
+    pick = store_photo(Category.objects.create(name="fox"), "mine/fox/1.jpg", picture(1))
     assert pools() == {"fox": []}
     add(write(tmp_path, {"a.jpg": picture(1)}), "fox")
-    assert list(pick.category.pool()) == [pick]
+    assert (list(pick.category.pool()), pools()) == ([pick], {"fox": ["a.jpg"]})
 
 
 def test_a_users_photos_never_join_the_drawn_sample(tmp_path):

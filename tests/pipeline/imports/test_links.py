@@ -2,9 +2,10 @@ import gzip
 
 import pytest
 
+from pipeline.imports import downloading
 from pipeline.sources import web as web_module
 from tests.importing import add, pools, reasons, write
-from tests.mock_web import THROTTLED, WEB_PAGE, MockWeb, picture, reply, stalling
+from tests.mock_web import CUT_OFF, THROTTLED, WEB_PAGE, MockWeb, picture, reply, stalling
 
 
 @pytest.fixture
@@ -14,11 +15,10 @@ def add_links(tmp_path):
 
 def test_passing_faults_are_ridden_out(web, add_links, monkeypatch):
     monkeypatch.setenv("ICONIC_WEB_TIMEOUT", "1")
-    cut_off = reply(picture(4)[:100], Content_Length=5000, Connection="close")
     moved = reply(status=302, Location="../50/medium.jpg")
     packed = reply(gzip.compress(picture(6)), Content_Encoding="gzip")
     for number, fault in enumerate(
-        [THROTTLED, reply(status=500), stalling(2), cut_off, moved, packed]
+        [THROTTLED, reply(status=500), stalling(2), CUT_OFF, moved, packed]
     ):
         web.faults[f"/photos/{number}/medium.jpg"] = [fault]
     urls = [web.photo_url(number) for number in range(6)]
@@ -47,6 +47,22 @@ def test_lasting_faults_are_skipped_with_their_reasons(web, add_links, monkeypat
     found = reasons(add_links(*causes, web.photo_url(1)))
     assert [url for url, cause in causes.items() if cause not in found[url]] == []
     assert pools() == {"fox": [web.photo_url(1)]}
+
+
+def test_a_link_in_several_categories_is_fetched_once(web, tmp_path):
+    table = f"category,url\nfox,{web.photo_url(1)}\nowl,{web.photo_url(1)}"
+    assert add(write(tmp_path, {"m.csv": table}) / "m.csv").totals["added"] == 2
+    assert len(web.requests) == 1
+
+
+def test_a_site_that_is_down_is_left_alone_and_stops_no_other(web, add_links, monkeypatch):
+    monkeypatch.setattr(downloading, "OUTAGE", 2)
+    monkeypatch.setenv("ICONIC_ALLOWED_NETWORKS", "127.0.0.0/30")
+    with MockWeb("127.0.0.2") as down:
+        down.photos = CUT_OFF
+        job = add_links(*map(down.photo_url, range(30)), web.photo_url(1))
+    assert job.totals == {"added": 1, "repeated": 0, "skipped": 30}
+    assert len({request.path for request in down.requests}) < 10
 
 
 def test_loopback_is_refused_by_default_by_number_and_by_name(web, add_links, monkeypatch):

@@ -8,7 +8,7 @@ import pytest
 
 from pipeline import jobs
 from pipeline.errors import UserError
-from pipeline.imports import reading
+from pipeline.imports import downloading
 from pipeline.imports.launching import keep_arrived, launch_flowers, launch_search
 from pipeline.imports.turns import web_client
 from pipeline.models import Lane, Photo
@@ -17,7 +17,7 @@ from pipeline.sources.services import SERVICES, commons, download_limit
 from pipeline.sources.services.base import Search
 from pipeline.waiting import wait
 from tests.importing import add, pools, reasons, tarred
-from tests.mock_web import KEY, THROTTLED, WEB_PAGE, picture, reply
+from tests.mock_web import CUT_OFF, KEY, THROTTLED, WEB_PAGE, picture, reply
 from tests.support import eventually, work_off
 
 
@@ -69,6 +69,7 @@ def test_only_open_licences_are_taken_unless_asked(web, service, closed):
 
 def test_inaturalist_pages_by_id_and_checks_each_photos_licence(web):
     web.total = 450
+    web.faults["/inaturalist/observations"] = [None, reply({"results": [web.observation(1)]})]
     assert results("inaturalist") == [f"inaturalist:{n}" for n in range(1, 451)]
     assert "inaturalist:1000010" in results("inaturalist", any_licence=True)
 
@@ -129,10 +130,10 @@ def test_a_placeholder_counts_once_and_dead_links_are_named(web):
 @pytest.fixture
 def interrupted(web, monkeypatch):
     """A search whose service stopped sending photos after the fourth."""
-    monkeypatch.setattr(reading, "OUTAGE", 5)
-    web.fixed = {f"/photos/{n}/medium.jpg": reply(status=503) for n in range(5, 31)}
+    monkeypatch.setattr(downloading, "OUTAGE", 5)
+    web.fixed = {f"/photos/{n}/medium.jpg": CUT_OFF for n in range(5, 31)}
     job = add("commons:fox", count=20)
-    assert "has stopped sending photos" in job.error
+    assert "stopped answering" in job.error
     web.fixed = {}
     return job
 
@@ -163,7 +164,7 @@ def test_a_search_with_a_killed_worker_yields_each_photo_once(web, workers):
     job.chunks.update(heartbeat="2000-01-01T00:00Z")  # rather than wait out their silence
     wait([job], workers)
     assert pools() == {"fox": open_ones("flickr:{}", 300)}
-    assert web.sent.total() <= 270 + 2 * reading.DOWNLOADS_AT_ONCE
+    assert web.sent.total() <= 270 + 2 * downloading.AT_ONCE
 
 
 def test_calls_from_different_workers_keep_one_pace(web, monkeypatch):

@@ -1,0 +1,89 @@
+"""Downloading a chunk's photos. Each is recorded as it ends, so an interruption repeats none."""
+
+import threading
+from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from queue import Empty, SimpleQueue
+
+from django.db import connection
+
+from pipeline.errors import UserError
+from pipeline.imports.images import store_image
+from pipeline.imports.outcomes import Outcome, record
+from pipeline.imports.turns import web_client
+from pipeline.models import Arrival
+from pipeline.sources.services import SERVICES, download_limit
+from pipeline.sources.web import Unavailable, Unreachable
+from pipeline.stages import Share
+from pipeline.vision.decode import BadPhoto
+
+AT_ONCE = 4
+# A site that leaves this many links in a row unanswered is down, or the network is.
+OUTAGE = 12
+
+State = Arrival.State
+
+
+def download(share: Share, arrivals: list[Arrival]) -> None:
+    downloader = Downloader(share, arrivals)
+    with ThreadPoolExecutor(AT_ONCE) as threads:
+        for thread in [threads.submit(downloader.run) for _ in range(AT_ONCE)]:
+            thread.result()
+    with share.finishing():
+        record(downloader.unavailable)
+
+
+class Downloader:
+    def __init__(self, share: Share, arrivals: list[Arrival]) -> None:
+        self.share, self.client = share, web_client()
+        self.service = SERVICES.get(share.job.options.get("service"))
+        self.queue: SimpleQueue[Arrival] = SimpleQueue()
+        for arrival in arrivals:
+            self.queue.put(arrival)
+        # Recorded only with the whole chunk, so that a retry tries them again.
+        self.unavailable: list[Outcome] = []
+        self.unanswered: Counter[str] = Counter()
+        self.stopped = threading.Event()
+
+    def run(self) -> None:
+        try:
+            with suppress(Empty):
+                while not self.stopped.is_set():
+                    self._settle(self.queue.get_nowait())
+        finally:
+            self.stopped.set()
+            connection.close()
+
+    def _settle(self, arrival: Arrival) -> None:
+        same_link = Arrival.objects.filter(url_hash=arrival.url_hash, location=arrival.location)
+        rows = list(same_link.values_list("pk", "job", "image"))
+        own = [pk for pk, job, _ in rows if job == arrival.job_id]
+        try:
+            earlier = next((image for _, _, image in rows if image), None)
+            image = earlier or store_image(self._fetch(arrival.location)).pk
+            outcomes: list[Outcome] = [(State.STORED, image, "", pk) for pk in own]
+        except BadPhoto as fault:
+            outcomes = [(State.SKIPPED, None, str(fault), pk) for pk in own]
+            if isinstance(fault, Unavailable):
+                self.unavailable.extend(outcomes)
+                return
+        with self.share.holding():
+            record(outcomes)
+            self.share.report(len(self.share.items) - self.queue.qsize(), len(self.share.items))
+
+    def _fetch(self, url: str) -> bytes:
+        limit = self.service.downloads if self.service else download_limit(url)
+        if self.unanswered[limit.name] >= OUTAGE:
+            if self.service:
+                raise UserError(
+                    f"{self.service.label} stopped answering; check the network, then retry."
+                )
+            raise Unreachable("Its site stopped answering; add the table again later.")
+        try:
+            data = self.client.download(url, limit)
+        except Unreachable:
+            self.unanswered[limit.name] += 1
+            raise
+        self.unanswered[limit.name] = 0
+        return data
