@@ -1,4 +1,15 @@
-from evaluation.views import drafting, joining, preview, ranking, raters, results, studies, tasks
+from evaluation.views import (
+    boxes,
+    drafting,
+    joining,
+    labels,
+    preview,
+    ranking,
+    raters,
+    results,
+    studies,
+    tasks,
+)
 
 app_name = "evaluation"
 urlpatterns = [
@@ -10,4 +21,6 @@ urlpatterns = [
     *raters.urlpatterns,
     *results.urlpatterns,
     *ranking.urlpatterns,
+    *labels.urlpatterns,
+    *boxes.urlpatterns,
 ]

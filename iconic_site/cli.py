@@ -18,9 +18,11 @@ Find iconic photos
   run        run methods on categories and wait for their picks
   export     write photos or picks as CSV
   refit      fit a new version of the composition model to boxes
+  refit-deep fit deep's model to labelled boxes
 
 Ask a crowd
   study      create, import or export a study
+  boxes      import people's boxes from a table or COCO JSON
 
 Operate
   backup     write the database and photos to one file, while the site runs

@@ -1,6 +1,8 @@
 """The kinds of study. Adding one takes a module and a line in this list."""
 
 from evaluation.kinds.base import Kind
+from evaluation.kinds.boxes import Boxes
+from evaluation.kinds.cleanup import Cleanup
 from evaluation.kinds.ranking import Ranking
 from evaluation.kinds.rating import Rating
 from evaluation.models import Study
@@ -10,6 +12,8 @@ KINDS: dict[str, Kind] = {
     for kind in [
         Rating(),
         Ranking(),
+        Cleanup(),
+        Boxes(),
     ]
 }
 

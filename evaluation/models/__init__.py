@@ -1,3 +1,4 @@
+from evaluation.models.labels import Label, Outline
 from evaluation.models.material import Arm, Entry, Example, Item, StudyCategory, Task
 from evaluation.models.raters import Assignment, Rater
 from evaluation.models.studies import Event, Flag, Recruiting, Study
@@ -10,6 +11,8 @@ __all__ = [
     "Example",
     "Flag",
     "Item",
+    "Label",
+    "Outline",
     "Rater",
     "Recruiting",
     "Study",

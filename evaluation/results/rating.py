@@ -1,6 +1,6 @@
 """What a study of clicks on a grid offers, and how it describes its analysis."""
 
-from evaluation.results import charts, latex, tables, vote_tables
+from evaluation.results import charts, labels, latex, tables, vote_tables
 from evaluation.results.description import counted
 from evaluation.results.findings import headline
 from evaluation.results.loading import Results
@@ -11,6 +11,8 @@ OUTPUTS: list[Output] = [
     tables.COMPARISONS,
     vote_tables.VOTES,
     tables.IMAGES,
+    labels.LABELS,
+    labels.ACCURACY,
     tables.AGREEMENT,
     tables.OVERLAP,
     tables.POSITIONS,

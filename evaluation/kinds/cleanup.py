@@ -1,0 +1,93 @@
+"""Raters tick the photos of a run that belong to its category, until each one is settled."""
+
+from math import ceil
+from typing import Any
+
+from django.db.models import QuerySet
+
+from evaluation.freezing import freeze_arms
+from evaluation.kinds.base import GridKind
+from evaluation.labeling import datasets, dealing, samples, verdicts
+from evaluation.labeling.forms import CleanupForm
+from evaluation.labeling.outlines import EDGES
+from evaluation.models import Assignment, Rater, Study, Task
+from evaluation.results import Output, Results, labels, vote_tables
+from evaluation.stats.consensus import LEAST_VOTES
+from pipeline.models import Layout, Photo, Run
+
+
+class Cleanup(GridKind):
+    name = "cleanup"
+    title = "Clean up a dataset"
+    summary = "Raters tick the photos of a run that belong, and you download those as a dataset."
+    form = CleanupForm
+    defaults = {"quota": 9}
+    page_size = dealing.PAGE_SIZE
+    on_demand = True
+    instructions = "Click on every photo that shows the category “{category}”, and on no other."
+    results_url = "evaluation:labels"
+
+    def fill(self, study: Study, choices: dict[str, Any]) -> None:
+        study.options["consensus"] = choices["consensus"]
+
+        def photos_of(run: Run) -> list[Photo]:
+            return [layout.photo for layout in taken(run, choices).select_related("photo")]
+
+        freeze_arms(study, choices, photos_of)
+        predicted = {
+            (run.category.name, image): box
+            for runs in reversed(choices["arms"].values())
+            for run in runs
+            for image, *box in taken(run, choices).values_list("photo__image", *EDGES)
+            if None not in box
+        }
+        dealing.add_labels(study, predicted)
+
+    def estimate(self, study: Study, choices: dict[str, Any]) -> str:
+        sizes = [
+            len(
+                {
+                    image
+                    for run in runs
+                    for (image,) in taken(run, choices).values_list("photo__image")
+                }
+            )
+            for runs in zip(*choices["arms"].values(), strict=True)
+        ]
+        least, pages = min(LEAST_VOTES, study.quota), sum(ceil(n / self.page_size) for n in sizes)
+        return (
+            f"{sum(sizes):,} photos. Each is shown to {least} raters and, while it stays in doubt, "
+            f"to up to {study.quota}: {least * pages:,} to about {study.quota * pages:,} pages."
+        )
+
+    def make_task(self, rater: Rater) -> Task | None:
+        study = rater.study
+        if not study.labels.exists():  # a rehearsal's copy
+            dealing.add_labels(study, {})
+        task = dealing.next_page(study, rater)
+        if not task and study.labels.filter(weighed=False).exists():
+            dealing.weigh_soon(study)
+        return task
+
+    def has_work(self, study: Study, rater: Rater | None = None) -> bool:
+        return dealing.next_page(study, rater) is not None
+
+    def after_answer(self, assignment: Assignment) -> None:
+        dealing.count_votes(assignment)
+
+    def recount(self, study: Study) -> None:
+        dealing.weigh_soon(study)
+
+    def outputs(self) -> list[Output]:
+        tables = [verdicts.LABELS, labels.ACCURACY, vote_tables.VOTES, vote_tables.CROWDKIT]
+        return [*tables, *datasets.downloads(samples.accepted, self.describe)]
+
+    def describe(self, results: Results) -> str:
+        return verdicts.describe(results, verdicts.verdicts(results))
+
+
+def taken(run: Run, choices: dict[str, Any]) -> QuerySet[Layout]:
+    layouts = run.layouts.order_by("rank")
+    if choices["take"] == "clusters" and run.clusters.filter(size__gt=1).exists():
+        layouts = layouts.filter(cluster__rank__isnull=False)
+    return layouts[: choices["photos"]]

@@ -1,0 +1,1 @@
+"""From raters to a dataset: agreed labels, agreed boxes, and their downloads."""
