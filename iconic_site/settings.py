@@ -106,6 +106,11 @@ RQ_QUEUES: dict[str, Any] = {
 RQ = {"COMMIT_MODE": "auto"}
 SHARED_QUEUE = bool(os.environ.get("REDIS_URL"))  # workers may be on other machines
 
+DEEP_WEIGHTS, DEEP_MODEL = (
+    Path(given).expanduser().resolve() if (given := os.environ.get(name)) else None
+    for name in ("ICONIC_DEEP_WEIGHTS", "ICONIC_DEEP_MODEL")
+)
+
 MEDIA_ROOT = DATA_DIR / "files"
 STORAGES: dict[str, Any] = {
     "default": environment.bucket() or {"BACKEND": "pipeline.local_storage.AtomicFileStorage"},

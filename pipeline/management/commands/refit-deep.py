@@ -1,0 +1,41 @@
+from argparse import ArgumentParser
+from pathlib import Path
+from typing import Any
+
+from django.conf import settings
+
+from pipeline import commands
+from pipeline.errors import UserError
+
+
+class Command(commands.Command):
+    help = "Fit deep's model to labelled boxes. ICONIC_DEEP_MODEL then names the file to use."
+    migrates = False
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument(
+            "tables",
+            nargs="+",
+            type=Path,
+            metavar="TABLE",
+            help="a row for each object: file,x0,y0,x1,y1 and, where known, label and truncated",
+        )
+        parser.add_argument("--output", type=Path, required=True, metavar="FILE")
+
+    def handle(self, *args: Any, tables: list[Path], output: Path, **options: Any) -> None:
+        from pipeline.deep_refitting import measure, read_photos
+        from pipeline.vision.deep.fitting import fit, practice_pools
+        from pipeline.vision.deep.network import Network
+        from pipeline.vision.deep.weights import fetch_weights
+
+        if output.is_dir() or not output.parent.is_dir():
+            raise UserError(f"{output} cannot be written; name a file in a folder that exists.")
+        photos = read_photos(tables)
+        pools = practice_pools(list(photos.values()))  # refuses too few before the slow part
+        network = Network(fetch_weights(settings.DEEP_WEIGHTS))
+        glances, closes = measure(network, list(photos))
+        fit(list(photos.values()), glances, closes, network.signature).save(output)
+        self.say(
+            f"Fitted on {len(photos):,} photos and {len(pools)} labels. "
+            f"To use it, set ICONIC_DEEP_MODEL={output.resolve()}"
+        )

@@ -1,0 +1,72 @@
+"""The two small learners that are fitted on top of the frozen features."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.special import expit
+
+Array = NDArray[np.floating]
+
+HIDDEN, BATCH, STEPS = 128, 256, 2500
+RATE, DECAY, DROPOUT = 3e-3, 2.0, 0.2
+
+
+class Perceptron(NamedTuple):
+    """One hidden layer of rectified units."""
+
+    hidden: Array
+    hidden_bias: Array
+    output: Array
+    output_bias: Array
+
+    def logits(self, inputs: Array) -> Array:
+        return (
+            np.maximum(inputs @ self.hidden + self.hidden_bias, 0) @ self.output + self.output_bias
+        )
+
+
+def fit_perceptron(inputs: Array, targets: Array, weights: Array, seed: int) -> Perceptron:
+    """Minimise the weighted cross-entropy to (N, outputs) targets in [0, 1], with AdamW."""
+    rng = np.random.default_rng(seed)
+    width, outputs = inputs.shape[1], targets.shape[1]
+    model = Perceptron(
+        rng.normal(0, 0.5 * width**-0.5, (width, HIDDEN)).astype(np.float32),
+        *(np.zeros(shape, np.float32) for shape in (HIDDEN, (HIDDEN, outputs), outputs)),
+    )
+    moments = [(np.zeros_like(part), np.zeros_like(part)) for part in model]
+    steps = min(STEPS, 100 + len(inputs) // 20)
+    for step in range(1, steps + 1):
+        rows = rng.integers(len(inputs), size=BATCH)
+        kept = rng.random((BATCH, width), np.float32) > DROPOUT
+        batch = inputs[rows].astype(np.float32) * kept / (1 - DROPOUT)
+        slopes = gradients(model, batch, targets[rows], weights[rows] / BATCH)
+        rate = RATE * min(step / 50, 1 - step / steps)
+        for part, slope, (mean, square) in zip(model, slopes, moments, strict=True):
+            mean += 0.1 * (slope - mean)
+            square += 0.01 * (slope**2 - square)
+            part -= rate * (mean / (np.sqrt(square) + 1e-8) + DECAY * part)
+    return model
+
+
+def gradients(model: Perceptron, inputs: Array, targets: Array, weights: Array) -> list[Array]:
+    active = np.maximum(inputs @ model.hidden + model.hidden_bias, 0)
+    error = (expit(active @ model.output + model.output_bias) - targets) * weights
+    blame = error @ model.output.T * (active > 0)
+    return [inputs.T @ blame, blame.sum(axis=0), active.T @ error, error.sum(axis=0)]
+
+
+def fit_logistic(cues: Array, truth: NDArray[np.bool_], weights: Array, ridge: float) -> Array:
+    """Ridge logistic regression by Newton's method. Returns a weight per cue, then a constant."""
+    centre, spread = cues.mean(axis=0), cues.std(axis=0) + 1e-3
+    design = np.column_stack([(cues - centre) / spread, np.ones(len(cues))])
+    weights = weights / weights.sum()
+    penalty = np.diag([ridge] * cues.shape[1] + [1e-4])
+    fitted = np.zeros(design.shape[1])
+    for _ in range(20):
+        chance = expit(design @ fitted)
+        slope = design.T @ (weights * (chance - truth)) + penalty @ fitted
+        curvature = design.T * (weights * chance * (1 - chance)) @ design + penalty
+        fitted -= np.linalg.solve(curvature, slope)
+    slopes = fitted[:-1] / spread
+    return np.append(slopes, fitted[-1] - slopes @ centre)

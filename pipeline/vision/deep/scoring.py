@@ -1,0 +1,77 @@
+"""How iconic a photo is: cues from its look and the pool's senses, and their fitted mix."""
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.special import expit, log_expit
+
+from pipeline.vision.deep.looks import Head, Looks, centres, extent, head_maps
+from pipeline.vision.deep.perceptron import Array
+from pipeline.vision.deep.senses import Evidence, Sense
+
+ON_TOPIC = 0.5  # the relevance at which a photo is as likely on topic as off
+WHOLENESS = 0.5  # how much being whole counts, beside being large and central
+
+
+class Reading(NamedTuple):
+    """Photos, each read as the sense that it fits best."""
+
+    sense: NDArray[np.intp]
+    relevance: Array  # about 0 for the rest of the pool and 1 for a clear example
+    cues: Array  # (N, cues)
+
+
+class Mixer(NamedTuple):
+    """Two logistic regressions on the cues."""
+
+    prominent: Array  # the category's object is there, large and central
+    whole: Array  # given that, it is not cut off
+
+    def score(self, cues: Array) -> Array:
+        prominent, whole = (log_expit(cues @ weights[:-1] + weights[-1]) for weights in self)
+        return prominent + WHOLENESS * whole
+
+
+def on_topic(relevance: Array) -> Array:
+    """The log of the chance that a photo shows the category and not a near relative."""
+    return log_expit(10 * (relevance - ON_TOPIC))
+
+
+def read(looks: Looks, senses: Sequence[Sense]) -> Reading:
+    photos, rows = Evidence.of(looks), np.arange(len(looks))
+    themes = np.stack([photos.summaries @ sense.theme - sense.floor for sense in senses])
+    matches = np.stack([photos.regions @ sense.detector for sense in senses])
+    sense = (themes + matches.max(axis=2)).argmax(axis=0)
+    theme = themes[sense, rows]
+    match = np.take_along_axis(matches[sense, rows], looks["labels"], axis=1)
+
+    maps = head_maps(looks)
+    mask = expit(8 * (match - 0.5)) * expit(maps[..., Head.OBJECT])
+    salience = expit(maps[..., Head.SALIENT]) ** 2
+    relevances = [theme, match.max(axis=1), np.average(match, axis=1, weights=salience)]
+    cues = [
+        *(log_expit(6 * (relevance - 0.6)) for relevance in relevances),
+        *np.einsum("np,nph->hn", mask / mask.sum(axis=1, keepdims=True), maps),
+        *placement(mask),
+    ]
+    return Reading(sense, theme, np.column_stack(cues))
+
+
+def placement(masks: Array) -> list[Array]:
+    """The size and place of (N, patches) masks, and how they meet the frame."""
+    side = math.isqrt(masks.shape[1])
+    boxes = extent(masks)
+    area = (boxes[:, 2:] - boxes[:, :2]).prod(axis=1)
+    off_centre = np.abs(boxes[:, 2:] + boxes[:, :2] - 1).max(axis=1)
+    shapes = masks / masks.max(axis=1, keepdims=True)
+    at_frame = np.abs(centres(side) - 0.5).max(axis=1) > 0.5 - 1 / side
+    return [
+        np.log(masks.mean(axis=1)),
+        log_expit(12 * (area - 0.3)),
+        off_centre**2,
+        shapes[:, at_frame].mean(axis=1),
+        shapes[:, at_frame].max(axis=1),
+    ]

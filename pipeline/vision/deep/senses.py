@@ -1,0 +1,145 @@
+"""What a pool is about: whatever its photos share that everyday photos lack.
+
+Features are whitened against everyday photos, so the mean of a pool is its linear discriminant
+against them, and off-topic photos cancel out of it.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy.special import expit, softmax
+
+from pipeline.vision.deep.looks import Head, Looks, head_maps, region_weights, unit
+from pipeline.vision.deep.perceptron import Array
+
+SPLITS = 2  # so up to four senses
+FEWEST_PHOTOS = 6  # of a sense
+SMALLEST_SHARE = 0.2  # of a sense, against the one that it splits from
+LEAST_LIKENESS = 0.06  # between photos of one sense
+MOST_OVERLAP = 0.3  # between two senses
+LEAST_SALIENCE = 0.72  # of a sense's photos; rooms and streets have less than things
+
+
+class Sense(NamedTuple):
+    """One meaning of a category's name. Both vectors give about 1 for a clear example."""
+
+    theme: Array  # to multiply with a photo's summary
+    floor: float  # to take from that product
+    detector: Array  # to multiply with a region
+    share: float  # of the pool, roughly
+
+
+class Evidence(NamedTuple):
+    """Looks, unpacked."""
+
+    summaries: Array  # (N, 2 * width) unit vectors: the photo, then its salient object
+    regions: Array  # (N, regions, width) unit vectors
+    objectness: Array  # (N, regions)
+    salience: Array  # (N,) how surely anything stands out
+
+    @classmethod
+    def of(cls, looks: Looks) -> "Evidence":
+        regions, chances = unit(looks["regions"]), expit(head_maps(looks))
+        sizes = region_weights(looks, np.ones(looks["labels"].shape, np.float32))
+        objectness = region_weights(looks, chances[..., Head.OBJECT]) / np.maximum(sizes, 1)
+        salience = chances[..., Head.SALIENT]
+        objects = unit(np.einsum("nr,nrd->nd", region_weights(looks, salience**2), regions))
+        summaries = unit(np.hstack([unit(looks["token"]), objects]))
+        return cls(summaries, regions, objectness, salience.max(axis=1))
+
+    def presence(self, detector: Array) -> Array:
+        """How well each photo's best region matches."""
+        return (self.regions @ detector).max(axis=1)
+
+
+def find_senses(pool: Evidence) -> list[Sense]:
+    """Return the pool's senses, commonest first."""
+    agreement = pool.summaries @ pool.summaries.mean(axis=0)
+    members = np.clip(agreement / max(np.quantile(agreement, 0.9), 1e-6), 1e-6, 1)
+    return sorted(divide(pool, members, SPLITS), key=lambda sense: -sense.share)
+
+
+def divide(pool: Evidence, members: Array, splits: int) -> list[Sense]:
+    """Describe photos, weighted by `members`, as one sense, or as more if they fall apart."""
+    if splits and members.sum() >= FEWEST_PHOTOS:
+        halves = halve(pool.summaries, members)
+        if are_distinct(pool, halves):
+            larger, smaller = sorted(halves, key=lambda half: -half.sum())
+            if shows_things(pool, larger):
+                # A smaller half of rooms or streets is only where the thing tends to be.
+                kept = [larger, smaller] if shows_things(pool, smaller) else [larger]
+                return [sense for half in kept for sense in divide(pool, half, splits - 1)]
+    detector = find_detector(pool, members)
+    members = members * pool.presence(detector).clip(1e-3, 1) ** 2
+    return [Sense(*find_theme(pool.summaries, members), detector, float(members.mean()))]
+
+
+def find_detector(pool: Evidence, members: Array) -> Array:
+    """Find the region that recurs in these photos: the chair, not the room around it.
+
+    Each photo votes once, for its best match so far, however small (multiple-instance learning).
+    """
+    votes = pool.objectness
+    for _ in range(5):
+        detector = unit(np.tensordot(np.sqrt(members)[:, None] * votes, pool.regions, 2))
+        detector /= clear_level(pool.presence(detector), members)
+        votes = softmax(8 * pool.regions @ detector + np.log(pool.objectness + 1e-6), axis=1)
+    return detector
+
+
+def find_theme(summaries: Array, members: Array) -> tuple[Array, float]:
+    """Set the likeliest members against the rest of the pool, which may be their near relatives.
+
+    Returns the direction from the rest to them, and the rest's level along it.
+    """
+    count = int(np.clip(members.sum(), 1, max(len(members) // 2, 1)))
+    order = np.argsort(-(summaries @ (members @ summaries)), kind="stable")
+    rest = summaries[order[count:]].sum(axis=0) / max(len(order) - count, 1)
+    theme = summaries[order[:count]].mean(axis=0) - rest
+    theme /= theme @ theme + 1e-6
+    return theme, float(rest @ theme)
+
+
+def clear_level(values: Array, members: Array) -> float:
+    """The value of a clear example: the members' median."""
+    return max(float(np.quantile(values, 0.5, weights=members, method="inverted_cdf")), 1e-3)
+
+
+def halve(summaries: Array, members: Array) -> Array:
+    """Two-means from a cut across the widest direction. Returns (2, N) memberships."""
+    centred = summaries - np.average(summaries, axis=0, weights=members)
+    along = centred @ centred[members.argmax()]
+    for _ in range(20):
+        along = centred @ unit((members * along) @ centred)
+    halves = members * np.stack([along > 0, along <= 0])
+    for _ in range(8):
+        likeness = unit(halves @ summaries) @ summaries.T
+        usual = (likeness * halves).sum(axis=1) / (halves.sum(axis=1) + 1e-6)
+        nearer = likeness.argmax(axis=0) == np.arange(2)[:, None]
+        halves = nearer * (likeness / (usual[:, None] + 1e-6)).clip(0, 1) ** 2 * (members > 0)
+    return halves
+
+
+def are_distinct(pool: Evidence, halves: Array) -> bool:
+    """Whether both halves are sizeable and coherent, and neither's object is seen in the other.
+
+    That tells a second subject from chance, and from another view of the first.
+    """
+    sizes = halves.sum(axis=1)
+    if sizes.min() < max(FEWEST_PHOTOS, SMALLEST_SHARE * sizes.max()):
+        return False
+    return all(
+        mutual_likeness(pool.summaries, half) > LEAST_LIKENESS
+        and np.average(pool.presence(find_detector(pool, half)), weights=other) < MOST_OVERLAP
+        for half, other in (halves, halves[::-1])
+    )
+
+
+def shows_things(pool: Evidence, members: Array) -> bool:
+    return bool(np.average(pool.salience, weights=members) >= LEAST_SALIENCE)
+
+
+def mutual_likeness(summaries: Array, members: Array) -> float:
+    """The weighted mean cosine between two different members."""
+    total, own = members @ summaries, members @ members
+    return float((total @ total - own) / (members.sum() ** 2 - own))
