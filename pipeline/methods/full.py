@@ -31,7 +31,7 @@ NARROWEST_RANGE = 0.1  # Any range of areas this wide holds some layout of the g
 
 class Parameters(appearance.AppearanceParameters):
     field_order = [
-        *("smallest_box", "largest_box", "keep", "others", "others_ranked"),
+        *("smallest_box", "largest_box", "horizon", "keep", "others", "others_ranked"),
         *("neighbours", "foreign_share", "most_survivors"),
     ]
 
@@ -41,7 +41,13 @@ class Parameters(appearance.AppearanceParameters):
     largest_box = forms.FloatField(
         initial=0.85, min_value=0, max_value=1, help_text="As a share of the picture."
     )
-    keep = count_field("Best-composed photos. Blank for 1,000, or a third of a smaller pool.")
+    horizon = forms.FloatField(
+        initial=0.25,
+        min_value=0,
+        max_value=1,
+        help_text="How much a strong horizon lowers a score.",
+    )
+    keep = count_field("Best-composed photos. Blank for 1,000, or half of a smaller pool.")
     others = count_field("Other categories’ photos in the filter. Blank for as many as are kept.")
     others_ranked = forms.IntegerField(
         initial=10_000, min_value=1, help_text="The most photos ranked to find those."

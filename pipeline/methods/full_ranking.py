@@ -33,13 +33,13 @@ def prepare(run: Run) -> None:
 
 def composing(run: Run) -> Measure:
     digest = run.inputs["model"]
-    areas = run.parameters["smallest_box"], run.parameters["largest_box"]
+    numbers = [run.parameters[name] for name in ("smallest_box", "largest_box", "horizon")]
     version = cache(lambda: CompositionVersion.objects.get(digest=digest))
 
     def compute(picture: Picture, image_id: int) -> bytes:
-        return np.array(version().model.compose(np.asarray(picture), *areas), "<f4").tobytes()
+        return np.array(version().model.compose(np.asarray(picture), *numbers), "<f4").tobytes()
 
-    return Measure(f"composition 1, {digest} {areas}", compute, CUE_SIDE)
+    return Measure(f"composition 1, {digest} {numbers}", compute, CUE_SIDE)
 
 
 def to_compose(run: Run) -> Iterable[int]:

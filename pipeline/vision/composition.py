@@ -13,14 +13,21 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pipeline.vision.cues import GRID, cue_table
-from pipeline.vision.layouts import all_layouts, factor_groups, factor_levels, sum_groups
+from pipeline.vision.layouts import (
+    IS_CONTRAST,
+    all_layouts,
+    factor_groups,
+    factor_levels,
+    sum_groups,
+)
 from pipeline.vision.overlap import iou
 
 NEARBY = 0.5  # Layouts above this IoU with each other frame the same object.
+SKIES = np.array([(0, 0, GRID, bottom) for bottom in range(1, GRID)])
 
 
 class Composition(NamedTuple):
-    """A picture's log-odds of being well composed, and its object's box in fractions."""
+    """How well a picture is composed, and its object's box in fractions."""
 
     score: float
     x0: float
@@ -54,27 +61,32 @@ class NaiveBayes:
 class CompositionModel(NaiveBayes):
     """Naive Bayes with a weight for each group of factors, which are far from independent."""
 
-    locating: NDArray[np.float32]  # (G,) weights that compare the layouts of one picture
-    ranking: NDArray[np.float32]  # (G + 1,) weights that compare pictures, then the intercept
+    weights: NDArray[np.float32]  # (G,)
     bars: int
     fitted_on: NDArray[np.str_]  # its training photos' names, so that tests can avoid them
 
     def compose(
-        self, rgb: NDArray[np.uint8], smallest: float = 0.25, largest: float = 0.85
+        self,
+        rgb: NDArray[np.uint8],
+        smallest: float = 0.25,
+        largest: float = 0.85,
+        horizon: float = 0.25,
     ) -> Composition:
         """Score every layout that covers from `smallest` to `largest` of an (H, W, 3) picture.
 
-        The score is the log of the layouts' mean odds. The box is the mean of the layouts near the
-        likeliest, weighted by their probabilities. Both do better than the best layout alone.
+        The box is the mean of the layouts near the likeliest, weighted by their probabilities.
+        The score is the contrasts' log-odds, averaged over where objects tend to be. A horizon
+        gives contrast to any box, so `horizon` times the best sky's log-odds are taken off.
         """
         layouts = all_layouts(smallest, largest)
-        evidence = self.evidence(cue_table(rgb, self.bins, self.bars), layouts)
-        fits = self.locating @ evidence
-        chances = np.exp(fits - fits.max(), dtype=np.float64)
-        chances[iou(layouts, layouts[fits.argmax()]) <= NEARBY] = 0
-        box = chances @ layouts / (chances.sum() * GRID)
-        log_odds = self.ranking[:-1] @ evidence + self.ranking[-1]
-        score = np.log(np.exp(log_odds, dtype=np.float64).mean())
+        evidence = self.evidence(cue_table(rgb, self.bins, self.bars), np.vstack([layouts, SKIES]))
+        objects, skies = evidence[:, : len(layouts)], evidence[:, len(layouts) :]
+
+        fits = self.weights @ objects
+        nearby = iou(layouts, layouts[fits.argmax()]) > NEARBY
+        box = _mean(layouts[nearby], fits[nearby]) / GRID
+        # The other groups describe the training photos' subjects, and rank new categories worse.
+        score = _mean(IS_CONTRAST @ objects, objects[-1]) - horizon * (IS_CONTRAST @ skies).max()
         return Composition(round(float(score), 4), *box.round(3).tolist())
 
     def to_bytes(self) -> bytes:
@@ -87,3 +99,8 @@ class CompositionModel(NaiveBayes):
     def from_bytes(cls, data: bytes) -> Self:
         arrays = dict(np.load(BytesIO(data), allow_pickle=False))
         return cls(bars=int(arrays.pop("bars")), **arrays)
+
+
+def _mean(values: NDArray, log_weights: NDArray[np.float32]) -> NDArray[np.float64]:
+    weights = np.exp(log_weights - log_weights.max(), dtype=np.float64)
+    return weights @ values / weights.sum()

@@ -1,13 +1,13 @@
 """Fit the composition model to photos whose object, and perhaps sky, someone has boxed."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy.ndimage import gaussian_filter, gaussian_filter1d
 from scipy.optimize import minimize
-from scipy.special import expit, logsumexp, softmax
+from scipy.special import logsumexp, softmax
 
 from pipeline.vision.composition import CompositionModel, NaiveBayes
 from pipeline.vision.cues import GRID, cue_table
@@ -28,9 +28,6 @@ SKY_SHARE = 0.2  # The paper adds a sky region for 100 of its 500 photos.
 LEVEL_BLUR, PLACE_BLUR = 2.0, 0.08 * GRID
 FLOOR = 1e-4
 IOU_SOFTNESS = 0.05  # A rival with this much less IoU is e times less right.
-# Ranking has one weight for all contrasts and one for size and place. With more, it learns to
-# favour the colours of its training photos' objects, and ranks other categories worse.
-RANKED_BY = np.array([IS_CONTRAST, np.equal(GROUPS, "size and place")], float)
 
 
 class Example(NamedTuple):
@@ -65,21 +62,18 @@ def fit(
     drawn = [_draw(example, cue_table(example.rgb, bins, bars), rng) for example in examples]
     drawn.sort(key=lambda one: not len(one.right))  # Every fold then gets its share of objects.
 
-    right, wrong, rivals, overlaps = [], [], [], []
+    evidence, overlaps = [], []
     for fold in range(FOLDS):
         bayes = _count([one for index, one in enumerate(drawn) if index % FOLDS != fold])
         for one in drawn[fold::FOLDS]:
-            right.append(bayes.evidence(one.table, one.right))
-            wrong.append(bayes.evidence(one.table, one.wrong))
             if len(one.rivals):
-                rivals.append(bayes.evidence(one.table, one.rivals))
+                evidence.append(bayes.evidence(one.table, one.rivals))
                 overlaps.append(one.overlaps)
 
     bayes = _count(drawn)
-    locating = _locating_weights(np.array(rivals, np.float64), np.array(overlaps))
-    ranking = _ranking_weights(np.hstack(right), np.hstack(wrong))
+    weights = _group_weights(np.array(evidence, np.float64), np.array(overlaps))
     names = np.array([example.name for example in examples])
-    return CompositionModel(bayes.factors, bayes.places, locating, ranking, bars, names)
+    return CompositionModel(bayes.factors, bayes.places, weights, bars, names)
 
 
 def _with_strips_for_sky(examples: Sequence[Example]) -> list[Example]:
@@ -134,46 +128,20 @@ def _normal_log_ratios(right: NDArray[np.uint8], wrong: NDArray[np.uint8]) -> ND
     return slopes[:, None] * (np.arange(LEVELS) - middles[:, None])
 
 
-def _locating_weights(
+def _group_weights(
     evidence: NDArray[np.float64], overlaps: NDArray[np.float64]
 ) -> NDArray[np.float32]:
     """Make the layouts nearest each photo's box the likeliest among its rivals, (N, G, L)."""
     wanted = np.einsum("ngl,nl->g", evidence, softmax(overlaps / IOU_SOFTNESS, axis=1))
 
-    def loss(weights: NDArray[np.float64]) -> tuple[float, NDArray[np.float64]]:
+    def loss_and_gradient(weights: NDArray[np.float64]) -> tuple[float, NDArray[np.float64]]:
         fits = weights @ evidence
         expected = np.einsum("ngl,nl->g", evidence, softmax(fits, axis=1))
-        return logsumexp(fits, axis=1).sum() - wanted @ weights, expected - wanted
+        loss = logsumexp(fits, axis=1).sum() - wanted @ weights + weights @ weights
+        return loss, expected - wanted + 2 * weights
 
-    return _minimise(loss, [(0, None)] * len(GROUPS))
-
-
-def _ranking_weights(right: NDArray[np.float32], wrong: NDArray[np.float32]) -> NDArray[np.float32]:
-    """Fit a logistic regression of right layouts against wrong ones, (G, N), with equal priors."""
-    signs = np.repeat([1.0, -1.0], [right.shape[1], wrong.shape[1]])
-    shares = right.shape[1] / np.where(signs > 0, right.shape[1], wrong.shape[1])
-    signed = np.vstack([RANKED_BY @ np.hstack([right, wrong]), np.ones(len(signs))]) * signs
-
-    def loss(weights: NDArray[np.float64]) -> tuple[float, NDArray[np.float64]]:
-        margins = weights @ signed
-        return shares @ np.logaddexp(0, -margins), -signed @ (shares * expit(-margins))
-
-    weights = _minimise(loss, [(0, None), (0, None), (None, None)])
-    return _stored(np.append(weights[:-1] @ RANKED_BY, weights[-1]))
-
-
-def _minimise(
-    loss: Callable[[NDArray[np.float64]], tuple[float, NDArray[np.float64]]],
-    bounds: Sequence[tuple[int | None, int | None]],
-) -> NDArray[np.float32]:
-    """Minimise a loss, given with its gradient, plus the weights' squares."""
-
-    def penalised(weights: NDArray[np.float64]) -> tuple[float, NDArray[np.float64]]:
-        value, gradient = loss(weights)
-        return value + weights @ weights, gradient + 2 * weights
-
-    start = np.zeros(len(bounds))
-    return _stored(minimize(penalised, start, jac=True, bounds=bounds, tol=1e-12).x)
+    start, bounds = np.zeros(len(GROUPS)), [(0, None)] * len(GROUPS)
+    return _stored(minimize(loss_and_gradient, start, jac=True, bounds=bounds, tol=1e-12).x)
 
 
 def _stored(values: NDArray[np.float64]) -> NDArray[np.float32]:

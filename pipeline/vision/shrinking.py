@@ -5,7 +5,7 @@ ENOUGH = 20  # No default cuts a pool below this many photos.
 
 
 def keep(pool: int) -> int:
-    return min(pool, KEEP, max(ENOUGH, pool // 3))
+    return min(pool, KEEP, max(ENOUGH, pool // 2))
 
 
 def neighbours(kept: int) -> int:

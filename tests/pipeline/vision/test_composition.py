@@ -67,17 +67,19 @@ def test_the_search_equals_brute_force():
     layouts = np.array([(x0, y0, x1, y1) for x0, x1 in spans for y0, y1 in spans])
     areas = (layouts[:, 2:] - layouts[:, :2]).prod(axis=1) / GRID**2
     layouts = layouts[(areas >= 0.25) & (areas <= 0.85)]
-    evidence = []
-    for layout in layouts:
+
+    def evidence(layout):
         each = MODEL.factors[np.arange(95), level(factors_from_pixels(*maps, layout))]
-        bins = each[:88].reshape(8, 11).sum(axis=1)
-        evidence.append([*bins, *each[88:], MODEL.places[tuple(layout)]])
-    evidence = np.array(evidence, float)
+        return [*each[:88].reshape(8, 11).sum(axis=1), *each[88:], MODEL.places[tuple(layout)]]
+
+    objects = np.array([evidence(layout) for layout in layouts], float)
+    skies = np.array([evidence(np.array([0, 0, GRID, y])) for y in range(1, GRID)], float)
+    contrast, sky = (part[:, [8, 9, 10, 11, 14]].sum(axis=1) for part in (objects, skies))
+    expected = np.average(contrast, weights=np.exp(objects[:, -1])) - 0.25 * sky.max()
 
     score, *box = MODEL.compose(rgb)
-    odds = np.exp(evidence @ MODEL.ranking[:-1] + MODEL.ranking[-1])
-    assert score == pytest.approx(np.log(odds.mean()), abs=1e-4)
-    chances = np.exp(evidence @ MODEL.locating)
+    assert score == pytest.approx(expected, abs=1e-4)
+    chances = np.exp(objects @ MODEL.weights)
     nearby = iou(layouts, layouts[chances.argmax()]) > 0.5
     assert box == pytest.approx(np.average(layouts, 0, chances * nearby) / GRID, abs=1e-3)
 
