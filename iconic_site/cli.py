@@ -16,6 +16,7 @@ Get going
 Find iconic photos
   add        add photos from a folder, archive, manifest or web search
   run        run methods on categories and wait for their picks
+  upload     add your own method's picks, as a table or zip
   export     write photos or picks as CSV
   refit      fit a new version of the composition model to boxes
   refit-deep fit deep's model to labelled boxes

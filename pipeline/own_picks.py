@@ -1,6 +1,5 @@
 """Anybody's method: uploaded picks become finished runs, and their photos stay out of the pool."""
 
-import hashlib
 import unicodedata
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
@@ -12,14 +11,16 @@ from typing import IO
 
 from django.conf import settings
 from django.core.files.storage import FileSystemStorage
+from django.db import transaction
 from django.utils import timezone
 
 from pipeline import store
 from pipeline.bulk import batched
 from pipeline.errors import UserError
+from pipeline.imports.images import NewImage, digest, image_ids, register
 from pipeline.methods import METHODS
 from pipeline.methods.base import Group, Selection, store_selection
-from pipeline.models import Category, Image, Job, Photo, Run
+from pipeline.models import Category, Job, Photo, Run
 from pipeline.sources.entries import NOWHERE, Place
 from pipeline.sources.folders import walk
 from pipeline.sources.picks import Pick, picks_in_file, picks_in_tree
@@ -40,7 +41,7 @@ class Upload:
     shelf: Shelf
     # By category, then method: each distinct photo's hash, best first, and its name.
     lists: dict[str, dict[str, dict[str, str]]] = field(default_factory=lambda: defaultdict(dict))
-    files: dict[str, tuple[Image, Place]] = field(default_factory=dict)  # by hash
+    files: dict[str, tuple[NewImage, Place]] = field(default_factory=dict)  # by hash
     sources: dict[str, dict[str, str]] = field(default_factory=dict)
 
     def add(self, pick: Pick, category: str) -> None:
@@ -52,10 +53,9 @@ class Upload:
     def read(self, pick: Pick) -> str:
         try:
             data = self.shelf.read(pick.place)
-            if (sha256 := hashlib.sha256(data).hexdigest()) not in self.files:
+            if (sha256 := digest(data)) not in self.files:
                 picture, width, height, format = fingerprinted(data)
-                facts = {"width": width, "height": height, "format": format, "size": len(data)}
-                image = Image(sha256=sha256, fingerprint=picture.tobytes(), **facts)
+                image = NewImage(sha256, width, height, len(data), format, picture.tobytes())
                 self.files[sha256] = image, pick.place
         except BadPhoto as error:
             raise pick.error(f"“{pick.source}” is not a usable photo. {error}") from error
@@ -121,13 +121,14 @@ def save(upload: Upload, picks: int) -> list[Run]:
     for batch in batched(upload.files.values(), 200):
         for image, place in batch:
             store.save_original(image.sha256, upload.shelf.read(place))
-        Image.objects.bulk_create([image for image, _ in batch], ignore_conflicts=True)
-    digest = hashlib.sha256(repr((dict(upload.lists), picks)).encode()).hexdigest()
+        with transaction.atomic():
+            register([image for image, _ in batch])
+    version = f"upload {digest(repr((dict(upload.lists), picks)).encode())[:8]}"
     runs = []
     for name, lists in upload.lists.items():
         category, _ = Category.objects.get_or_create(name=name)
         for method, sources in lists.items():
-            run = Run(category=category, method=method, version=f"upload {digest[:8]}")
+            run = Run(category=category, method=method, version=version)
             run.status, run.error = Job.Status.FAILED, "The upload was cut short; upload it again."
             run.save()
             ranking = photo_ids(category, sources)
@@ -143,7 +144,7 @@ def photo_ids(category: Category, sources: dict[str, str]) -> list[int]:
     """The category's photos with these hashes. Those that it lacks are added, outside its pool."""
     ids: dict[str, int] = {}
     for hashes in batched(sources, 500):
-        images = dict(Image.objects.filter(sha256__in=hashes).values_list("pk", "sha256"))
+        images = {pk: sha256 for sha256, pk in image_ids(hashes).items()}
         # Naming the category here would make the database scan it for every batch.
         found = Photo.objects.filter(image__in=images).order_by("pooled")
         rows = found.values_list("category", "image", "pk")

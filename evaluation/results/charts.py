@@ -61,13 +61,16 @@ def draw_groups(
     for arm in arms:
         own = [(x, rate.value) for x, other, rate in bars if other == arm] or [(0, 0)]
         axes.bar(*zip(*own, strict=True), width * 0.92, color=colour(arm), hatch=hatch(arm))
-    axes.vlines([x for x, _, _ in bars], *ends([rate for _, _, rate in bars]), INK, linewidth=0.9)
+    whiskers = [x for x, _, _ in bars], *ends([rate for _, _, rate in bars])
+    axes.vlines(*whiskers, "#ffffff99", linewidth=2)  # so that they show on dark bars
+    axes.vlines(*whiskers, INK, linewidth=0.9)
     if groups[0][0] is None:
         axes.axvspan(-0.5, 0.5, color="#f1f1f1", zorder=0)
     axes.set_xlim(-0.5, room - 0.5)
     rate_axis(axes)
     if raters := votes_a_photo(results):
         paper = axes.secondary_yaxis("right", (lambda y: y * raters, lambda y: y / raters))
+        paper.locator_params("y", nbins=5, integer=True)
         paper.set_ylabel(f"Score: clicks a photo, out of {raters:,}")
 
 
@@ -75,7 +78,7 @@ def name_groups(axes: "Axes", groups: list[tuple[int | None, str]], inches: floa
     names = ["All" if index is None else name for index, name in groups]
     letters = int(inches / 0.075)
     upright = all(len(n) <= 2 * letters and len(max(n.split(), key=len)) <= letters for n in names)
-    if upright or letters > 15:
+    if upright or letters > 11:
         axes.set_xticks(range(len(names)), [label(name, letters, 3) for name in names])
     else:
         slanted = [label(name, 22, 1) for name in names]
@@ -101,7 +104,7 @@ def draw_differences(results: Results, figure: "Figure") -> None:
     axes.axvline(0, color="#888888", linewidth=0.8)
     axes.hlines(places, *(100 * ends(differences)), INK, linewidth=1.2)
     axes.plot([100 * difference.value for difference in differences], places, "o", color=INK)
-    names = [f"{label(c.method.label, 22, 1)} − {label(c.baseline.label, 22, 1)}" for c in compared]
+    names = [f"{label(c.method.label, 26, 1)} − {label(c.baseline.label, 26, 1)}" for c in compared]
     axes.set_yticks(places, names)
     axes.set_ylim(len(compared) - 0.5, -0.5)
     axes.set_xlabel("Difference in click rate, percentage points")

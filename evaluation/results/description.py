@@ -8,7 +8,7 @@ from django.db.models import Count, Max, Min
 from django.template.defaultfilters import pluralize
 from django.utils.text import get_text_list
 
-from evaluation.models import Arm, Flag, Recruiting, Study
+from evaluation.models import Arm, Flag, Item, Recruiting, Study
 from evaluation.results.loading import Results
 from pipeline.methods import METHODS
 
@@ -102,6 +102,13 @@ def exclusions(results: Results) -> Iterator[str]:
     study = results.study
     if study.imported:
         return
+    checks = ["a practice page"] * study.practice + [
+        "instruction checks"
+    ] * study.instruction_checks
+    if known := Item.objects.filter(category__study=study, known__isnull=False).count():
+        checks.append(f"{counted(known, 'photo')} with a known answer")
+    if checks:
+        yield f"Raters' care was measured by {listed(checks)}."
     rules = [f"“{Flag(rule).label.lower()}”" for rule in study.rules]
     if rules:
         yield f"The flags that exclude a rater were chosen before launch: {listed(rules)}."

@@ -12,10 +12,11 @@ from evaluation.models import Arm
 from evaluation.results.loading import Results
 from evaluation.results.outputs import Chart
 
-# Okabe and Ito's colours, then two of Paul Tol's: all stay apart with any colour blindness.
+# Okabe and Ito's colours for colour-blind readers, with greys for the two baselines,
+# then two of Paul Tol's.
 PALETTE = (
-    *("#0072b2", "#e69f00", "#999999", "#009e73", "#cc79a7"),
-    *("#56b4e9", "#d55e00", "#f0e442", "#332288", "#882255"),
+    *("#0072b2", "#e69f00", "#999999", "#009e73", "#56b4e9"),
+    *("#444444", "#d55e00", "#cc79a7", "#332288", "#882255"),
 )
 HATCHES = ("", "////", "....", "xxxx")
 INK, GRID = "#222222", "#e4e4e4"
@@ -58,8 +59,8 @@ def label(text: str, width: int = 24, lines: int = 2) -> str:
     """Fit what a user typed into a chart. Control characters would make an SVG unreadable."""
     printable = re.sub(r"[\x00-\x1f\x7f\ufffe\uffff]", " ", text)
     wrapped = textwrap.wrap(printable, width)
-    if len(wrapped) > lines:  # long names tend to differ at their ends
-        wrapped[lines - 1 :] = ["…" + printable[1 - width :]]
+    if len(wrapped) > lines:  # keep the end too, where long names tend to differ
+        wrapped[lines - 1 :] = [f"{wrapped[lines - 1][: width // 2]}…{printable[1 - width // 2 :]}"]
     return "\n".join(wrapped)
 
 

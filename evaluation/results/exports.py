@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import chain
 
 from evaluation.kinds import kind_of
 from evaluation.models import Study
@@ -40,6 +41,11 @@ class Export:
     @property
     def content_type(self) -> str:
         return CONTENT_TYPES.get(self.format, "application/octet-stream")
+
+    def begin(self) -> Iterator[bytes]:
+        """Write the first piece now, so that a refusal comes before anything is sent or opened."""
+        pieces = iter(self)
+        return chain([next(pieces, b"")], pieces)
 
     def __iter__(self) -> Iterator[bytes]:
         match self.output:

@@ -2,7 +2,6 @@
 
 from array import array
 from dataclasses import dataclass
-from datetime import datetime
 from functools import cached_property
 from typing import NamedTuple
 
@@ -27,9 +26,6 @@ class Page(NamedTuple):
 
     rater: str
     number: int
-    submitted: datetime
-    seconds: float | None
-    late: bool
 
 
 @dataclass(frozen=True)
@@ -92,7 +88,7 @@ class Results:
         """The answers to grids. Kinds whose answers are not ticks read `study.answers()`."""
         pages, lengths, shown, ticks = [], [], array("q"), array("b")
         answers = self.study.answers(everyone=self.everyone).order_by("pk")
-        rows = answers.values_list("order", "answer", "rater__pseudonym", *Page._fields[1:])
+        rows = answers.values_list("order", "answer", "rater__pseudonym", "number")
         for order, answer, *page in rows.iterator():
             pages.append(Page(*page))
             lengths.append(len(order))
@@ -102,7 +98,7 @@ class Results:
         page_of = np.repeat(np.arange(len(pages), dtype=np.int32), lengths)
         seen = np.flatnonzero(np.asarray(ticks) != UNSEEN)
         position = seen + 1 - np.searchsorted(page_of, np.arange(len(pages)))[page_of[seen]]
-        position *= self.study.options.get("positions", True)
+        position = position.astype(np.int32) * self.study.options.get("positions", True)
         raters: dict[str, int] = {}
         rater = np.array([raters.setdefault(p.rater, len(raters)) for p in pages], dtype=np.int32)
         image, clicked = self._indices(np.asarray(shown)[seen]), np.asarray(ticks)[seen] == 1

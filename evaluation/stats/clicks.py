@@ -45,7 +45,7 @@ class Clicks:
     def by_category(self) -> dict[int, "Part"]:
         """The votes of each category that has any."""
         category = self.category[self.image]
-        order = np.argsort(category, kind="stable")
+        order = np.argsort(category, kind="stable").astype(np.int32)
         present, starts = np.unique(category[order], return_index=True)
         groups = np.split(order, starts)[1:]
         return {int(c): self._part(votes) for c, votes in zip(present, groups, strict=True)}
@@ -53,7 +53,9 @@ class Clicks:
     def _part(self, votes: Indices) -> "Part":
         raters, rater = np.unique(self.rater[votes], return_inverse=True)
         images, image = np.unique(self.image[votes], return_inverse=True)
-        clicks = Clicks(rater, image, self.clicked[votes], np.zeros_like(images))
+        clicks = Clicks(
+            rater.astype(np.int32), image.astype(np.int32), self.clicked[votes], images * 0
+        )
         return Part(clicks, votes, raters, images)
 
 

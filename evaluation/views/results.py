@@ -1,8 +1,9 @@
 """The results page, downloads, and importing votes."""
 
 from django import forms
+from django.contrib import messages
 from django.core.paginator import Paginator
-from django.http import Http404, HttpRequest, HttpResponse, StreamingHttpResponse
+from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import path
 
@@ -43,14 +44,19 @@ def results_page(request: HttpRequest, pk: int) -> HttpResponse:
     return render(request, "evaluation/results/page.html", context)
 
 
-def export_file(request: HttpRequest, pk: int, name: str, format: str) -> StreamingHttpResponse:
+def export_file(request: HttpRequest, pk: int, name: str, format: str) -> HttpResponseBase:
     results = results_for(request, pk)
     try:
         file = export(results, name, format)
     except UserError as error:
         raise Http404(error) from error
+    try:
+        pieces = file.begin()
+    except UserError as error:
+        messages.error(request, str(error))
+        return redirect(kind_of(results.study).results_url, pk)
     prefix = results.study.name[:80] + "-everyone" * results.everyone
-    return download(f"{prefix}-{file.filename}", iter(file), file.content_type)
+    return download(f"{prefix}-{file.filename}", pieces, file.content_type)
 
 
 @admin_only

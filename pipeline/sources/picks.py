@@ -7,7 +7,15 @@ from typing import IO, NamedTuple
 
 from pipeline.errors import UserError
 from pipeline.sources.archives import TABLE_SUFFIXES, is_archive
-from pipeline.sources.entries import NOWHERE, Place, Tree, category_name, check_count, inner_path
+from pipeline.sources.entries import (
+    NOWHERE,
+    Place,
+    Tree,
+    category_name,
+    check_count,
+    inner_path,
+    storable,
+)
 from pipeline.sources.folders import PHOTO_NAME, arrange, locate, wrapping
 from pipeline.sources.listing import unpack
 from pipeline.sources.places import Shelf
@@ -85,10 +93,12 @@ def picks_in_folders(photos: Tree, name: str, shelf: Shelf) -> list[Pick]:
 
 
 def checked(pick: Pick) -> Pick:
-    method = " ".join(pick.method.split())
+    method = " ".join(storable(pick.method).split())
     if not 0 < len(method) <= LONGEST_METHOD:
         raise pick.error(f"give the method a name of up to {LONGEST_METHOD} characters")
     try:
-        return pick._replace(category=category_name(pick.category), method=method)
+        return pick._replace(
+            category=category_name(pick.category), method=method, source=storable(pick.source)
+        )
     except UserError as error:
         raise pick.error(str(error)) from error

@@ -38,8 +38,9 @@ def handle(command: Command, **options: Any) -> None:
     format = options["format"] or (extension if extension in CONTENT_TYPES else None)
     file = export(Results(study, everyone=options["everyone"]), options["table"], format)
     if path:
+        pieces = file.begin()
         with path.open("wb") as opened:
-            opened.writelines(file)
+            opened.writelines(pieces)
     else:
         show(command, file)
 
