@@ -4,10 +4,9 @@ import random
 from datetime import timedelta
 from typing import Any
 
-from django.db.models import F, QuerySet
 from django.utils import timezone
 
-from evaluation import quality, slots
+from evaluation import quality, queries, slots
 from evaluation.kinds import kind_of
 from evaluation.models import Assignment, Rater, Study, Task
 
@@ -54,12 +53,10 @@ def record(assignment: Assignment, answer: list[Any], reply: str) -> bool:
         "uniform": kind_of(study).is_uniform(answer),
         "attentive": reply == assignment.asked if assignment.asked else None,
     }
-    row = Assignment.objects.filter(pk=assignment.pk)
-    if not row.filter(submitted=None, holding=True).update(**fields):
-        # It is a repeat, or its slot was freed: the lease lapsed or the rater was excluded.
-        if not row.filter(submitted=None).update(**fields):
-            return False
-        slots.retake(row.filter(rater__excluded=False))
+    if (holding := queries.write_answer(assignment, fields)) is None:
+        return False
+    if not holding:  # the lease lapsed, or the rater was excluded
+        slots.retake(rater.assignments.filter(pk=assignment.pk, rater__excluded=False))
         rater.refresh_from_db(fields=["excluded"])
     vars(assignment).update(fields)
     return True
@@ -99,26 +96,20 @@ def may_do(rater: Rater, number: int) -> bool:
 
 def take_slot(rater: Rater, number: int) -> tuple[Task | None, int | None]:
     """Take a slot of the least-rated task, and say how many pages the rater can expect in all."""
-    slots.release(slots.overdue(rater.study))
+    if queries.any_overdue(rater.study):
+        slots.release(slots.overdue(rater.study))
     kind = kind_of(rater.study)
     if kind.on_demand:
         if task := kind.make_task(rater):
             task.taken += 1
             task.save()
         return task, None
-    offers = list(open_to(rater).order_by("taken", "pk").values_list("taken", "pk")[:CANDIDATES])
-    if not offers:
+    if not (offers := queries.offers(rater.study, rater, CANDIDATES)):
         return None, None
     total = number - 1 + len(offers)
     # Ties rotate with the rater, as the rows of a Latin square do, which balances the order.
     _, chosen = min(offers, key=lambda offer: (offer[0], (offer[1] - rater.pk) % total))
-    slots.shift({chosen: 1})
-    return Task.objects.get(pk=chosen), total if len(offers) < CANDIDATES else None
-
-
-def open_to(rater: Rater) -> QuerySet[Task]:
-    done = Assignment.objects.filter(rater=rater).values("task")
-    return Task.objects.filter(study=rater.study_id, taken__lt=F("quota")).exclude(pk__in=done)
+    return queries.take(chosen), total if len(offers) < CANDIDATES else None
 
 
 def finish(rater: Rater) -> None:
@@ -131,7 +122,5 @@ def finish(rater: Rater) -> None:
 def has_more(rater: Rater, number: int) -> bool:
     """Whether a page has come free for a rater who had run out of them."""
     study = rater.study
-    if study.status != Study.Status.OPEN or kind_of(study).on_demand or not may_do(rater, number):
-        return False
-    lapsed = slots.overdue(study).exclude(task__assignments__rater=rater)
-    return open_to(rater).exists() or lapsed.exists()
+    is_open = study.status == Study.Status.OPEN
+    return is_open and may_do(rater, number) and kind_of(study).has_work(study, rater)

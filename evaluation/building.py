@@ -8,11 +8,12 @@ from django import forms
 from django.db import IntegrityError, transaction
 
 from evaluation import running
+from evaluation.arms import ArmsForm
 from evaluation.forms import SettingsForm, defaults
+from evaluation.freezing import unused_name
 from evaluation.kinds import KINDS
 from evaluation.models import Item, Study
 from pipeline.errors import UserError
-from pipeline.models import Category
 
 
 def create_study(
@@ -62,12 +63,18 @@ def cleaned(form: forms.BaseForm) -> dict[str, Any]:
 
 
 def open_default_study() -> Study:
-    """The study that `iconic start` offers: made and opened the first time, found after that."""
-    own = Category.objects.filter(is_sample=False, pool_size__gt=0).exists()
-    name = "First study" if own else "Sample study"
-    if study := Study.objects.filter(name=name).first():
-        return study
-    study = create_from_options(name)
+    """The study that `iconic start` offers: a new one only if none covers the categories."""
+    categories = list(ArmsForm().initial["categories"])
+    launched = Study.objects.filter(kind="rating", imported=False, simulated=False).exclude(
+        opened=None
+    )
+    for study in launched.prefetch_related("categories"):
+        if {one.name for one in categories} <= {one.name for one in study.categories.all()}:
+            return study
+    name = "Sample study" if all(one.is_sample for one in categories) else "My study"
+    study = create_from_options(
+        unused_name(name, set(Study.objects.values_list("name", flat=True)))
+    )
     running.open_study(study)
     return study
 

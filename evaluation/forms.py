@@ -54,7 +54,6 @@ class SettingsForm(forms.ModelForm):
             *("instruction_checks", "least_seconds", "rules"),
         ]
         labels = {
-            "quota": "Raters per page",
             "lease_minutes": "Minutes to answer a page",
             "recruiting": "Raters come from",
             "practice": "Start with a practice page",
@@ -79,6 +78,7 @@ class SettingsForm(forms.ModelForm):
     def __init__(self, *args: Any, kind: Kind, only: tuple[str, ...] = (), **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         self.fields["consent"].required = self.fields["instructions"].required = True
+        self.fields["quota"].label = kind.quota_label
         if not kind.practice:
             del self.fields["practice"]
         if only:

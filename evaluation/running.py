@@ -71,7 +71,8 @@ def raise_quota(study: Study, quota: int, author: str = "") -> None:
             raise UserError(f"Give a number of raters above {study.quota}, up to {MOST_RATERS:,}.")
         if not kind_of(study).on_demand:
             study.tasks.update(quota=F("quota") + quota - study.quota)
-        log(study, f"Raised the raters per page from {study.quota} to {quota}.", author)
+        label = kind_of(study).quota_label.lower()
+        log(study, f"Raised the {label} from {study.quota} to {quota}.", author)
         study.quota = quota
         study.save(update_fields=["quota"])
     kind_of(study).recount(study)

@@ -1,9 +1,11 @@
 """A task's slots: who holds them, and how they come free."""
 
+import fcntl
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from django.conf import settings
 from django.db import connection, transaction
 from django.db.models import F, QuerySet
 from django.utils import timezone
@@ -14,10 +16,21 @@ from evaluation.models import Assignment, Study, Task
 @contextmanager
 def locked(study: Study) -> Iterator[None]:
     """A transaction in which nobody else changes this study's raters or slots."""
-    with transaction.atomic():
-        # SQLite's transactions already run one at a time.
-        if connection.features.has_select_for_update:
+    if connection.features.has_select_for_update:
+        with transaction.atomic():
             Study.objects.select_for_update(no_key=True).values("pk").get(pk=study.pk)
+            yield
+    else:
+        with taking_turns(), transaction.atomic():
+            yield
+
+
+@contextmanager
+def taking_turns() -> Iterator[None]:
+    """Queue for SQLite's one writer. Left to SQLite, a crowd sleeps and retries at random."""
+    with (settings.DATA_DIR / "raters.lock").open("a") as file:
+        if not connection.in_atomic_block:  # or else this thread is the writer already
+            fcntl.flock(file, fcntl.LOCK_EX)
         yield
 
 
@@ -46,7 +59,3 @@ def shift(changes: dict[int, int]) -> None:
 def overdue(study: Study) -> QuerySet[Assignment]:
     """Assignments whose lease has run out. The next claim frees their slots, so no cron has to."""
     return Assignment.objects.filter(study=study, expires__lt=timezone.now())
-
-
-def has_room(study: Study) -> bool:
-    return study.tasks.filter(taken__lt=F("quota")).exists() or overdue(study).exists()

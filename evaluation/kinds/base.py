@@ -11,6 +11,7 @@ from typing import Any
 from django import forms
 from django.http import QueryDict
 
+from evaluation import queries, slots
 from evaluation.models import Assignment, Item, Rater, Study, Task
 from evaluation.results import Output, Results, rating
 from pipeline.errors import UserError
@@ -36,6 +37,7 @@ class Kind:
     # Chooses the study's material. `?run=` on the new-study page arrives as `initial["run"]`.
     form: type[forms.Form]
     defaults: dict[str, Any] = {}  # values of Study fields, where the model's do not suit
+    quota_label = "Raters per page"
     instructions: str  # "{category}" stands for its name, and "- " starts a list item
     template: str  # extends evaluation/rater/task.html
     page_size: int | None = None  # most photos on a page; None puts a category on one
@@ -79,6 +81,13 @@ class Kind:
         Called inside the claim's transaction, for kinds that are `on_demand`.
         """
         raise NotImplementedError
+
+    def has_work(self, study: Study, rater: Rater | None = None) -> bool:
+        """Whether a claim by this rater, or by a newcomer, would get a page. It changes nothing."""
+        lapsed = slots.overdue(study)
+        if rater:
+            lapsed = lapsed.exclude(task__assignments__rater=rater)
+        return bool(queries.offers(study, rater, 1)) or lapsed.exists()
 
     def context(self, assignment: Assignment, posted: QueryDict) -> dict[str, Any]:
         """More for the task's template. `posted` is a refused answer, or else empty."""

@@ -6,7 +6,7 @@ from django.urls import path
 from django.utils import timezone
 from django.utils.encoding import iri_to_uri
 
-from evaluation import assigning, recruiting, slots, teaching
+from evaluation import assigning, recruiting, teaching
 from evaluation.kinds import kind_of
 from evaluation.models import Rater, Study
 from evaluation.views.showing import consent_page, notice, photo_of, rater_view, step
@@ -59,7 +59,7 @@ def before_consent(request: HttpRequest, study: Study) -> HttpResponse | None:
 def turn_away(study: Study) -> HttpResponse | None:
     if study.status != Study.Status.OPEN:
         return notice(study.status)
-    return None if kind_of(study).on_demand or slots.has_room(study) else notice("full")
+    return None if kind_of(study).has_work(study) else notice("full")
 
 
 def find_rater(token: str) -> Rater:

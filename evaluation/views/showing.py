@@ -11,7 +11,7 @@ from django.views.decorators.csrf import csrf_exempt
 from evaluation import quality
 from evaluation.kinds import kind_of
 from evaluation.kinds.base import NothingTicked
-from evaluation.models import Assignment, Study
+from evaluation.models import Assignment, Rater, Study
 from pipeline import store
 from pipeline.access import public
 from pipeline.errors import UserError
@@ -28,7 +28,8 @@ NOTICES = {
     "closed": ("This study has ended", "Thank you for your interest. It needs no more answers."),
     "full": (
         "This study is full",
-        "Thank you for coming. Every page is taken, though one may come free if you try later.",
+        "Thank you for coming. Every page is taken, though one may come free if you try later. "
+        "If you came from a recruiting platform, please return your submission there.",
     ),
     "crowded": ("Too many people are joining at once", "Please try again in a few minutes."),
     "unknown": ("This link does not work", "Please check that you have copied all of it."),
@@ -42,7 +43,7 @@ def rater_view(view: View) -> View:
     def polite(request: HttpRequest, **arguments: Any) -> HttpResponse:
         try:
             return view(request, **arguments)
-        except Http404:
+        except (Http404, Rater.DoesNotExist):  # a rater can be erased in mid-request
             return notice("unknown", status=404)
 
     return public(csrf_exempt(polite))

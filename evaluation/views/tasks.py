@@ -1,10 +1,9 @@
 """A rater's pages and their photos. Both are known by position only, which keeps them blind."""
 
-from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
-from django.shortcuts import get_object_or_404
+from django.http import Http404, HttpRequest, HttpResponse, HttpResponseRedirect
 from django.urls import path
 
-from evaluation import assigning
+from evaluation import assigning, queries
 from evaluation.models import Assignment, Study
 from evaluation.views.showing import item_photo, rater_view, read_answer, step, task_page
 from pipeline.errors import UserError
@@ -12,8 +11,8 @@ from pipeline.errors import UserError
 
 @rater_view
 def page(request: HttpRequest, token: str, number: int) -> HttpResponse:
-    assignments = Assignment.objects.select_related("rater__study", "task__category")
-    assignment = get_object_or_404(assignments, rater__token=token, number=number)
+    if not (assignment := queries.find_page(token, number)):
+        raise Http404
     rater = assignment.rater
     if request.method == "POST":
         return answer(request, assignment)
@@ -38,8 +37,9 @@ def answer(request: HttpRequest, assignment: Assignment) -> HttpResponse:
 
 @rater_view
 def photo(request: HttpRequest, token: str, number: int, position: int, size: str) -> HttpResponse:
-    orders = Assignment.objects.values_list("order", flat=True)
-    return item_photo(get_object_or_404(orders, rater__token=token, number=number), position, size)
+    if not (assignment := queries.find_page(token, number)):
+        raise Http404
+    return item_photo(assignment.order, position, size)
 
 
 urlpatterns = [

@@ -22,7 +22,9 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("name", metavar="NAME")
     add("--category", action="append", metavar="C", help="default: all that have finished runs")
     add("--method", action="append", metavar="M", help="default: all that have finished runs")
-    add("--raters", type=natural, metavar="N", help="raters per page; default: 20")
+    add(
+        "--raters", type=natural, metavar="N", help="raters per page; default: 20 in a rating study"
+    )
     add("--pages", type=natural, metavar="N", help="most pages per rater; default: all")
     add("--recruiting", choices=Recruiting.values, help="where raters come from; default: open")
     add("--kind", choices=list(KINDS), default="rating", help="default: rating")
@@ -74,7 +76,7 @@ def summary(study: Study) -> str:
     lines = {
         "Categories": ", ".join(map(str, study.categories.all())),
         "Methods": ", ".join(map(str, study.arms.all())),
-        "Raters per page": study.quota,
+        KINDS[study.kind].quota_label: study.quota,
         "Manage it at": absolute(study.get_absolute_url()),
     }
     heading = f"{'Drafted' if study.is_draft else 'Opened'} “{study}”."

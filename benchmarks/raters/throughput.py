@@ -1,0 +1,137 @@
+"""Assignments a second in Iconic and in Turkle 3.1.0, one after the other, photos not counted.
+
+python -m venv /tmp/turkle && /tmp/turkle/bin/pip install turkle==3.1.0 gunicorn
+python -m benchmarks.raters.throughput /tmp/turkle/bin/python [DATA]
+"""
+
+import argparse
+import json
+import os
+import socket
+import sqlite3
+import subprocess
+import time
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+from functools import partial
+from pathlib import Path
+from statistics import median
+from tempfile import TemporaryDirectory
+
+from benchmarks.raters.servers import DATA, Iconic, cpu_seconds, real_photos
+from benchmarks.raters.web import Browser
+
+RATERS, CATEGORIES, PHOTOS = 32, 17, 50
+Rater = Callable[[], None]
+
+
+class Turkle:
+    def __init__(self, python: str, folder: Path) -> None:
+        self.python, self.database = python, folder / "turkle.sqlite3"
+        self.environment = os.environ | {
+            "PYTHONPATH": str(Path(__file__).parent),
+            "DJANGO_SETTINGS_MODULE": "turkle_site.settings",
+            "TURKLE_DATABASE": str(self.database),
+        }
+        with socket.create_server(("127.0.0.1", 0), backlog=2048) as listener:
+            self.port = listener.getsockname()[1]
+            options = ["--workers", "2", "--log-level", "error", "--no-control-socket"]
+            application = "django.core.wsgi:get_wsgi_application()"
+            self.server = subprocess.Popen(
+                [
+                    python,
+                    "-m",
+                    "gunicorn",
+                    f"--bind=fd://{listener.fileno()}",
+                    *options,
+                    application,
+                ],
+                env=self.environment,
+                pass_fds=[listener.fileno()],
+            )
+
+    def raters(self) -> list[Rater]:
+        command = [self.python, "-m", "turkle_site.batch", *map(str, (RATERS, CATEGORIES, PHOTOS))]
+        made = json.loads(subprocess.check_output(command, env=self.environment))
+        browsers = [Browser(self.port, {"sessionid": session}) for session in made["sessions"]]
+        return [partial(self.rate, browser, made["batch"]) for browser in browsers]
+
+    def rate(self, browser: Browser, batch: int) -> None:
+        # With no task left, Turkle redirects to its front page, which is not timed.
+        while (path := browser.send(f"/batch/{batch}/accept_next_task/")[0]) != "/":
+            task = browser.open(browser.open(path).find('<iframe src="(.*?)"')[0])
+            token = task.find('name="csrfmiddlewaretoken" value="(.*?)"')
+            browser.send(path, {"photo": task.photos[::3], "csrfmiddlewaretoken": token})
+
+    def completed(self) -> int:
+        return count(self.database, "turkle_taskassignment WHERE completed")
+
+
+def count(database: Path, rows: str) -> int:
+    with closing(sqlite3.connect(database)) as connection:
+        return connection.execute(f"SELECT count(*) FROM {rows}").fetchone()[0]
+
+
+class Ours(Iconic):
+    def raters(self) -> list[Rater]:
+        """Raters who have consented, as Turkle's have signed in, before the clock starts."""
+        link = self.open_study(f"round {time.time()}", "--raters", RATERS)
+        browsers = [Browser(self.port) for _ in range(RATERS)]
+        homes = [browser.open(link, {"consent": "on"}).path for browser in browsers]
+        for browser in browsers:
+            browser.close()  # so that connecting is timed, as it is for Turkle
+        return [partial(self.rate, *rater) for rater in zip(browsers, homes, strict=True)]
+
+    def rate(self, browser: Browser, home: str) -> None:
+        page = browser.open(home, {})
+        while photos := page.photos:
+            page = browser.open(page.path, {"photo": photos[::3]})
+
+    def completed(self) -> int:
+        database = self.folder / "site" / "iconic.sqlite3"
+        return count(database, "evaluation_assignment WHERE submitted IS NOT NULL")
+
+
+def race(site: Turkle | Ours) -> tuple[float, float]:
+    """Give assignments a second, and the server's milliseconds of CPU for each."""
+    raters, before = site.raters(), site.completed()
+    cpu, start = cpu_seconds(site.server.pid), time.perf_counter()
+    with ThreadPoolExecutor(RATERS) as pool:
+        list(pool.map(lambda rater: rater(), raters))
+    seconds, cpu = time.perf_counter() - start, cpu_seconds(site.server.pid) - cpu
+    done = site.completed() - before
+    if done != RATERS * CATEGORIES:
+        raise RuntimeError(f"{type(site).__name__} stored {done} of {RATERS * CATEGORIES} answers")
+    return done / seconds, 1000 * cpu / done
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("python", help="of a virtual environment with Turkle and gunicorn")
+    parser.add_argument("data", nargs="?", type=Path, default=DATA)
+    parser.add_argument("--rounds", type=int, default=3)
+    arguments = parser.parse_args()
+    with TemporaryDirectory() as folder:
+        ours = Ours(Path(folder))
+        ours.upload(real_photos(arguments.data), CATEGORIES, PHOTOS)
+        ours.serve()
+        turkle = Turkle(arguments.python, Path(folder))
+        try:
+            rounds = [(*race(turkle), *race(ours)) for _ in range(arguments.rounds)]
+        finally:
+            ours.stop()
+            turkle.server.terminate()
+            turkle.server.wait()
+    their_rate, their_cpu, our_rate, our_cpu = map(median, zip(*rounds, strict=True))
+    print(
+        f"| {RATERS} raters, median of {len(rounds)} | Assignments a second | Server CPU for each |"
+    )
+    print("|---|---|---|")
+    print(f"| Turkle 3.1.0, tuned | {their_rate:.0f} | {their_cpu:.1f} ms |")
+    print(f"| Iconic | {our_rate:.0f} | {our_cpu:.1f} ms |")
+    print(f"| Advantage | {our_rate / their_rate:.1f}x | {their_cpu / our_cpu:.1f}x |")
+
+
+if __name__ == "__main__":
+    main()

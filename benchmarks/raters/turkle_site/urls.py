@@ -1,0 +1,3 @@
+from django.urls import include, path
+
+urlpatterns = [path("", include("turkle.urls")), path("", include("django.contrib.auth.urls"))]

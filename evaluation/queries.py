@@ -1,0 +1,104 @@
+"""The statements that run for every page of every rater, written once for both databases.
+
+Building them with the ORM each time cost several times what running them does.
+"""
+
+from collections.abc import Iterator
+from functools import cache
+from typing import Any
+
+from django.db import connection
+from django.db.models import Model
+from django.utils import timezone
+
+from evaluation.models import Assignment, Rater, Study, StudyCategory, Task
+
+PAGE_MODELS = (Assignment, Rater, Study, Task, StudyCategory)
+
+
+def columns(*models: type[Model]) -> str:
+    tables = ((model._meta.db_table, model._meta.concrete_fields) for model in models)
+    return ", ".join(f'{table}."{field.column}"' for table, fields in tables for field in fields)
+
+
+PAGE = f"""
+    SELECT {columns(*PAGE_MODELS)} FROM evaluation_rater
+    JOIN evaluation_assignment ON rater_id = evaluation_rater.id
+    JOIN evaluation_study ON evaluation_study.id = evaluation_rater.study_id
+    JOIN evaluation_task ON evaluation_task.id = task_id
+    JOIN evaluation_studycategory ON evaluation_studycategory.id = category_id
+    WHERE token = %s AND number = %s"""
+OFFERS = """
+    SELECT taken, id FROM evaluation_task
+    WHERE study_id = %s AND taken < quota
+    AND id NOT IN (SELECT task_id FROM evaluation_assignment WHERE rater_id = %s)
+    ORDER BY taken, id LIMIT %s"""
+TAKE = f"""
+    UPDATE evaluation_task SET taken = taken + 1 WHERE id = %s AND taken < quota
+    RETURNING {columns(Task)}"""
+OVERDUE = "SELECT 1 FROM evaluation_assignment WHERE study_id = %s AND expires < %s LIMIT 1"
+
+
+def run(sql: str, *parameters: Any) -> list[tuple[Any, ...]]:
+    with connection.cursor() as cursor:
+        cursor.execute(sql, parameters)
+        return cursor.fetchall()
+
+
+@cache
+def readers(model: type[Model]) -> list[tuple[Any, list[Any]]]:
+    """Each of a model's columns, with the converters that the ORM would apply to it."""
+    found: list[Any] = [field.cached_col for field in model._meta.concrete_fields]
+    convert = connection.ops.get_db_converters
+    return [(one, convert(one) + one.get_db_converters(connection)) for one in found]
+
+
+def instance(model: type[Model], cells: Iterator[Any]) -> Any:
+    """Make a model's instance from the next cells of a row."""
+    values = []
+    for (column, converters), value in zip(readers(model), cells, strict=False):
+        for convert in converters:
+            value = convert(value, column, connection)
+        values.append(value)
+    return model.from_db("default", (), values)
+
+
+def find_page(token: str, number: int) -> Assignment | None:
+    """A rater's assignment, with its rater, study, task and category."""
+    if number.bit_length() > 31 or not (rows := run(PAGE, token, number)):
+        return None
+    cells = iter(rows[0])
+    assignment, rater, study, task, category = (instance(model, cells) for model in PAGE_MODELS)
+    rater.study, task.category = study, category
+    assignment.study, assignment.rater, assignment.task = study, rater, task
+    return assignment
+
+
+def offers(study: Study, rater: Rater | None, most: int) -> list[tuple[int, ...]]:
+    """The slots taken and the id of each task open to a rater, least rated first."""
+    return run(OFFERS, study.pk, rater and rater.pk, most)
+
+
+def take(task_id: int) -> Task:
+    (row,) = run(TAKE, task_id)
+    return instance(Task, iter(row))
+
+
+def any_overdue(study: Study) -> bool:
+    return bool(run(OVERDUE, study.pk, connection.ops.adapt_datetimefield_value(timezone.now())))
+
+
+def write_answer(assignment: Assignment, values: dict[str, Any]) -> bool | None:
+    """Fill in an unanswered assignment, and say whether it still holds a slot.
+
+    Gives None if it has an answer already.
+    """
+    fields: list[Any] = [Assignment._meta.get_field(name) for name in values]
+    changes = ", ".join(f'"{field.column}" = %s' for field in fields)
+    rows = run(
+        f"UPDATE evaluation_assignment SET {changes} "
+        "WHERE id = %s AND submitted IS NULL RETURNING holding",
+        *(field.get_db_prep_save(values[field.name], connection) for field in fields),
+        assignment.pk,
+    )
+    return bool(rows[0][0]) if rows else None
