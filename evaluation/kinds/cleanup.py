@@ -56,8 +56,8 @@ class Cleanup(GridKind):
         ]
         least, pages = min(LEAST_VOTES, study.quota), sum(ceil(n / self.page_size) for n in sizes)
         return (
-            f"{sum(sizes):,} photos. Each is shown to {least} raters and, while it stays in doubt, "
-            f"to up to {study.quota}: {least * pages:,} to about {study.quota * pages:,} pages."
+            f"{sum(sizes):,} photos. Each gets {least} votes, and up to {study.quota} while it is in "
+            f"doubt: about {least * pages:,} to {study.quota * pages:,} pages in all."
         )
 
     def make_task(self, rater: Rater) -> Task | None:

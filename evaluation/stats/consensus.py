@@ -11,7 +11,7 @@ from evaluation.stats.clicks import Clicks, Flags, Floats
 PRIOR_ACCURACY, PRIOR_VOTES = 0.7, 2.0
 MOST_ROUNDS, TOLERANCE = 100, 1e-3
 
-LEAST_VOTES = 3
+LEAST_VOTES, LEAST_LEAD = 3, 2
 SURE = 0.94
 # Raters err on the same hard photos, so each further vote on a photo says less than the last.
 CORRELATION = 0.15
@@ -51,11 +51,11 @@ class Consensus:
     def settled(self, quota: int) -> Flags:
         """The images that need no more votes: their label is sure, or they have had `quota`.
 
-        Early on, trust in a rater may be misplaced, so a sure label needs a plain majority too.
+        Early on, trust in a rater may be misplaced, so a sure label must lead the plain count too.
         """
         votes = self.clicks.shown
-        backed = (2 * self.clicks.chosen - votes) * self.log_odds > 0
-        sure = (votes >= LEAST_VOTES) & (self.confidence >= SURE) & backed
+        lead = (2 * self.clicks.chosen - votes) * np.sign(self.log_odds)
+        sure = (votes >= LEAST_VOTES) & (self.confidence >= SURE) & (lead >= LEAST_LEAD)
         return sure | (votes >= quota)
 
 

@@ -1,0 +1,104 @@
+"""Load our datasets, unchanged, with Hugging Face `datasets` and `pycocotools`.
+
+    PEERS/bin/python -m benchmarks.loaders [DATA] [--iconic .venv/bin/iconic]
+
+The photos are of every format and rotation, under awkward category names. The raters are simulated.
+"""
+
+import argparse
+import csv
+import os
+import subprocess
+import tempfile
+from contextlib import redirect_stdout
+from io import StringIO
+from pathlib import Path
+from zipfile import ZipFile
+
+import datasets
+from PIL import Image
+from pycocotools.coco import COCO
+from pycocotools.cocoeval import COCOeval
+
+CATEGORIES = ["train", "test tube", "../a/b", "猫", "=cmd", "_hidden", "Val 2"]
+BOX = (0.1, 0.2, 0.7, 0.9)
+STUDY = "Labels (simulated)"
+
+
+def write(path, rows):
+    with path.open("w", newline="", encoding="utf-8") as file:
+        csv.writer(file).writerows(rows)
+    return path
+
+
+def export(iconic, data, folder):
+    """Make both datasets through the commands, and unpack them into `folder`."""
+
+    def run(*arguments):
+        environment = os.environ | {"ICONIC_DATA_DIR": str(folder / "site")}
+        subprocess.run([iconic, *arguments], env=environment, check=True, capture_output=True)
+
+    with (data / "formats" / "manifest.csv").open() as file:
+        files = [data / row["file"] for row in csv.DictReader(file)]
+    files += sorted((data / "layouts").glob("*.jpg"))[:90]
+    # Only the last photos have an author, since a loader guesses types from the first rows.
+    photos = [
+        (CATEGORIES[at % len(CATEGORIES)], file, 'Zoë "Z", Ltd' * (at > 120))
+        for at, file in enumerate(files)
+    ]
+    run("add", write(folder / "photos.csv", [("category", "file", "author"), *photos]))
+    run("run", "--method", "search")
+    boxes = [(file, *BOX) for file in files[::2]]
+    run("boxes", write(folder / "boxes.csv", [("file", "x0", "y0", "x1", "y1"), *boxes]))
+    run("study", "create", "Labels", "--kind", "cleanup")
+    run("study", "simulate", "Labels", "--lead", "30")
+    for name in ("imagefolder", "coco"):
+        run("study", "export", STUDY, name, "-o", folder / f"{name}.zip")
+        ZipFile(folder / f"{name}.zip").extractall(folder / name)
+
+
+def check_image_folder(folder):
+    with (folder / "train" / "metadata.csv").open(encoding="utf-8") as file:
+        expected = len(list(csv.DictReader(file)))
+    loaded = datasets.load_dataset("imagefolder", data_dir=folder, cache_dir=folder.parent / "hf")
+    assert list(loaded) == ["train"]
+    assert len(set(loaded["train"]["label"])) == len(CATEGORIES)
+    right = sum(row["image"].size == (row["width"], row["height"]) for row in loaded["train"])
+    return f"datasets {datasets.__version__}", expected, right
+
+
+def check_coco(folder):
+    coco = COCO(folder / "annotations.json")
+    found = coco.loadRes([one | {"score": 1} for one in coco.anns.values()])
+    judge = COCOeval(coco, found, "bbox")
+    judge.evaluate()
+    judge.accumulate()
+    judge.summarize()
+    assert judge.stats[0] > 0.999
+    for one in coco.anns.values():
+        image = coco.imgs[one["image_id"]]
+        assert abs(one["bbox"][1] - BOX[1] * image["height"]) < 0.01
+        assert coco.annToMask(one).shape == (image["height"], image["width"])
+    right = sum(
+        Image.open(folder / "images" / image["file_name"]).size == (image["width"], image["height"])
+        for image in coco.imgs.values()
+    )
+    return "pycocotools", len(coco.imgs), right
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", nargs="?", type=Path, default=Path("../shared/data"))
+    parser.add_argument("--iconic", default=".venv/bin/iconic")
+    options = parser.parse_args()
+    datasets.disable_progress_bars()
+    with tempfile.TemporaryDirectory() as scratch, redirect_stdout(StringIO()):
+        export(options.iconic, options.data.resolve(), folder := Path(scratch))
+        rows = [check_image_folder(folder / "imagefolder"), check_coco(folder / "coco")]
+    print("| Loader | Photos exported | Loaded, at the stated size |\n|---|---|---|")
+    for row in rows:
+        print("|", " | ".join(map(str, row)), "|")
+
+
+if __name__ == "__main__":
+    main()
