@@ -10,7 +10,7 @@ from PIL.Image import Image as Picture
 from tqdm import tqdm
 
 from pipeline.errors import UserError
-from pipeline.refitting import EDGES, _box
+from pipeline.refitting import EDGES, read_box
 from pipeline.sources.manifests import ALIASES
 from pipeline.sources.tables import Row, read_table
 from pipeline.vision.decode import decode
@@ -33,7 +33,10 @@ def read_photos(tables: Sequence[Path]) -> dict[Path, Objects]:
     )
     for count, (row, folder) in enumerate(rows, 1):
         cut = float(row.flag("truncated")) if row.get("truncated") else np.nan
-        objects, one = found[file_of(row, folder)], (_box(row), row.get("label").casefold(), cut)
+        objects, one = (
+            found[file_of(row, folder)],
+            (read_box(row), row.get("label").casefold(), cut),
+        )
         if one not in objects:
             objects.append(one)
         if len(found) > MOST_PHOTOS or count > MOST_BOXES:

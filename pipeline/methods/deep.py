@@ -29,7 +29,7 @@ class Parameters(forms.Form):
         "and four for each pick at least.",
     )
     variety = forms.FloatField(
-        initial=2.0,
+        initial=1.0,
         min_value=0,
         max_value=100,
         help_text="How much a photo loses for being like an earlier pick.",

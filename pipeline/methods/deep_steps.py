@@ -20,7 +20,6 @@ from pipeline.vision.deep.looks import CLOSE, GLANCE, Detail, Eye, Looks
 from pipeline.vision.deep.model import Model, load_model
 from pipeline.vision.deep.network import PATCH, Network
 from pipeline.vision.deep.picking import Load, Rows, Survey
-from pipeline.vision.deep.scoring import ON_TOPIC
 from pipeline.vision.deep.senses import Sense
 from pipeline.vision.deep.weights import ADVICE, fetch_weights, find_weights
 
@@ -155,7 +154,7 @@ def require_photos(rows: Rows) -> None:
 
 
 def describe_senses(survey: Survey, picks: Rows) -> list[dict[str, object]]:
-    senses, clear = survey.verdicts["sense"], survey.verdicts["relevance"] > ON_TOPIC
+    senses, clear = survey.verdicts["sense"], survey.verdicts["relevance"] > 0
     return [
         {
             "photos": int((clear & (senses == sense)).sum()),
@@ -168,5 +167,5 @@ def describe_senses(survey: Survey, picks: Rows) -> list[dict[str, object]]:
 def explain(survey: Survey, picks: Rows) -> Iterator[str]:
     if len(survey.verdicts) < SMALL_POOL:
         yield "The pool is too small to show clearly what it is about; add photos for better picks."
-    elif doubtful := int((survey.verdicts["relevance"][picks] <= ON_TOPIC).sum()):
+    elif doubtful := int((survey.verdicts["relevance"][picks] <= 0).sum()):
         yield f"Few photos clearly share a subject, so the last picks may be off topic: {doubtful}."

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from pipeline.vision.deep.looks import Looks
 from pipeline.vision.deep.perceptron import Array
-from pipeline.vision.deep.scoring import ON_TOPIC, Mixer, on_topic, read
+from pipeline.vision.deep.scoring import Mixer, on_topic, read
 from pipeline.vision.deep.senses import Evidence, Sense, find_senses
 
 Rows = NDArray[np.intp]
@@ -83,7 +83,7 @@ def spread(survey: Survey, rows: Rows, vectors: Array, count: int, variety: floa
     for _ in range(min(count, len(rows))):
         fresh = free & (nearest < NEAR_DUPLICATE)
         due = verdicts["sense"] == (claims / (2 * places + 1)).argmax()  # Sainte-Laguë's rule
-        relevant = verdicts["relevance"] > ON_TOPIC
+        relevant = verdicts["relevance"] > 0
         tiers = (fresh & relevant & due, fresh & relevant, free & relevant, fresh, free)
         allowed = next(tier for tier in tiers if tier.any())
         values = scores - variety * (nearest - SIMILAR).clip(0)
@@ -98,7 +98,7 @@ def spread(survey: Survey, rows: Rows, vectors: Array, count: int, variety: floa
 def gather(survey: Survey, load: Load, picks: Rows) -> list[dict[int, float]]:
     """Give each on-topic photo to the pick most like it, with their similarity."""
     heads = summaries(load, picks)
-    others = np.setdiff1d(np.flatnonzero(survey.verdicts["relevance"] > ON_TOPIC), picks)
+    others = np.setdiff1d(np.flatnonzero(survey.verdicts["relevance"] > 0), picks)
     clusters: list[dict[int, float]] = [{} for _ in picks]
     for rows in batches(others):
         likeness = summaries(load, rows) @ heads.T

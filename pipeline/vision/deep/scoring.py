@@ -12,7 +12,6 @@ from pipeline.vision.deep.looks import Head, Looks, centres, extent, head_maps
 from pipeline.vision.deep.perceptron import Array
 from pipeline.vision.deep.senses import Evidence, Sense
 
-ON_TOPIC = 0.5  # the relevance at which a photo is as likely on topic as off
 WHOLENESS = 0.5  # how much being whole counts, beside being large and central
 
 
@@ -20,7 +19,7 @@ class Reading(NamedTuple):
     """Photos, each read as the sense that it fits best."""
 
     sense: NDArray[np.intp]
-    relevance: Array  # about 0 for the rest of the pool and 1 for a clear example
+    relevance: Array  # above 0 for a photo that is on topic
     cues: Array  # (N, cues)
 
 
@@ -37,27 +36,26 @@ class Mixer(NamedTuple):
 
 def on_topic(relevance: Array) -> Array:
     """The log of the chance that a photo shows the category and not a near relative."""
-    return log_expit(10 * (relevance - ON_TOPIC))
+    return log_expit(10 * relevance)
 
 
 def read(looks: Looks, senses: Sequence[Sense]) -> Reading:
     photos, rows = Evidence.of(looks), np.arange(len(looks))
-    themes = np.stack([photos.summaries @ sense.theme - sense.floor for sense in senses])
     matches = np.stack([photos.regions @ sense.detector for sense in senses])
-    sense = (themes + matches.max(axis=2)).argmax(axis=0)
-    theme = themes[sense, rows]
+    margins = np.stack([photos.subjects(s.detector) @ s.contrast - s.threshold for s in senses])
+    sense = margins.argmax(axis=0)
     match = np.take_along_axis(matches[sense, rows], looks["labels"], axis=1)
 
     maps = head_maps(looks)
     mask = expit(8 * (match - 0.5)) * expit(maps[..., Head.OBJECT])
     salience = expit(maps[..., Head.SALIENT]) ** 2
-    relevances = [theme, match.max(axis=1), np.average(match, axis=1, weights=salience)]
+    relevances = [match.max(axis=1), np.average(match, axis=1, weights=salience)]
     cues = [
         *(log_expit(6 * (relevance - 0.6)) for relevance in relevances),
         *np.einsum("np,nph->hn", mask / mask.sum(axis=1, keepdims=True), maps),
         *placement(mask),
     ]
-    return Reading(sense, theme, np.column_stack(cues))
+    return Reading(sense, margins[sense, rows], np.column_stack(cues))
 
 
 def placement(masks: Array) -> list[Array]:

@@ -16,16 +16,17 @@ SPLITS = 2  # so up to four senses
 FEWEST_PHOTOS = 6  # of a sense
 SMALLEST_SHARE = 0.2  # of a sense, against the one that it splits from
 LEAST_LIKENESS = 0.06  # between photos of one sense
-MOST_OVERLAP = 0.3  # between two senses
+MOST_OVERLAP = 0.27  # between two senses
+LEAST_MARGIN, MOST_ALIKE = 0.15, 0.65  # see `describe`
 LEAST_SALIENCE = 0.72  # of a sense's photos; rooms and streets have less than things
 
 
 class Sense(NamedTuple):
-    """One meaning of a category's name. Both vectors give about 1 for a clear example."""
+    """One meaning of a category's name."""
 
-    theme: Array  # to multiply with a photo's summary
-    floor: float  # to take from that product
-    detector: Array  # to multiply with a region
+    detector: Array  # times a region: about 0 for everyday things, and 1 for a clear example
+    contrast: Array  # times a photo's subject: higher for this sense than for the rest of the pool
+    threshold: float  # of that product, for a photo to be on topic
     share: float  # of the pool, roughly
 
 
@@ -51,6 +52,14 @@ class Evidence(NamedTuple):
         """How well each photo's best region matches."""
         return (self.regions @ detector).max(axis=1)
 
+    def attention(self, detector: Array) -> Array:
+        """Weights on each photo's regions, most of it on the object that matches best."""
+        return softmax(8 * (self.regions @ detector) + np.log(self.objectness + 1e-6), axis=1)
+
+    def subjects(self, detector: Array) -> Array:
+        """The features of that object in each photo."""
+        return unit(np.einsum("nr,nrd->nd", self.attention(detector), self.regions))
+
 
 def find_senses(pool: Evidence) -> list[Sense]:
     """Return the pool's senses, commonest first."""
@@ -62,16 +71,28 @@ def find_senses(pool: Evidence) -> list[Sense]:
 def divide(pool: Evidence, members: Array, splits: int) -> list[Sense]:
     """Describe photos, weighted by `members`, as one sense, or as more if they fall apart."""
     if splits and members.sum() >= FEWEST_PHOTOS:
-        halves = halve(pool.summaries, members)
-        if are_distinct(pool, halves):
-            larger, smaller = sorted(halves, key=lambda half: -half.sum())
-            if shows_things(pool, larger):
-                # A smaller half of rooms or streets is only where the thing tends to be.
-                kept = [larger, smaller] if shows_things(pool, smaller) else [larger]
-                return [sense for half in kept for sense in divide(pool, half, splits - 1)]
+        larger, smaller = sorted(halve(pool.summaries, members), key=lambda half: -half.sum())
+        if shows_things(pool, larger) and are_distinct(pool, larger, smaller):
+            # A smaller half of rooms or streets is only where the thing tends to be.
+            kept = [larger, smaller] if shows_things(pool, smaller) else [larger]
+            return [sense for half in kept for sense in divide(pool, half, splits - 1)]
+    return [describe(pool, members)]
+
+
+def describe(pool: Evidence, members: Array) -> Sense:
+    """Set the likeliest members against the rest of the pool, which may be their near relatives."""
     detector = find_detector(pool, members)
     members = members * pool.presence(detector).clip(1e-3, 1) ** 2
-    return [Sense(*find_theme(pool.summaries, members), detector, float(members.mean()))]
+    count = int(np.clip(members.sum(), 1, max(len(members) // 2, 1)))
+    order = np.argsort(-(pool.summaries @ (members @ pool.summaries)), kind="stable")
+    subjects = pool.subjects(detector)[order]
+    core = subjects[:count].mean(axis=0)
+    rest = subjects[count:].sum(axis=0) / max(len(order) - count, 1)
+    contrast = (core - rest) / (np.sum((core - rest) ** 2) + 1e-6)
+    # The core lies 1 above the rest. The more alike they are, the nearer it a photo must be.
+    alike = np.clip(rest @ core / (core @ core + 1e-6), 0, MOST_ALIKE)
+    threshold = rest @ contrast + LEAST_MARGIN + (1 - LEAST_MARGIN) * alike
+    return Sense(detector, contrast, float(threshold), float(members.mean()))
 
 
 def find_detector(pool: Evidence, members: Array) -> Array:
@@ -83,21 +104,8 @@ def find_detector(pool: Evidence, members: Array) -> Array:
     for _ in range(5):
         detector = unit(np.tensordot(np.sqrt(members)[:, None] * votes, pool.regions, 2))
         detector /= clear_level(pool.presence(detector), members)
-        votes = softmax(8 * pool.regions @ detector + np.log(pool.objectness + 1e-6), axis=1)
+        votes = pool.attention(detector)
     return detector
-
-
-def find_theme(summaries: Array, members: Array) -> tuple[Array, float]:
-    """Set the likeliest members against the rest of the pool, which may be their near relatives.
-
-    Returns the direction from the rest to them, and the rest's level along it.
-    """
-    count = int(np.clip(members.sum(), 1, max(len(members) // 2, 1)))
-    order = np.argsort(-(summaries @ (members @ summaries)), kind="stable")
-    rest = summaries[order[count:]].sum(axis=0) / max(len(order) - count, 1)
-    theme = summaries[order[:count]].mean(axis=0) - rest
-    theme /= theme @ theme + 1e-6
-    return theme, float(rest @ theme)
 
 
 def clear_level(values: Array, members: Array) -> float:
@@ -120,23 +128,24 @@ def halve(summaries: Array, members: Array) -> Array:
     return halves
 
 
-def are_distinct(pool: Evidence, halves: Array) -> bool:
+def are_distinct(pool: Evidence, larger: Array, smaller: Array) -> bool:
     """Whether both halves are sizeable and coherent, and neither's object is seen in the other.
 
     That tells a second subject from chance, and from another view of the first.
     """
-    sizes = halves.sum(axis=1)
-    if sizes.min() < max(FEWEST_PHOTOS, SMALLEST_SHARE * sizes.max()):
+    if smaller.sum() < max(FEWEST_PHOTOS, SMALLEST_SHARE * larger.sum()):
         return False
-    return all(
-        mutual_likeness(pool.summaries, half) > LEAST_LIKENESS
-        and np.average(pool.presence(find_detector(pool, half)), weights=other) < MOST_OVERLAP
-        for half, other in (halves, halves[::-1])
-    )
+    if min(mutual_likeness(pool.summaries, half) for half in (larger, smaller)) < LEAST_LIKENESS:
+        return False
+    overlaps = [
+        np.average(pool.presence(find_detector(pool, half)), weights=other)
+        for half, other in ((larger, smaller), (smaller, larger))
+    ]
+    return bool(np.mean(overlaps) < MOST_OVERLAP)
 
 
 def shows_things(pool: Evidence, members: Array) -> bool:
-    return bool(np.average(pool.salience, weights=members) >= LEAST_SALIENCE)
+    return bool(members @ pool.salience >= LEAST_SALIENCE * members.sum())
 
 
 def mutual_likeness(summaries: Array, members: Array) -> float:
