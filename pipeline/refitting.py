@@ -49,23 +49,24 @@ def read_examples(table: Path) -> list[Example]:
     if len(rows) > MOST_ROWS:
         raise UserError(f"{table.name} has more than {MOST_ROWS:,} rows; use a part of it.")
     examples: dict[str, Example] = {}
-    for row, field, box in [(row, _field(row), _box(row)) for row in rows]:
+    for row, field, box in [(row, _field(row), read_box(row)) for row in rows]:
         photo = _photo(row, table.parent)
         known = examples.get(photo.name, photo)
         if getattr(known, field) not in (None, box):
             raise row.error("an earlier row gives this photo another box; keep one of them")
-        examples[photo.name] = known._replace(**{field: box})
+        joined = known._replace(sky=box) if field == "sky" else known._replace(box=box)
+        examples[photo.name] = joined
     return list(examples.values())
 
 
-def _field(row: Row) -> Any:
+def _field(row: Row) -> str:
     subject = row.get("subject").lower() or Box.Subject.OBJECT
     if subject not in Box.Subject.values:
         raise row.error(f"subject is “{subject[:40]}”; write object or sky")
     return "sky" if subject == Box.Subject.SKY else "box"
 
 
-def _box(row: Row) -> list[float]:
+def read_box(row: Row) -> list[float]:
     x0, y0, x1, y1 = box = [row.number(edge) for edge in EDGES]
     if not (0 <= x0 < x1 <= 1 and 0 <= y0 < y1 <= 1):
         raise row.error("that is no box; give fractions from 0 to 1, with x0 < x1 and y0 < y1")

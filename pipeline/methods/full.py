@@ -16,7 +16,7 @@ from pipeline.methods.full_ranking import (
     composing,
     keep_best,
     prepare,
-    ranked,
+    ranked_pool,
     sides,
     to_compose,
 )
@@ -83,8 +83,8 @@ def object_regions(run: Run) -> Measure:
 
 
 def select(run: Run) -> Selection:
-    photo_of = dict(run.pool().values_list("image", "id"))
-    images, composed = ranked(run, photo_of)
+    ranking = ranked_pool(run)
+    photo_of = dict(zip(ranking.images.tolist(), ranking.photos.tolist(), strict=True))
     own, foreign = sides(run)
     lost = set(missing(object_regions(run).key, own + foreign))
     rows = np.flatnonzero([image in photo_of and image not in lost for image in own])
@@ -92,14 +92,14 @@ def select(run: Run) -> Selection:
     matrix = appearance.compared(run, len(own), len(foreign))[rows]
     kept = np.array([photo_of[own[row]] for row in rows], int)
 
-    verdicts, filtering = distinguish(run, matrix[:, rows], matrix[:, columns], len(images))
-    survivors = np.ix_(verdicts.survives, rows[verdicts.survives])
-    groups, clustering = appearance.cluster_photos(run, kept[verdicts.survives], matrix[survivors])
+    verdicts, filtering = distinguish(run, matrix[:, rows], matrix[:, columns], len(photo_of))
+    similarity = matrix[verdicts.survives][:, rows[verdicts.survives]]
+    groups, clustering = appearance.cluster_photos(run, kept[verdicts.survives], similarity)
     return Selection(
-        ranking=[photo_of[image] for image in images.tolist()],
+        ranking=ranking.photos,
         groups=groups,
-        scores=composed["score"],
-        boxes=composed["box"],
+        scores=ranking.scores,
+        boxes=ranking.boxes,
         fates=dict.fromkeys(kept.tolist(), Layout.Fate.DROPPED)
         | dict.fromkeys(kept[verdicts.survives].tolist(), Layout.Fate.KEPT)
         | dict.fromkeys(kept[verdicts.restored].tolist(), Layout.Fate.RESTORED),

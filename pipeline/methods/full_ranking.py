@@ -5,18 +5,29 @@ from collections.abc import Iterable
 from functools import cache
 from itertools import chain
 from math import ceil
+from typing import NamedTuple
 
 import numpy as np
+from django.db.models import Exists, OuterRef, QuerySet, Subquery
 from numpy.typing import NDArray
 from PIL.Image import Image as Picture
 
 from pipeline.cache import Measure, cached
-from pipeline.models import Category, CompositionVersion, Run
+from pipeline.models import Category, CompositionVersion, Measurement, Run
 from pipeline.stages import Share
 from pipeline.vision import shrinking
 
 CUE_SIDE = 60  # pixels of a decoded photo's shorter side
 COMPOSED = np.dtype([("score", "<f4"), ("box", "<f4", 4)])
+
+
+class Ranking(NamedTuple):
+    """A pool's photo ids, image ids, scores and boxes, best first."""
+
+    photos: NDArray[np.int64]
+    images: NDArray[np.int64]
+    scores: NDArray[np.float32]
+    boxes: NDArray[np.float32]
 
 
 def prepare(run: Run) -> None:
@@ -43,11 +54,13 @@ def composing(run: Run) -> Measure:
 
 
 def to_compose(run: Run) -> Iterable[int]:
-    return chain(own_images(run), foreign_sample(run))
+    # The cache would skip measured photos too, but one query is five times quicker.
+    unmeasured = run.pool().exclude(Exists(composition_of_photo(run)))
+    return chain(unmeasured.values_list("image", flat=True), foreign_sample(run))
 
 
-def own_images(run: Run) -> list[int]:
-    return list(run.pool().values_list("image", flat=True))
+def composition_of_photo(run: Run) -> QuerySet[Measurement]:
+    return Measurement.objects.filter(key=composing(run).key, image=OuterRef("image"))
 
 
 def foreign_sample(run: Run) -> list[int]:
@@ -74,20 +87,27 @@ def launched_images(run: Run, category: Category) -> NDArray[np.int64]:
     return np.fromiter(pool.values_list("image", flat=True), np.int64)
 
 
-def ranked(run: Run, image_ids: Iterable[int]) -> tuple[NDArray[np.int64], NDArray[np.void]]:
-    """Sort images by composition, best first, and give each one's score and box."""
-    found = dict(cached(composing(run).key, image_ids))
-    composed = np.frombuffer(b"".join(found.values()), COMPOSED)
+def ranked_pool(run: Run) -> Ranking:
+    pool = run.pool().annotate(value=Subquery(composition_of_photo(run).values("value")))
+    rows = [row for row in pool.values_list("id", "image", "value") if row[2]]
+    composed = np.frombuffer(b"".join(row[2] for row in rows), COMPOSED)
     order = np.argsort(-composed["score"], kind="stable")
-    return np.fromiter(found, np.int64)[order], composed[order]
+    photos, images = (np.array([row[column] for row in rows], int)[order] for column in (0, 1))
+    return Ranking(photos, images, composed["score"][order], composed["box"][order])
+
+
+def ranked_foreign(run: Run) -> list[int]:
+    """The other categories' sampled images, best first."""
+    found = dict(cached(composing(run).key, foreign_sample(run)))
+    scores = np.frombuffer(b"".join(found.values()), COMPOSED)["score"]
+    return np.array(list(found), int)[np.argsort(-scores, kind="stable")].tolist()
 
 
 def keep_best(share: Share) -> bytes:
     """Keep the pool's best, and as many that would be kept from the other categories."""
     run = share.job
-    own, _ = ranked(run, own_images(run))
-    foreign, _ = ranked(run, foreign_sample(run))
-    kept = own[: run.parameters["keep"] or shrinking.keep(len(own))]
+    own, foreign = ranked_pool(run).images, ranked_foreign(run)
+    kept = own[: run.parameters["keep"] or shrinking.keep(len(own), filtered=bool(foreign))]
     wanted = run.parameters["others"] or len(kept)
     best = foreign[: max(wanted, len(foreign) * len(kept) // max(len(own), 1))]
     chosen = np.random.default_rng(run.seed).permutation(best)[:wanted]

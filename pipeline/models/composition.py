@@ -75,7 +75,7 @@ class CompositionVersion(models.Model):
     def model(self) -> "CompositionModel":
         from pipeline.vision.composition import CompositionModel  # needs Numba and OpenCV
 
-        return CompositionModel.from_bytes(self.arrays)
+        return CompositionModel.from_bytes(bytes(self.arrays))
 
 
 class Retraining(Job):

@@ -40,7 +40,7 @@ def cue_table(rgb: NDArray[np.uint8], bins: int = 11, bars: int = 5) -> NDArray[
 
 def squeeze(rgb: NDArray[np.uint8]) -> NDArray[np.uint8]:
     """Reduce a picture to the (SIDE, SIDE, 3) pixels that its cues depend on."""
-    return cv2.resize(rgb, (SIDE, SIDE), interpolation=cv2.INTER_AREA)
+    return np.asarray(cv2.resize(rgb, (SIDE, SIDE), interpolation=cv2.INTER_AREA), np.uint8)
 
 
 def cue_maps(

@@ -4,8 +4,9 @@ KEEP, NEIGHBOURS, CLUSTERS, SMALLEST_CLUSTER = 1000, 20, 20, 11
 ENOUGH = 20  # No default cuts a pool below this many photos.
 
 
-def keep(pool: int) -> int:
-    return min(pool, KEEP, max(ENOUGH, pool // 2))
+def keep(pool: int, filtered: bool = True) -> int:
+    """Without a filter to follow, the ranking has to do all the choosing."""
+    return min(pool, KEEP, max(ENOUGH, pool // (2 if filtered else 6)))
 
 
 def neighbours(kept: int) -> int:

@@ -139,6 +139,17 @@ def test_a_photo_set_aside_during_the_run_is_left_out_and_named(tulips):
     assert tulips.photos.get(image=own[0]).source in run.notes[-1]
 
 
+@pytest.mark.parametrize("stage", ["Ranking", "Appearance", "Similarity", "Filter and clusters"])
+def test_a_run_finishes_when_the_other_category_is_deleted_under_it(tulips, stage):
+    run = launch(tulips)
+    advance(run, stage)
+    Category.objects.get(name="sailboat").delete()
+    Image.objects.filter(photos=None).delete()
+    work_off(run)
+    assert len(run.picks()) == 5
+    assert "did not run" in run.notes[0]
+
+
 @pytest.mark.parametrize("method", ["full", "shape"])
 def test_a_pool_with_every_photo_set_aside_finishes_without_picks(tulips, method):
     Image.objects.filter(photos__category=tulips).update(fault="It is damaged.")

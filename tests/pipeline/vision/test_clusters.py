@@ -67,8 +67,13 @@ def test_survivors_are_the_most_distinctive_and_within_their_bounds(shares, fewe
 
 def test_at_the_papers_scale_the_defaults_are_the_papers():
     assert shrinking.keep(100_000) == 1000 <= shrinking.most_survivors(100_000)
+    assert shrinking.keep(100_000, filtered=False) == 1000
     assert shrinking.neighbours(1000) == shrinking.clusters(600, fewest_picks=5) == 20
     assert shrinking.smallest_cluster(600, 20) == 11
+
+
+def test_a_small_pool_keeps_fewer_when_no_filter_follows():
+    assert (shrinking.keep(600), shrinking.keep(600, filtered=False)) == (300, 100)
 
 
 @given(st.integers(1, 200_000))
