@@ -30,6 +30,7 @@ class Boxes(Kind):
     summary = "Raters draw a rectangle round each photo's main object, for retraining or a dataset."
     form = BoxesForm
     defaults = {"quota": 3, "least_seconds": 1}
+    quota_label = "Raters per photo"
     template = "evaluation/labeling/draw.html"
     page_size = 1
     seconds_per_photo = 8.0

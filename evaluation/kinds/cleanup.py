@@ -22,6 +22,7 @@ class Cleanup(GridKind):
     summary = "Raters tick the photos of a run that belong, and you download those as a dataset."
     form = CleanupForm
     defaults = {"quota": 9}
+    quota_label = "Most votes a photo"
     page_size = dealing.PAGE_SIZE
     on_demand = True
     instructions = "Click on every photo that shows the category “{category}”, and on no other."
@@ -56,8 +57,8 @@ class Cleanup(GridKind):
         ]
         least, pages = min(LEAST_VOTES, study.quota), sum(ceil(n / self.page_size) for n in sizes)
         return (
-            f"{sum(sizes):,} photos. Each gets {least} votes, and up to {study.quota} while it is in "
-            f"doubt: about {least * pages:,} to {study.quota * pages:,} pages in all."
+            f"{sum(sizes):,} photos. Each gets {least} votes, and up to {study.quota} while "
+            f"in doubt: about {least * pages:,} to {study.quota * pages:,} pages in all."
         )
 
     def make_task(self, rater: Rater) -> Task | None:

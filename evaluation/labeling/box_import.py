@@ -33,19 +33,10 @@ def import_boxes(file: IO[bytes], name: str, subject: str = Box.Subject.OBJECT) 
     drawn = [box for box in given if not box.predicted]
     if not drawn:
         raise UserError(f"A model predicted every box in {name}; import boxes that people drew.")
-    photos, unknown = photos_by_name(), []
-    offered = defaultdict(list)
-    for box in drawn:
-        if not (found := matches(box, photos)):
-            unknown.append(box.file)
-            continue
-        x0, y0, x1, y1 = corners = as_fractions(box, found[0])
-        what = box.subject or ("sky" if box.label.lower() == "sky" else subject)
-        its_own = any(photo.category.casefold() == box.label.casefold() for photo in found)
-        offered[found[0].image, what].append((its_own, (x1 - x0) * (y1 - y0), corners))
+    offered, unknown = place(drawn, subject)
     if not offered:
         raise UserError(
-            f"{name} names no photo that has been added (its first is “{unknown[0][:100]}”); "
+            f"{name} names no photo that has been added (its first is {unknown[0]}); "
             "add the photos first, or name them as `iconic export photos` does."
         )
     store({key: max(boxes)[-1] for key, boxes in offered.items()})
@@ -54,14 +45,38 @@ def import_boxes(file: IO[bytes], name: str, subject: str = Box.Subject.OBJECT) 
         f"Imported {counted(len(offered), 'box', 'es')}.",
         lesser and f"Left out {lesser:,} on photos that have a more prominent one.",
         predicted and f"Left out {predicted:,} that a model predicted.",
-        unknown and f"Left out {len(unknown):,} on unknown photos, such as “{unknown[0][:100]}”.",
+        unknown and f"Left out {len(unknown):,} on unknown photos, such as {unknown[0]}.",
     ]
     return " ".join(str(sentence) for sentence in sentences if sentence)
 
 
+def place(boxes: list[Given], subject: str) -> tuple[dict[tuple[int, str], list[Any]], list[str]]:
+    """Each image's and subject's boxes, with their prominence, and the names that fit no photo."""
+    photos, unknown = photos_by_name(), []
+    offered = defaultdict(list)
+    called: dict[Named, str] = {}
+    for box in boxes:
+        if not (found := matches(box, photos)):
+            unknown.append(
+                f"“{box.file[:100]}”" + f" in “{box.category[:100]}”" * bool(box.category)
+            )
+            continue
+        if parts(other := called.setdefault(found[0], box.file)) != parts(box.file):
+            raise box.error(f"“{box.file}” and “{other}” fit the same photo; keep one of them")
+        x0, y0, x1, y1 = corners = as_fractions(box, found[0])
+        what = box.subject or ("sky" if box.label.lower() == "sky" else subject)
+        its_own = any(photo.category == plain(box.label) for photo in found)
+        offered[found[0].image, what].append((its_own, (x1 - x0) * (y1 - y0), corners))
+    return offered, unknown
+
+
+def plain(name: str) -> str:
+    return unicodedata.normalize("NFKC", name).casefold()
+
+
 def parts(path: str) -> tuple[str, ...]:
-    plain = unicodedata.normalize("NFC", path).casefold().replace("\\", "/")
-    return tuple(part for part in plain.split("/") if part not in ("", ".")) or ("",)
+    folders = plain(path).replace("\\", "/").split("/")
+    return tuple(part for part in folders if part not in ("", ".")) or ("",)
 
 
 def photos_by_name() -> dict[tuple[str, ...], list[Named]]:
@@ -70,8 +85,8 @@ def photos_by_name() -> dict[tuple[str, ...], list[Named]]:
     rows: Any = Photo.objects.values_list(
         "source", "category__name", "image", "image__width", "image__height"
     )
-    for source, *rest in rows.iterator():
-        photo = Named(parts(source), *rest)
+    for source, category, *rest in rows.iterator():
+        photo = Named(parts(source), plain(category), *rest)
         for start in range(len(photo.path)):
             photos[photo.path[start:]].append(photo)
     return photos
@@ -84,8 +99,9 @@ def matches(box: Given, photos: dict[tuple[str, ...], list[Named]]) -> list[Name
         ending = photos.get(path[start:], [])
         found = [photo for photo in ending if start == 0 or photo.path == path[start:]]
         if box.category:
-            found = [one for one in found if one.category.casefold() == box.category.casefold()]
+            found = [one for one in found if one.category == plain(box.category)]
         found = [photo for photo in found if photo.path == path] or found
+        found = [photo for photo in found if photo.category in path[:start]] or found
         if len({photo.image for photo in found}) > 1:
             raise box.error(
                 f"several photos are called “{box.file[:100]}”; give its folder or its category"

@@ -1,6 +1,7 @@
 """A study's accepted photos as an ImageFolder or as COCO, written while they download."""
 
 import json
+import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any
@@ -16,6 +17,7 @@ from pipeline.errors import UserError
 from pipeline.models import Box
 from pipeline.spreadsheets import csv_text
 
+WORDS = re.compile(r"[^\d.+-]")
 CREDIT = ("source", "url", "page", "author", "licence")
 COLUMNS = (
     *("file_name", "label", "width", "height", "confidence", "decided_by"),
@@ -37,7 +39,7 @@ class Dataset:
     def image_folder(self) -> Iterator[bytes]:
         folders = folder_names(category.name for category in self.results.categories)
         paths = [f"{folders[one.shot.category]}/{file_name(one.shot)}" for one in self.samples]
-        rows = map(metadata_row, paths, self.samples)
+        rows = telling_first(list(map(metadata_row, paths, self.samples)))
         files = {"train/metadata.csv": map(str.encode, csv_text(COLUMNS, rows))}
         pairs = zip(paths, self.samples, strict=True)
         photos = {f"train/{path}": upright_file(one.shot) for path, one in pairs}
@@ -113,6 +115,18 @@ def metadata_row(path: str, sample: Sample) -> tuple[Any, ...]:
     box = (*sample.box, sample.subject, sample.origin) if sample.box else (None,) * 6
     judged = (shot.width, shot.height, sample.confidence, sample.decided_by)
     return path, shot.category, *judged, *box, *(getattr(shot, name) for name in CREDIT)
+
+
+def telling_first(rows: list[tuple[Any, ...]]) -> list[tuple[Any, ...]]:
+    """Put first a row with words in each column that has any.
+
+    Hugging Face takes a column's type from its first 10,000 rows, and fails if words come later.
+    """
+    first = {
+        next((at for at, cell in enumerate(column) if WORDS.search(str(cell or ""))), 0)
+        for column in zip(*rows, strict=True)
+    }
+    return [rows[at] for at in sorted(range(len(rows)), key=lambda at: at not in first)]
 
 
 def annotation(sample: Sample, categories: dict[str, int]) -> dict[str, Any]:

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from django.db.models import QuerySet
 from django.http import QueryDict
@@ -41,7 +41,7 @@ def read_box(posted: QueryDict) -> list[float]:
 def drawings(answers: QuerySet[Assignment]) -> defaultdict[int, list[Drawn]]:
     """What was drawn on each item, oldest first."""
     found = defaultdict(list)
-    rows = answers.order_by("pk").values_list("rater__pseudonym", "order", "answer")
+    rows: Any = answers.order_by("pk").values_list("rater__pseudonym", "order", "answer")
     for rater, (item,), (box,) in rows.iterator():
         if box is not None:
             found[item].append(Drawn(rater, box))

@@ -103,7 +103,7 @@ def evidence(clicks: Clicks) -> Callable[[Floats], Floats]:
         belonging = np.bincount(cell, own, cells).reshape(-1, 2)
         ratio = likelihood(belonging + prior, own)
         ratio /= likelihood(counts - belonging + prior[::-1], 1 - own)
-        return np.bincount(image, np.log(ratio), len(belief))
+        return np.bincount(image, np.log(ratio), len(belief)).astype(float, copy=False)
 
     return weigh
 

@@ -70,6 +70,13 @@ def test_a_category_tells_namesakes_apart_and_unknown_photos_are_reported():
     assert "1 on unknown photos, such as “b.jpg”" in said
 
 
+def test_a_folder_named_after_the_category_tells_namesakes_apart():
+    add_photo("flag", "2.jpg", marked(shade=10))
+    kite = add_photo("kite", "2.jpg", marked(shade=60))
+    bring(HEADER + "photos/kite/2.jpg,0,0,1,1")
+    assert Box.objects.get().image == kite.image
+
+
 @pytest.mark.parametrize(
     ("row", "cause"),
     [
@@ -77,6 +84,7 @@ def test_a_category_tells_namesakes_apart_and_unknown_photos_are_reported():
         ("kite/1.jpg,0.6,0,0.2,1", "Line 3 .* inside out"),
         ("kite/1.jpg,0,0,1.2,1", "Line 3 .* not inside the photo"),
         ("kite/1.jpg,10,10,90,90", "Line 2 .* others are in pixels"),
+        ("other/flag/a.jpg,0,0,1,1", "Line 3 .* fit the same photo"),
         ("kite/1.jpg,0,,1,1", "Line 3 .* y0 is empty"),
     ],
 )

@@ -38,6 +38,13 @@ def test_settled_photos_stop_being_shown_and_the_doubtful_one_goes_on(run):
     assert assigning.resume(newcomer(study)).order == [Item.objects.get(name=FIRST).pk]
 
 
+def test_a_settled_study_is_full_before_anyone_consents(run, client):
+    study = launch("cleanup", run=run.pk, quota=1)
+    assert "is full" not in client.get(f"/join/{study.code}/").text
+    work(study, belongs)
+    assert "is full" in client.get(f"/join/{study.code}/").text
+
+
 def test_a_photo_that_stays_in_doubt_gets_exactly_the_quota(run):
     study = launch("cleanup", run=run.pk, quota=6, consensus="majority")
     for turn in range(8):

@@ -10,6 +10,7 @@ from PIL import Image
 
 from evaluation.labeling.box_import import import_boxes
 from evaluation.labeling.dataset_files import folder_names
+from evaluation.labeling.datasets import telling_first
 from pipeline.errors import UserError
 from pipeline.models import Box, Layout
 from tests.evaluation.labeling.support import (
@@ -106,6 +107,11 @@ def test_our_own_exports_import_again_without_their_predicted_boxes(cleanup):
         Box.objects.all().delete()
         import_boxes(BytesIO(data), name)
         assert Box.objects.get().box == MARK
+
+
+def test_the_first_rows_show_every_columns_type():
+    table = [("7", ""), ("8", None), ("9", "Ann"), ("7", ""), ("cat", "")]
+    assert telling_first(table) == [table[at] for at in (2, 4, 0, 1, 3)]
 
 
 def test_a_dataset_of_nothing_is_refused(db):
