@@ -37,7 +37,7 @@ def import_votes(name: str, file: IO[bytes] | Path, author: str = "") -> Study:
         name=f"Unfinished import {secrets.token_hex(4)}",
         status=Study.Status.CLOSED,
         imported=True,
-        simulated=all(rater.startswith("simulated-") for rater in votes.raters),
+        simulated=all(rater.startswith("simulated-") for rater in votes.raters.names),
     )
     try:
         store(study, votes)
@@ -54,11 +54,13 @@ def import_votes(name: str, file: IO[bytes] | Path, author: str = "") -> Study:
 
 
 def store(study: Study, votes: VoteFile) -> None:
-    slots = colour_slots(list(votes.methods))
-    arms = create(Arm(study=study, label=label, slot=slots[label]) for label in votes.methods)
-    categories = create(StudyCategory(study=study, name=name) for name in votes.categories)
-    raters = create(Rater(study=study, pseudonym=name) for name in votes.raters)
-    items = create(Item(category_id=categories[at], name=name) for at, name in votes.items)
+    slots = colour_slots(votes.methods.names)
+    arms = create(Arm(study=study, label=label, slot=slots[label]) for label in slots)
+    categories = create(StudyCategory(study=study, name=name) for name in votes.categories.names)
+    raters = create(Rater(study=study, pseudonym=name) for name in votes.raters.names)
+    items = create(
+        Item(category_id=categories[at], name=votes.images.names[i]) for at, i in votes.items
+    )
     create(
         Entry(arm_id=arms[a], item_id=items[i], rank=rank) for (a, i), rank in votes.ranks.items()
     )

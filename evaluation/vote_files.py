@@ -7,6 +7,8 @@ from typing import IO
 
 from pipeline.errors import UserError
 from pipeline.models.photos import ALL_CATEGORIES
+from pipeline.sources.entries import storable
+from pipeline.sources.picks import plain_name
 from pipeline.sources.tables import Row, read_table
 
 ALIASES = {
@@ -23,26 +25,54 @@ Vote = tuple[bool, int | None, int, int]  # clicked, position, page and line
 
 
 @dataclass
+class Names:
+    """Numbers a column's names as they first appear. Spellings that differ by a slip are one."""
+
+    column: str
+    most: int
+    longest: int = LONGEST_NAME
+    any_case: bool = False
+    names: list[str] = field(default_factory=list)
+    numbers: dict[str, int] = field(default_factory=dict)  # as typed, and in plain form
+
+    def number(self, name: str, row: Row) -> int:
+        if name not in self.numbers:
+            plain = plain_name(name).casefold() if self.any_case else plain_name(name)
+            self.numbers[name] = self.numbers.setdefault(plain, len(self.names))
+            if self.numbers[name] == len(self.names):
+                self.add(storable(name), row)
+        return self.numbers[name]
+
+    def add(self, name: str, row: Row) -> None:
+        if not 0 < len(name) <= self.longest:
+            raise row.error(f"{self.column} needs a name of up to {self.longest} characters")
+        if len(self.names) == self.most:
+            raise row.error(f"{self.column} has over {self.most:,} different values; check them")
+        self.names.append(name)
+
+
 class VoteFile:
-    """Names are numbered in the order in which they first appear."""
+    def __init__(self, default_category: str) -> None:
+        self.default_category = default_category
+        self.categories = Names("category", MOST_CATEGORIES, any_case=True)
+        self.methods = Names("method", MOST_METHODS, any_case=True)
+        self.raters = Names("rater", MOST_VOTES)
+        self.images = Names("image", MOST_VOTES, longest=2000)
+        self.items: dict[tuple[int, int], int] = {}  # by category and image
+        self.ranks: dict[tuple[int, int], int | None] = {}  # by method and item
+        # By rater and category, then by item.
+        self.votes: dict[tuple[int, int], dict[int, Vote]] = defaultdict(dict)
 
-    categories: dict[str, int] = field(default_factory=dict)
-    methods: dict[str, int] = field(default_factory=dict)
-    raters: dict[str, int] = field(default_factory=dict)
-    items: dict[tuple[int, str], int] = field(default_factory=dict)  # by category and name
-    ranks: dict[tuple[int, int], int | None] = field(default_factory=dict)  # by method and item
-    # By rater and category, then by item.
-    votes: dict[tuple[int, int], dict[int, Vote]] = field(default_factory=lambda: defaultdict(dict))
-
-    def add(self, row: Row, default_category: str) -> None:
-        name = row.text("category") if "category" in row.table.columns else default_category
+    def add(self, row: Row) -> None:
+        name = row.text("category") if "category" in row.table.columns else self.default_category
         if name == ALL_CATEGORIES:
             raise row.error(f"{name} stands for every category in results; use another name")
-        category = numbered(self.categories, name, row, "category", MOST_CATEGORIES)
-        rater = numbered(self.raters, row.text("rater"), row, "rater", MOST_VOTES)
-        item = self.items.setdefault((category, row.text("image", 2000)), len(self.items))
+        category = self.categories.number(name, row)
+        rater = self.raters.number(row.text("rater"), row)
+        image = self.images.number(row.text("image"), row)
+        item = self.items.setdefault((category, image), len(self.items))
         if label := row.get("method"):
-            pick = numbered(self.methods, label, row, "method", MOST_METHODS), item
+            pick = self.methods.number(label, row), item
             if pick not in self.ranks:
                 self.ranks[pick] = count(row, "rank") or None
         vote = (row.flag("clicked"), count(row, "position"), count(row, "page") or 0, row.line)
@@ -57,24 +87,14 @@ class VoteFile:
 def read_votes(file: IO[bytes] | Path, default_category: str) -> VoteFile:
     """Read every row. A repeated vote counts once, as when two methods picked its photo."""
     optional = ["category", "method", "position", "page", "rank"]
-    table, votes = read_table(file, list(ALIASES), optional, ALIASES), VoteFile()
+    table, votes = read_table(file, list(ALIASES), optional, ALIASES), VoteFile(default_category)
     for number, row in enumerate(table):
         if number == MOST_VOTES:
             raise UserError(f"{table.name} has more than {MOST_VOTES:,} rows; split it.")
-        votes.add(row, default_category)
+        votes.add(row)
     if not votes.items:
         raise UserError(f"{table.name} has no votes below its header; add some rows.")
     return votes
-
-
-def numbered(known: dict[str, int], name: str, row: Row, column: str, most: int) -> int:
-    if name not in known:
-        if len(name) > LONGEST_NAME:
-            raise row.error(f"{column} is longer than {LONGEST_NAME} characters; shorten it")
-        if len(known) == most:
-            raise row.error(f"{column} has more than {most:,} different values; check that column")
-        known[name] = len(known)
-    return known[name]
 
 
 def count(row: Row, column: str) -> int | None:

@@ -1,6 +1,5 @@
 """Anybody's method: uploaded picks become finished runs, and their photos stay out of the pool."""
 
-import unicodedata
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
@@ -23,7 +22,7 @@ from pipeline.methods.base import Group, Selection, store_selection
 from pipeline.models import Category, Job, Photo, Run
 from pipeline.sources.entries import NOWHERE, Place
 from pipeline.sources.folders import walk
-from pipeline.sources.picks import Pick, picks_in_file, picks_in_tree
+from pipeline.sources.picks import Pick, picks_in_file, picks_in_tree, plain_name
 from pipeline.sources.places import Shelf
 from pipeline.vision.decode import BadPhoto
 from pipeline.vision.fingerprint import fingerprinted
@@ -43,10 +42,12 @@ class Upload:
     lists: dict[str, dict[str, dict[str, str]]] = field(default_factory=lambda: defaultdict(dict))
     files: dict[str, tuple[NewImage, Place]] = field(default_factory=dict)  # by hash
     sources: dict[str, dict[str, str]] = field(default_factory=dict)
+    spellings: dict[str, str] = field(default_factory=dict)  # of methods, as first typed
 
     def add(self, pick: Pick, category: str) -> None:
         # Under a built-in's name, the picks would pass for that method's latest run.
         method = f"{pick.method} (uploaded)" if pick.method in METHODS else pick.method
+        method = self.spellings.setdefault(pick.method.casefold(), method)
         sha256 = self.find(pick, category) if pick.place.kind == NOWHERE else self.read(pick)
         self.lists[category].setdefault(method, {}).setdefault(sha256, pick.source)
 
@@ -73,7 +74,7 @@ class Upload:
 
 
 def plain(path: str) -> str:
-    return unicodedata.normalize("NFC", path).replace("\\", "/").removeprefix("./")
+    return plain_name(path).replace("\\", "/").removeprefix("./")
 
 
 @contextmanager

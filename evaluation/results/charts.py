@@ -43,7 +43,7 @@ def draw_scores(results: Results, figure: "Figure") -> None:
         draw_groups(results, axes, arms, groups[row * across : (row + 1) * across], across)
         name_groups(axes, groups[row * across : (row + 1) * across], (width - 1.3) / across)
     handles = figure.axes[0].containers[: len(arms)]
-    figure.legend(handles, names, loc="outside upper center", ncols=columns)
+    figure.legend(handles, names, loc="outside upper left", ncols=columns)
     return None
 
 

@@ -52,7 +52,9 @@ def material(results: Results) -> Iterator[str]:
     if study.imported:
         yield "The votes were collected elsewhere and imported."
     elif study.instructions:
-        yield f"The instructions read: “{' '.join(study.instructions.split())}”"
+        lines = filter(None, (line.strip("- \r") for line in study.instructions.splitlines()))
+        text = " ".join(line if line[-1] in ".:?!" else f"{line}." for line in lines)
+        yield f"The instructions read: “{text.replace('{category}', '[category]')}”"
 
 
 def method(arm: Arm) -> str:

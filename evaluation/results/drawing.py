@@ -43,6 +43,13 @@ STYLE: dict[Any, Any] = {
     "svg.hashsalt": "iconic",
     "savefig.dpi": 200,
 }
+STAMP: dict[str, Any] = {
+    "ha": "center",
+    "va": "center",
+    "size": 16,
+    "color": "#a8261b",
+    "bbox": {"facecolor": "#ffffffb0", "edgecolor": "#a8261b"},
+}
 _drawing = threading.Lock()  # Matplotlib's settings are global
 
 
@@ -74,7 +81,7 @@ def render(chart: Chart, results: Results, format: str) -> bytes:
         figure = Figure(layout="constrained")
         chart.draw(results, figure)
         if results.study.simulated:
-            figure.suptitle("Simulated raters, not people", color="#b3261e", size=9)
+            figure.text(0.5, 0.5, "Simulated raters", **STAMP)
         figure.savefig(file, format=format)
     return file.getvalue()
 

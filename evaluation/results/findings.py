@@ -9,6 +9,8 @@ from evaluation.stats.intervals import LEVEL, Estimate, holm
 from evaluation.stats.rates import Rates, Score
 from pipeline.models.photos import ALL_CATEGORIES
 
+FEW_CATEGORIES = 4
+
 
 @dataclass(frozen=True)
 class Comparison:
@@ -22,6 +24,10 @@ class Comparison:
     @property
     def clear(self) -> bool:
         return self.p is not None and self.p < LEVEL
+
+    @property
+    def wins(self) -> bool:
+        return self.clear and self.difference.value > 0
 
     def reversed(self) -> "Comparison":
         old = self.difference
@@ -60,30 +66,51 @@ def headline(results: Results) -> str:
     if len(scored) == 1:
         arm, score = scored[0]
         return f"Only “{arm}” has votes: its click rate is {percent_in_words(score.rate)}."
-    return verdict(comparisons(results.rates, results.arms), "click rate")
+    compared = comparisons(results.rates, results.arms)
+    return leads_in_a_few(results, compared) or verdict(compared, "click rate")
+
+
+def leads_in_a_few(results: Results, compared: list[Comparison]) -> str:
+    """With few categories, a method can win clearly in each and still be unproven beyond them."""
+    categories = list(results.clicks.by_category)
+    if not compared or not 1 < len(categories) <= FEW_CATEGORIES or (top := closest(compared)).wins:
+        return ""
+    for category in categories:
+        within = comparisons(results.rates, results.arms, category)
+        if not within or not (local := closest(within)).wins or local.method != top.method:
+            return ""
+    return (
+        f"“{top.method}” leads in each of these {len(categories)} categories, but they are too few "
+        f"to tell whether it would in others: overall, its click rate is above that of "
+        f"“{top.baseline}” by {points_in_words(top.difference)}."
+    )
+
+
+def closest(compared: list[Comparison]) -> Comparison:
+    """The leader against the rival that is hardest to rule out."""
+    both_ways = [*compared, *(comparison.reversed() for comparison in compared)]
+    both_ways.sort(key=lambda comparison: comparison.difference.value)
+    # The leader is the method whose narrowest margin is the widest.
+    leader = list(dict.fromkeys(comparison.method for comparison in both_ways))[-1]
+    return min((each for each in both_ways if each.method == leader), key=lambda each: each.wins)
 
 
 def verdict(compared: list[Comparison], measure: str) -> str:
     """Say which method leads in `measure`, or that the votes cannot tell."""
     if not compared:
         return "The methods cannot be compared, since no category has votes for two of them."
-    both_ways = [*compared, *(comparison.reversed() for comparison in compared)]
-    both_ways.sort(key=lambda comparison: comparison.difference.value)
-    # The leader is the method whose narrowest margin is the widest.
-    leader = list(dict.fromkeys(comparison.method for comparison in both_ways))[-1]
-    margins = [comparison for comparison in both_ways if comparison.method == leader]
-    doubtful = [margin for margin in margins if not margin.clear or margin.difference.value < 0]
-    nearest = (doubtful or margins)[0]
-    rival, gap = nearest.baseline, points_in_words(nearest.difference)
-    if not doubtful:
+    top = closest(compared)
+    leader, rival, gap = top.method, top.baseline, points_in_words(top.difference)
+    if top.wins:
         return f"“{leader}” leads: its {measure} is above that of “{rival}” by {gap}."
-    if nearest.p is None:
+    if top.p is None:
         gap += ", and an interval needs at least two raters and two photos for each method"
-    elif (nearest.difference.p or 0) < LEVEL:
+    elif top.p >= LEVEL > (top.difference.p or 0):
         gap += f", which could be chance among {len(compared)} comparisons"
+    state = "the first is ahead" if top.difference.value >= 0.0005 else "they differ"
     return (
         f"The data cannot tell yet whether “{leader}” or “{rival}” is better: "
-        f"they differ in {measure} by {gap}."
+        f"{state} in {measure} by {gap}."
     )
 
 

@@ -1,5 +1,6 @@
 """Anybody's picks: a table of `category,method,file`, or photos in `method/category/` folders."""
 
+import unicodedata
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -92,8 +93,13 @@ def picks_in_folders(photos: Tree, name: str, shelf: Shelf) -> list[Pick]:
     return picks
 
 
+def plain_name(text: str) -> str:
+    """One form for names that look alike: accents composed, and spaces single and ordinary."""
+    return " ".join(unicodedata.normalize("NFC", storable(text)).split())
+
+
 def checked(pick: Pick) -> Pick:
-    method = " ".join(storable(pick.method).split())
+    method = plain_name(pick.method)
     if not 0 < len(method) <= LONGEST_METHOD:
         raise pick.error(f"give the method a name of up to {LONGEST_METHOD} characters")
     try:

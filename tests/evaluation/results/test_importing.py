@@ -50,7 +50,7 @@ def test_positions_are_kept_only_if_they_are_places_on_a_page(imported, given, k
         (("", "c", "b", "x", 1), "Line 3 .* rater is empty"),
         (("r", "c", "a", "y", 0), "Line 3 .* other way on a on line 2"),
         (("r", "(all)", "b", "x", 1), "Line 3 .* every category"),
-        (("r", "c", "b", "x" * 201, 1), "Line 3 .* method is longer"),
+        (("r", "c", "b", "x" * 201, 1), "Line 3 .* method needs a name of up to 200"),
     ],
 )
 def test_a_bad_row_is_named_and_nothing_is_imported(imported, row, cause):
@@ -80,3 +80,13 @@ def test_browser_import_leads_to_the_results(admin_client):
     response = admin_client.post(url, {"name": "mine", "file": file}, follow=True)
     assert "name no method" in response.text
     assert Study.objects.get().raters.get().pseudonym == "Zoë"
+
+
+def test_a_category_or_method_in_another_letter_case_is_the_same_one(imported):
+    study = imported([("r", "horse", "a", "Mine", 1), ("s", "Horse", "a", "mine", 0)])
+    assert [row[1:4] for row in votes(study)] == [("horse", "a", "Mine")] * 2
+
+
+def test_other_forms_of_accents_and_spaces_name_the_same_thing(imported):
+    study = imported([("Zoë", "c", "a b", "é", 1), ("Zoe\u0308", "c\0", "a\xa0b", "e\u0301", 1)])
+    assert votes(study) == [("Zoë", "c", "a b", "é", 1, None)]

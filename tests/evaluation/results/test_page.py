@@ -110,3 +110,14 @@ def test_plan_gives_pages_minutes_and_the_detectable_difference():
     plan = describe_plan(picks, raters=20, pages=340, minutes=170)
     assert all(fact in plan for fact in ("340 pages", "170 min", "12 percentage points"))
     assert "too small" in describe_plan(picks, raters=1, pages=17, minutes=9)
+
+
+def test_a_clear_lead_in_two_categories_is_not_claimed_for_others(imported):
+    good = {("a", "mine"): 20, ("a", "other"): 0, ("b", "mine"): 15, ("b", "other"): 5}
+    study = imported(
+        (rater, category, f"{method}{image}", method, int(image < count))
+        for rater in "rs"
+        for (category, method), count in good.items()
+        for image in range(20)
+    )
+    assert headline(Results(study)).startswith("“mine” leads in each of these 2 categories, but")
