@@ -1,7 +1,7 @@
 """The charts of a rating study."""
 
 from math import ceil
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -25,7 +25,8 @@ MOST_DIFFERENCES = 45
 def draw_scores(results: Results, figure: "Figure") -> None:
     arms = [arm for arm, _ in scores(results)]
     if not arms:
-        return draw_nothing(figure, "No method has votes.")
+        draw_nothing(figure, "No method has votes.")
+        return
     groups = scopes(results)[len(results.categories) == 1 :]
     most = max(2, SLOTS_A_ROW // (len(arms) + 1))
     if len(groups) > most * MOST_ROWS:
@@ -42,9 +43,8 @@ def draw_scores(results: Results, figure: "Figure") -> None:
     for row, axes in enumerate(figure.subplots(rows, squeeze=False)[:, 0]):
         draw_groups(results, axes, arms, groups[row * across : (row + 1) * across], across)
         name_groups(axes, groups[row * across : (row + 1) * across], (width - 1.3) / across)
-    handles = figure.axes[0].containers[: len(arms)]
+    handles: list[Any] = figure.axes[0].containers[: len(arms)]
     figure.legend(handles, names, loc="outside upper left", ncols=columns)
-    return None
 
 
 def draw_groups(
@@ -60,16 +60,18 @@ def draw_groups(
     ]
     for arm in arms:
         own = [(x, rate.value) for x, other, rate in bars if other == arm] or [(0, 0)]
-        axes.bar(*zip(*own, strict=True), width * 0.92, color=colour(arm), hatch=hatch(arm))
-    whiskers = [x for x, _, _ in bars], *ends([rate for _, _, rate in bars])
-    axes.vlines(*whiskers, "#ffffff99", linewidth=2)  # so that they show on dark bars
-    axes.vlines(*whiskers, INK, linewidth=0.9)
+        places, heights = zip(*own, strict=True)
+        axes.bar(places, heights, width * 0.92, color=colour(arm), hatch=hatch(arm))
+    middles, (low, high) = [x for x, _, _ in bars], ends([rate for _, _, rate in bars])
+    axes.vlines(middles, low, high, "#ffffff99", linewidth=2)  # so that they show on dark bars
+    axes.vlines(middles, low, high, INK, linewidth=0.9)
     if groups[0][0] is None:
         axes.axvspan(-0.5, 0.5, color="#f1f1f1", zorder=0)
     axes.set_xlim(-0.5, room - 0.5)
     rate_axis(axes)
     if raters := votes_a_photo(results):
-        paper = axes.secondary_yaxis("right", (lambda y: y * raters, lambda y: y / raters))
+        scale: Any = (lambda rate: rate * raters, lambda score: score / raters)
+        paper = axes.secondary_yaxis("right", scale)
         paper.locator_params("y", nbins=5, integer=True)
         paper.set_ylabel(f"Score: clicks a photo, out of {raters:,}")
 
@@ -95,33 +97,35 @@ def votes_a_photo(results: Results) -> int | None:
 def draw_differences(results: Results, figure: "Figure") -> None:
     compared = comparisons(results.rates, results.arms)
     if not compared:
-        return draw_nothing(figure, "No two methods have votes in one category.")
+        draw_nothing(figure, "No two methods have votes in one category.")
+        return
     if len(compared) > MOST_DIFFERENCES:
         compared = [found for found in compared if found.method == compared[0].method]
     figure.set_size_inches(6.5, 1 + 0.36 * len(compared))
     axes, places = figure.subplots(), range(len(compared))
     differences = [found.difference for found in compared]
     axes.axvline(0, color="#888888", linewidth=0.8)
-    axes.hlines(places, *(100 * ends(differences)), INK, linewidth=1.2)
+    low, high = 100 * ends(differences)
+    axes.hlines(places, low, high, INK, linewidth=1.2)
     axes.plot([100 * difference.value for difference in differences], places, "o", color=INK)
     names = [f"{label(c.method.label, 26, 1)} − {label(c.baseline.label, 26, 1)}" for c in compared]
     axes.set_yticks(places, names)
     axes.set_ylim(len(compared) - 0.5, -0.5)
     axes.set_xlabel("Difference in click rate, percentage points")
-    return None
 
 
 def draw_positions(results: Results, figure: "Figure") -> None:
     rows = by_position(results.votes.position, results.clicks.clicked)
     if not rows:
-        return draw_nothing(figure, "No vote has a known position.")
+        draw_nothing(figure, "No vote has a known position.")
+        return
     figure.set_size_inches(6.5, 2.6)
     axes, (places, _, rates) = figure.subplots(), zip(*rows, strict=True)
     axes.fill_between(places, *ends(list(rates)), color="#d5d5d5", linewidth=0)
     axes.plot(places, [rate.value for rate in rates], ".-", color=INK, linewidth=1, markersize=3)
     axes.set_xlabel("Position on the page")
     axes.locator_params("x", integer=True)
-    return rate_axis(axes)
+    rate_axis(axes)
 
 
 def ends(estimates: list[Estimate]) -> np.ndarray:

@@ -91,7 +91,7 @@ def raters(results: Results) -> Iterator[str]:
     ways = answers.order_by().values_list("rater__recruited", flat=True).distinct()
     how = "" if study.simulated else f", recruited {listed(sorted(RECRUITED[w] for w in ways))},"
     days = " to ".join(dict.fromkeys(f"{found[end]:%Y-%m-%d}" for end in ("first", "last")))
-    seconds = list(answers.filter(seconds__isnull=False).values_list("seconds", flat=True))
+    seconds = [time for time in answers.values_list("seconds", flat=True) if time is not None]
     pace = f", in a median of {median(seconds):.0f} s a page" if seconds else ""
     yield f"In all, {people}{how} answered {counted(found['pages'], 'page')} ({days}, UTC){pace}."
     if late := answers.filter(late=True).count():

@@ -89,11 +89,11 @@ class Results:
         pages, lengths, shown, ticks = [], [], array("q"), array("b")
         answers = self.study.answers(everyone=self.everyone).order_by("pk")
         rows = answers.values_list("order", "answer", "rater__pseudonym", "number")
-        for order, answer, *page in rows.iterator():
-            pages.append(Page(*page))
+        for order, answer, name, number in rows.iterator():
+            pages.append(Page(name, number))
             lengths.append(len(order))
             shown.extend(order)
-            ticks.extend([UNSEEN if tick is None else tick for tick in answer])
+            ticks.extend([UNSEEN if tick is None else tick for tick in answer or ()])
 
         page_of = np.repeat(np.arange(len(pages), dtype=np.int32), lengths)
         seen = np.flatnonzero(np.asarray(ticks) != UNSEEN)

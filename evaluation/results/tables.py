@@ -77,7 +77,7 @@ def image_rows(results: Results) -> Rows:
     shown, chosen = results.clicks.shown.tolist(), results.clicks.chosen.tolist()
     for at, item in enumerate(results.items):
         category = results.categories[results.category[at]].name
-        picks = [
+        picks: list[tuple[str | None, int | None]] = [
             (arm.label, int(results.rank[at, index]) or None)
             for index, arm in enumerate(results.arms)
             if results.picked[at, index]

@@ -29,7 +29,7 @@ def in_batches(votes: Indices, *columns: np.ndarray) -> Rows:
 
 def vote_rows(results: Results) -> Rows:
     votes, clicks, items = results.votes, results.clicks, results.items
-    unpicked = ~results.picked.any(axis=1)
+    unpicked = results.picked.sum(axis=1) == 0
     methods = [
         *zip((arm.label for arm in results.arms), results.picked.T, results.rank.T, strict=True),
         (None, unpicked, np.zeros(len(items), dtype=int)),

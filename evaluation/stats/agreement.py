@@ -56,7 +56,7 @@ def _rater_sums(clicks: Clicks, sums: Floats) -> Floats:
     no, yes = (sums - _sums(clicks.shown - 1, clicks.chosen - click) for click in (0, 1))
     vote = clicks.image + clicks.clicked * len(clicks.category)
     lost = np.stack([np.bincount(clicks.rater, row[vote]) for row in np.hstack([no, yes])])
-    return lost[:, lost[0] > 0]
+    return lost[:, lost[0] > 0].astype(float)
 
 
 def _alpha(sums: Floats) -> Floats:

@@ -119,8 +119,8 @@ class _Category:
         rates, images = self.rates[methods], self.images[methods]
         weight = picked @ (signs / self.votes[methods])
         shares = weight[clicks.image] * self.residuals
-        voted = np.bincount(clicks.rater, picked.any(axis=1)[clicks.image]) > 0
-        by_rater = np.bincount(clicks.rater, shares)[voted]
+        voted = np.bincount(clicks.rater, picked.sum(axis=1)[clicks.image]) > 0
+        by_rater = np.bincount(clicks.rater, shares)[voted].astype(float)
         # As if one image had moved half-way to the far end of the scale.
         least = float((np.maximum(rates, 1 - rates) / 2 / images).max()) ** 2
         spread = None

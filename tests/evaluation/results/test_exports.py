@@ -17,7 +17,7 @@ from evaluation.importing import import_votes
 from evaluation.models import Assignment, Item, Rater
 from evaluation.results import Results, formats, latex
 from evaluation.results.exports import describe, export
-from evaluation.running import plan_tasks
+from evaluation.running import withdraw
 from pipeline.errors import UserError
 from tests.support import make_category, make_run
 
@@ -41,8 +41,7 @@ def rated(db):
         make_run(category, "full", photos[:5])
         make_run(category, "mine", photos[3:])
     study = create_from_options("rated")
-    Item.objects.filter(name="tulip-001.jpg").update(withdrawn=True)
-    plan_tasks(study)
+    withdraw(Item.objects.get(name="tulip-001.jpg"), True)
     rng = np.random.default_rng(0)
     for index in range(5):
         rater = Rater.objects.create(study=study, pseudonym=f"r{index}", excluded=index == 4)
