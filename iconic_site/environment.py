@@ -62,8 +62,17 @@ def postgres() -> dict[str, Any] | None:
 
 
 def redis_url() -> str:
-    parts = url("REDIS_URL", "redis://:password@host:6379/0", "redis", "rediss", "unix")
-    return os.environ["REDIS_URL"].strip() if parts else ""
+    name, example = "REDIS_URL", "redis://:password@host:6379/0"
+    if not url(name, example, "redis", "rediss", "unix"):
+        return ""
+    from redis import ConnectionPool
+
+    text = os.environ[name].strip()
+    try:
+        ConnectionPool.from_url(text).make_connection()  # reads the options; connects nowhere
+    except (TypeError, ValueError):
+        raise malformed(name, example) from None
+    return text
 
 
 def bucket() -> dict[str, Any] | None:

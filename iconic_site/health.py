@@ -20,7 +20,7 @@ CHECKS: dict[str, Callable[[], object]] = {
     "database": lambda: Job.objects.exists() in (True, False),
     "queue": jobs.queue_answers,
     "storage": store.answers,
-    "disk": disk.has_room,
+    "disk": disk.has_room_for_jobs,
 }
 
 

@@ -49,7 +49,8 @@ def serving(host: str, port: int, workers: int | None) -> Iterator[Supervisor]:
     with listen(host, port) as listener, supervising(workers) as supervisor:
         name = f"[{host}]" if ":" in host else host
         everywhere = host in EVERY_ADDRESS
-        remember_address(f"http://{LOOPBACK if everywhere else name}:{listener.getsockname()[1]}")
+        port = listener.getsockname()[1]
+        remember_address(settings.PUBLIC_URL or f"http://{LOOPBACK if everywhere else name}:{port}")
         allowed = supervisor.environment.get("ICONIC_ALLOWED_HOSTS", "")
         supervisor.environment["ICONIC_ALLOWED_HOSTS"] = f"{allowed} {name}"
         supervisor.start(
@@ -58,7 +59,7 @@ def serving(host: str, port: int, workers: int | None) -> Iterator[Supervisor]:
             *("--bind", f"fd://{listener.fileno()}", "--workers", str(min(core_count(), 8))),
             sockets=[listener.fileno()],
         )
-        log.info("Serving on port %s", listener.getsockname()[1])
+        log.info("Serving on port %s", port)
         print(f"Data and log: {settings.DATA_DIR}", file=sys.stderr)
         yield supervisor
         log.info("Stopping")

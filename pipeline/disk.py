@@ -1,7 +1,7 @@
 """A full disk: recognising one, and keeping some space in hand for when it comes.
 
-The database is usually on the disk that fills. Jobs work only while a reserve file is in place,
-and giving it up leaves room to record their failure and to go on saving raters' answers.
+The database is usually on the disk that fills. Jobs stop a margin short of filling it. If it
+fills anyway, giving up a reserve file leaves room to record their failure and save raters' answers.
 """
 
 import errno
@@ -10,12 +10,11 @@ import shutil
 from pathlib import Path
 
 from django.conf import settings
-from filelock import FileLock
 
 log = logging.getLogger(__name__)
 
 FULL = "The disk is full; free some space, then retry."
-RESERVE_BYTES = 16 << 20
+RESERVE_BYTES, MARGIN_BYTES = 16_000_000, 200_000_000
 CODES = {
     "errno": (errno.ENOSPC, errno.EDQUOT, errno.EFBIG),
     "sqlite_errorname": ("SQLITE_FULL", "SQLITE_IOERR_WRITE", "SQLITE_IOERR_SHMSIZE"),
@@ -44,15 +43,18 @@ def has_room() -> bool:
     return shutil.disk_usage(settings.DATA_DIR).free > reserve_size() // 4
 
 
+def has_room_for_jobs() -> bool:
+    usage = shutil.disk_usage(settings.DATA_DIR)
+    owed = 0 if reserve_file().exists() else reserve_size()
+    return usage.free - owed > min(MARGIN_BYTES, usage.total // 20)
+
+
 def hold_reserve() -> None:
-    """Put the reserve in place, or raise the OSError of a full disk."""
-    if reserve_file().exists():
-        return
-    with FileLock(settings.DATA_DIR / "reserve.lock"):
-        if not reserve_file().exists():
-            if shutil.disk_usage(settings.DATA_DIR).free < 1.5 * reserve_size():
-                raise OSError(errno.ENOSPC, "No space left on device")
-            reserve_file().write_bytes(bytes(reserve_size()))
+    """Put the reserve in place, or raise the OSError of a disk that is full or nearly so."""
+    if not has_room_for_jobs():
+        raise OSError(errno.ENOSPC, "Too little space left on device")
+    if not reserve_file().exists():
+        reserve_file().write_bytes(bytes(reserve_size()))
 
 
 def spend_reserve() -> None:

@@ -83,10 +83,17 @@ def unpack(path: Path, database: Path) -> tuple[str, int]:
         names, lacking = set(archive.namelist()), 0
         for sha256 in tqdm(originals, unit=" photos", leave=False, disable=None):
             if (name := store.original_name(sha256)) in names:
-                store.save_original(sha256, archive.read(name))
+                put_back(sha256, archive.read(name))
             else:
                 lacking += not store.has_original(sha256)
     return held, lacking
+
+
+def put_back(sha256: str, data: bytes) -> None:
+    with suppress(FileNotFoundError):
+        if store.read_original(sha256) == data:
+            return
+    store.save_original(sha256, data)
 
 
 def prepare(database: Path) -> tuple[str, list[str]]:

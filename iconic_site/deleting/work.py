@@ -134,9 +134,10 @@ def plan_files(job: Deletion) -> Iterator[list[str]]:
 
 def free_files(share: Share) -> None:
     """Rows go first, so that none is ever left without its file."""
-    for batch in batched(share.items, IMAGES_AT_ONCE):
+    for done, batch in enumerate(batched(share.items, IMAGES_AT_ONCE)):
         with writing(share):
             unused_images().filter(sha256__in=batch).only("pk").delete()
+            share.report(done * IMAGES_AT_ONCE, len(share.items))
         kept = Image.objects.filter(sha256__in=batch).values_list("sha256", flat=True)
         for sha256 in set(batch) - set(kept):
             store.delete(sha256)

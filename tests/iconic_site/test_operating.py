@@ -26,6 +26,7 @@ READERS = {
         ("DATABASE_URL", "postgres://me:hunter2@host:port/iconic"),
         ("DATABASE_URL", "postgres://me:hunter2@host"),
         ("REDIS_URL", "localhost:6379"),
+        ("REDIS_URL", "redis://:hunter2@host/0?colour=red"),
         ("ICONIC_S3_URL", "s3://bucket"),
         ("ICONIC_S3_URL", "https://s3.example.org"),
     ],

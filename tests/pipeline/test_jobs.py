@@ -1,10 +1,12 @@
+import shutil
 from datetime import timedelta
+from types import SimpleNamespace
 
 import pytest
 from django.db import OperationalError
 from django.db.models.functions import Now
 
-from pipeline import jobs, recovery, stages
+from pipeline import disk, jobs, recovery, stages
 from pipeline.errors import UserError
 from pipeline.methods import METHODS
 from pipeline.methods.base import Method
@@ -90,7 +92,7 @@ def test_only_a_silent_workers_chunk_is_released(counting):
 
 
 def test_worker_that_was_given_up_for_dead_cannot_store_its_result(counting):
-    run, chunks = planned()
+    _, chunks = planned()
     late = stages.claim(chunks[0].pk, "late")
     stages.release(Chunk.objects.all())
     stages.claim(chunks[0].pk, "successor")
@@ -117,6 +119,17 @@ def test_retry_goes_on_from_the_finished_chunks(counting):
     jobs.retry(run)
     work_off(run)
     assert (run.status, run.error, counting.handled) == ("done", "", [0, 1, 2, 3, 4, 5])
+
+
+def test_job_stops_short_of_filling_the_disk_and_can_be_retried(counting, monkeypatch):
+    usage = SimpleNamespace(total=10**12, free=10**8)
+    monkeypatch.setattr(shutil, "disk_usage", lambda path: usage)
+    work_off(run := launch())
+    assert (run.error, counting.handled) == (disk.FULL, [])
+    usage.free = 10**9
+    jobs.retry(run)
+    work_off(run)
+    assert run.status == "done"
 
 
 def test_finished_job_can_be_neither_cancelled_nor_retried(counting):
