@@ -76,7 +76,7 @@ class ArmsForm(forms.Form):
     def suggest(self, categories: list[Category]) -> None:
         """Start from the methods that ran widely, and the categories that have all of them."""
         run = str(self.initial.get("run", ""))[:18]
-        of_run = Category.objects.filter(runs=run) if run.isdecimal() else []
+        of_run = Category.objects.filter(runs=int(run)) if run.isdecimal() else []
         named = self.initial.get("categories") or list(of_run)
         pool = named or [one for one in categories if not one.is_sample] or categories
         reach = {

@@ -3,6 +3,7 @@
 import random
 from collections import defaultdict
 from dataclasses import dataclass
+from typing import Any
 
 from django.db.models import Count, Q, QuerySet, Sum
 
@@ -52,7 +53,7 @@ def check_word(study: Study, number: int) -> str:
 def conduct(study: Study, rater: Rater | None = None) -> defaultdict[int, Conduct]:
     """Everybody's conduct, or one rater's, by rater id."""
     answers = rater.assignments.exclude(submitted=None) if rater else study.answers(everyone=True)
-    sums = answers.values("rater").annotate(
+    sums: Any = answers.values("rater").annotate(
         pages=Count("pk"),
         seconds=Sum("seconds"),
         hasty_pages=Count("pk", filter=Q(hasty=True)),
@@ -61,8 +62,8 @@ def conduct(study: Study, rater: Rater | None = None) -> defaultdict[int, Conduc
         checks=Count("attentive"),
         failed_checks=Count("pk", filter=Q(attentive=False)),
     )
-    found = defaultdict(Conduct)
-    for row in map(dict, sums):
+    found: defaultdict[int, Conduct] = defaultdict(Conduct)
+    for row in sums:
         pk = row.pop("rater")
         found[pk] = Conduct(**row)
     mark_known_answers(study, answers, found)
@@ -76,7 +77,7 @@ def mark_known_answers(
     if not (known := dict(items.values_list("pk", "known"))):
         return
     for rater, order, answer in answers.values_list("rater", "order", "answer").iterator():
-        for item, vote in zip(order, answer, strict=True):
+        for item, vote in zip(order, answer or [], strict=True):
             if item in known and vote is not None:
                 found[rater].known += 1
                 found[rater].known_right += bool(vote) == known[item]

@@ -1,6 +1,7 @@
 """A study's life: draft, open, paused, closed. Every change goes into its log."""
 
-from django.db.models import F
+from django.db.models import F, TextField
+from django.db.models.functions import Cast, Length
 from django.utils import timezone
 
 from evaluation import slots
@@ -8,6 +9,7 @@ from evaluation.forms import OPEN_TO_CHANGE, SettingsForm
 from evaluation.kinds import kind_of
 from evaluation.models import Event, Item, Study, Task
 from evaluation.models.studies import MOST_RATERS
+from pipeline.bulk import batched
 from pipeline.errors import UserError
 
 Status = Study.Status
@@ -19,11 +21,8 @@ def log(study: Study, text: str, author: str = "") -> None:
 
 def plan_tasks(study: Study) -> None:
     kind = kind_of(study)
-    tasks = [] if kind.on_demand else list(kind.plan(study))
-    with slots.locked(study):
-        require_draft(study)
-        study.tasks.all().delete()
-        Task.objects.bulk_create(tasks, batch_size=1_000)
+    for batch in batched([] if kind.on_demand else list(kind.plan(study)), 1_000):
+        Task.objects.bulk_create(batch)
 
 
 def require_draft(study: Study) -> None:
@@ -86,7 +85,7 @@ def save_settings(form: SettingsForm, author: str) -> None:
             require_draft(study)
         study.save(update_fields=list(form.fields))
         if "quota" in form.changed_data:
-            plan_tasks(study)
+            study.tasks.update(quota=study.quota)
         if changed := ", ".join(str(form[name].label).lower() for name in form.changed_data):
             log(study, f"Changed settings: {changed}.", author)
 
@@ -103,9 +102,27 @@ def withdraw(item: Item, withdrawn: bool, author: str = "") -> None:
     with slots.locked(study):
         require_draft(study)
         item.withdrawn = withdrawn
-        item.save(update_fields=["withdrawn"])
-        log(study, f"{'Withdrew' if withdrawn else 'Put back'} {item} ({item.category}).", author)
-        plan_tasks(study)
+        if Item.objects.filter(pk=item.pk, withdrawn=not withdrawn).update(withdrawn=withdrawn):
+            verb = "Withdrew" if withdrawn else "Put back"
+            log(study, f"{verb} {item} ({item.category}).", author)
+            if not kind_of(study).on_demand:
+                (take_off_page if withdrawn else put_on_page)(item)
+
+
+def take_off_page(item: Item) -> None:
+    tasks = item.category.tasks.alias(text=Cast("items", TextField()))
+    for task in tasks.filter(text__contains=str(item.pk)):  # this only narrows the search
+        task.items = [pk for pk in task.items if pk != item.pk]
+        (task.save if task.items else task.delete)()
+
+
+def put_on_page(item: Item) -> None:
+    study, most = item.category.study, kind_of(item.category.study).page_size
+    task = item.category.tasks.order_by(Length(Cast("items", TextField()))).first()
+    if not task or len(task.items) == most:
+        task = Task(study=study, category=item.category, items=[], quota=study.quota)
+    task.items.append(item.pk)
+    task.save()
 
 
 def set_known_answer(item: Item, known: bool | None) -> None:

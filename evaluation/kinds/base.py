@@ -60,10 +60,7 @@ class Kind:
         return ""
 
     def plan(self, study: Study) -> Iterator[Task]:
-        """Deal each category's items over even pages, at random, so that no page is one arm's.
-
-        The tasks are unsaved. A draft is planned again whenever a photo is withdrawn.
-        """
+        """Deal each category's items over even, unsaved tasks at random, so none is one arm's."""
         items = Item.objects.filter(category__study=study, withdrawn=False)
         rows = items.order_by("category", "pk").values_list("category", "pk")
         for category, group in groupby(rows, itemgetter(0)):
@@ -120,11 +117,11 @@ class GridKind(Kind):
     """A page of photos, each of which is ticked or not."""
 
     template = "evaluation/rater/grid.html"
-    examples = (
+    examples: tuple[Drawing, ...] = (
         Drawing("large", True, "A house."),
         Drawing("other", False, "Not a house."),
     )
-    practice = (
+    practice: tuple[Drawing, ...] = (
         Drawing("tree", False, "This is a tree, not a house."),
         Drawing("cottage", True, "This is a house."),
         Drawing("other", False, "This is a boat, not a house."),

@@ -109,7 +109,7 @@ def receipt(rater: Rater, answered: int) -> HttpResponse:
     response = step(
         "receipt", study=rater.study, rater=rater, answered=answered, way_back=way_back, more=more
     )
-    if way_back:
+    if way_back and rater.recruited == rater.study.recruiting:
         response["Refresh"] = f"{RETURN_SECONDS}; url={iri_to_uri(way_back)}"
     return response
 

@@ -47,6 +47,16 @@ def test_withdrawn_photo_is_never_shown_and_the_results_say_so(admin_client, dra
     assert "1 photo was withdrawn" in admin_client.get(f"/studies/{draft.pk}/results/").text
 
 
+def test_photos_put_back_return_to_their_page(draft):
+    items = list(draft.categories.first().items.all())
+    for item in items:
+        running.withdraw(item, True)
+    assert draft.tasks.count() == 2
+    for item in items * 2:
+        running.withdraw(item, False)
+    assert sorted(items[0].category.tasks.get().items) == [item.pk for item in items]
+
+
 def test_launch_fixes_the_photos_rules_and_wording(admin_client, draft):
     form = values(admin_client.get(f"/studies/{draft.pk}/settings/").context["form"])
     form = {name: value for name, value in form.items() if value is not None}
