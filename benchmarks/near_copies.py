@@ -39,7 +39,7 @@ def report(label, files, prints, originals):
     found = find_copies(prints, files.__getitem__)
     right = sum(index % originals == other % originals for index, other in found.items())
     made = len(files) - originals
-    share = f"{right / made:.1%} of {made:,}" if made else ""
+    share = f"{right:,} of {made:,}" if made else ""
     print(f"| {label} | {share} | {len(found) - right} |", flush=True)
 
 

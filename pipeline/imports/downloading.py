@@ -2,7 +2,7 @@
 
 import threading
 from collections import Counter
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import suppress
 from queue import Empty, SimpleQueue
 
@@ -19,6 +19,7 @@ from pipeline.stages import Share
 from pipeline.vision.decode import BadPhoto
 
 AT_ONCE = 4
+REPORT_SECONDS = 1
 # A site that leaves this many links in a row unanswered is down, or the network is.
 OUTAGE = 12
 
@@ -28,7 +29,10 @@ State = Arrival.State
 def download(share: Share, arrivals: list[Arrival]) -> None:
     downloader = Downloader(share, arrivals)
     with ThreadPoolExecutor(AT_ONCE) as threads:
-        for thread in [threads.submit(downloader.run) for _ in range(AT_ONCE)]:
+        running = [threads.submit(downloader.run) for _ in range(AT_ONCE)]
+        while wait(running, timeout=REPORT_SECONDS).not_done:
+            downloader.report()
+        for thread in running:
             thread.result()
     with share.finishing():
         record(downloader.unavailable)
@@ -45,6 +49,13 @@ class Downloader:
         self.unavailable: list[Outcome] = []
         self.unanswered: Counter[str] = Counter()
         self.stopped = threading.Event()
+        self.decoding = threading.Lock()
+
+    def report(self) -> None:
+        """Reports keep a chunk from being taken for hung, so only a stuck decoder stops them."""
+        with self.decoding:
+            total = len(self.share.items)
+            self.share.report(max(0, total - self.queue.qsize() - AT_ONCE), total)
 
     def run(self) -> None:
         try:
@@ -61,7 +72,7 @@ class Downloader:
         own = [pk for pk, job, _ in rows if job == arrival.job_id]
         try:
             earlier = next((image for _, _, image in rows if image), None)
-            image = earlier or store_image(self._fetch(arrival.location)).pk
+            image = earlier or self._store(self._fetch(arrival.location))
             outcomes: list[Outcome] = [(State.STORED, image, "", pk) for pk in own]
         except BadPhoto as fault:
             outcomes = [(State.SKIPPED, None, str(fault), pk) for pk in own]
@@ -70,7 +81,10 @@ class Downloader:
                 return
         with self.share.holding():
             record(outcomes)
-            self.share.report(len(self.share.items) - self.queue.qsize(), len(self.share.items))
+
+    def _store(self, data: bytes) -> int:
+        with self.decoding:
+            return store_image(data).pk
 
     def _fetch(self, url: str) -> bytes:
         limit = self.service.downloads if self.service else download_limit(url)

@@ -25,11 +25,10 @@ def digest(data: bytes) -> str:
     return hashlib.sha256(data).hexdigest()
 
 
-def save_file(sha256: str, data: bytes) -> NewImage:
-    """Check that the bytes are a whole photo, or raise BadPhoto, and put them in storage."""
+def examine(sha256: str, data: bytes) -> NewImage:
+    """Describe a file, or raise BadPhoto if it is not a whole photo."""
     check_size(len(data))
     picture, width, height, format = fingerprinted(data)
-    store.save_original(sha256, data)
     return NewImage(sha256, width, height, len(data), format, picture.tobytes())
 
 
@@ -46,7 +45,9 @@ def store_image(data: bytes) -> Image:
     """The image with these bytes, stored if it is new. Raises BadPhoto, a UserError."""
     sha256 = digest(data)
     if not image_ids([sha256]):
-        register([save_file(sha256, data)])
+        new = examine(sha256, data)
+        store.save_original(sha256, data)
+        register([new])
     return Image.objects.get(sha256=sha256)
 
 

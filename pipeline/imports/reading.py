@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from pipeline import store
 from pipeline.bulk import batched
 from pipeline.imports import images, scratch
 from pipeline.imports.downloading import download
@@ -66,9 +67,12 @@ def _read_files(share: Share, entries: list[tuple[int, float, Place]]) -> None:
     new, bad = [], {}
     for sha256 in files.keys() - images.image_ids(files).keys():
         try:
-            new.append(images.save_file(sha256, files[sha256]))
+            new.append(images.examine(sha256, files[sha256]))
         except BadPhoto as fault:
             bad[sha256] = str(fault)
+    # A pass of its own: alternating with decoding slows both.
+    for image in new:
+        store.save_original(image.sha256, files[image.sha256])
     faults |= {pk: bad[sha256] for pk, sha256 in hashes.items() if sha256 in bad}
     with share.finishing():
         images.register(new)

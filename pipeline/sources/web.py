@@ -145,7 +145,7 @@ class Client:
                 )
                 return self._receive(response)
             except (HTTPError, OSError) as error:
-                if isinstance(error, SSLError) and "certificate" in str(error).lower():
+                if isinstance(error, SSLError) and "certificate" in repr(error).lower():
                     raise BadPhoto(
                         "Its site's certificate is not trusted; check the link."
                     ) from error

@@ -28,7 +28,7 @@ CLOSE_LOOKS = 3
 
 LOOK_SIDE = 128
 # The mismatch that a copy may show, in a plain picture and in one textured all over.
-ALTERED, SAVED_AGAIN, LOSSLESS = (1.0, 1.5), (0.05, 0.4), (0.0, 0.0)
+RESIZED, RECOMPRESSED, SAVED_AGAIN, LOSSLESS = (1.0, 2.2), (1.0, 1.5), (0.05, 0.4), (0.0, 0.0)
 YCBCR = np.array([[0.299, 0.587, 0.114], [-0.169, -0.331, 0.5], [0.5, -0.419, -0.081]], np.float32)
 
 
@@ -126,15 +126,17 @@ def _mismatch(a: NDArray[np.float32], b: NDArray[np.float32]) -> float:
 
 def _tolerance(a: Image.Image, b: Image.Image) -> tuple[float, float]:
     """Files of one size, saved the same way, were neither resized nor compressed any harder."""
+    if sorted(a.size) != sorted(b.size):
+        return RESIZED
     if (a.size, a.mode) != (b.size, b.mode):
-        return ALTERED
+        return RECOMPRESSED
     if {a.format, b.format} <= {"PNG", "BMP", "PPM"}:
         return LOSSLESS
     if isinstance(a, JpegImageFile) and isinstance(b, JpegImageFile):
         recipes = [(file.quantization, file.layer) for file in (a, b)]
         if recipes[0] == recipes[1]:
             return SAVED_AGAIN
-    return ALTERED
+    return RECOMPRESSED
 
 
 def _patch_means(levels: NDArray[np.float32], size: int) -> NDArray[np.float32]:

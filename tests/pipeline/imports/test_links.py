@@ -1,11 +1,14 @@
 import gzip
 
 import pytest
+from django.db import connection
 
 from pipeline.imports import downloading
+from pipeline.models import Chunk
 from pipeline.sources import web as web_module
 from tests.importing import add, pools, reasons, write
 from tests.mock_web import CUT_OFF, THROTTLED, WEB_PAGE, MockWeb, picture, reply, stalling
+from tests.support import eventually
 
 
 @pytest.fixture
@@ -26,6 +29,19 @@ def test_passing_faults_are_ridden_out(web, add_links, monkeypatch):
     assert pools() == {"fox": urls}
     first, second, *_ = web.asked("/photos/0/")
     assert second.time - first.time >= 1
+
+
+def test_waiting_for_a_site_is_not_taken_for_a_hung_worker(web, add_links, monkeypatch):
+    def deadline_moves(request):
+        running = Chunk.objects.filter(status="running").values_list("due", flat=True)
+        first = running.get()
+        eventually(lambda: running.get() > first, seconds=10)
+        connection.close()
+        return web.photos(request)
+
+    monkeypatch.setattr(downloading, "REPORT_SECONDS", 0.01)
+    web.fixed["/photos/1/medium.jpg"] = deadline_moves
+    assert add_links(web.photo_url(1)).totals["added"] == 1
 
 
 def test_lasting_faults_are_skipped_with_their_reasons(web, add_links, monkeypatch):
