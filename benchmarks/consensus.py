@@ -124,7 +124,7 @@ def stopping(name, sets):
 
 
 def print_stopping(name, found):
-    print(f"| {name} |", *(f"{spent:.0f}% | {lost:.2f} |" for spent, lost in found), flush=True)
+    print(f"| {name} |", *(f"{spent:.0f}% | {lost:z.2f} |" for spent, lost in found), flush=True)
 
 
 def main():

@@ -15,12 +15,11 @@ from django.utils import timezone
 from evaluation.models import Assignment, Item, Label, Rater, Study, Task
 from evaluation.results import Results
 from evaluation.results.labels import consensus_of
-from evaluation.stats.consensus import LEAST_VOTES
 from pipeline.bulk import batched, insert
 
 PAGE_SIZE = 40
 KNOWN_A_PAGE = 3
-AT_ONCE = 2  # raters who may hold a photo that has had its first votes
+AT_ONCE = 3  # raters who may hold one photo, so that a rush of them cannot spend its whole quota
 # Weighing reads every vote, so it waits until one photo in this many has a new one.
 WEIGH_EVERY = 20
 
@@ -57,7 +56,7 @@ def offers(study: Study, labels: QuerySet[Label], seen: set[int], out: Counter[i
     """The least-voted photos that a rater has not seen and that have room for another."""
     found, untouched = [], 0
     for item, category, votes in labels.values_list("pk", "category", "votes").iterator(200):
-        room = min(max(LEAST_VOTES - votes, AT_ONCE), study.quota - votes)
+        room = min(AT_ONCE, study.quota - votes)
         if item not in seen and out[item] < room:
             found.append(Offer(votes + out[item], item, category))
             if (untouched := untouched + (not out[item])) == PAGE_SIZE:

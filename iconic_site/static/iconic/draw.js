@@ -78,6 +78,10 @@ easel.addEventListener("pointerdown", (event) => {
 easel.addEventListener("pointermove", (event) => {
   if (event.pointerId === drag?.id) show(dragged(event));
 });
+// Left alone, a quick stroke ends in an unseen fling that swallows the next tap.
+easel.addEventListener("touchmove", (event) => {
+  if (canvas.contains(event.target) && event.cancelable) event.preventDefault();
+});
 for (const ending of ["pointerup", "pointercancel"]) {
   easel.addEventListener(ending, (event) => {
     if (event.pointerId !== drag?.id) return;
