@@ -64,11 +64,13 @@ def freeze_arms(
     for category, *runs in zip(choices["categories"], *choices["arms"].values(), strict=True):
         picks = [list(photos_of(run)) for run in runs]
         items = freeze_photos(freeze_category(study, category), (p for ps in picks for p in ps))
-        Entry.objects.bulk_create(
+        entries = (
             Entry(arm=arm, item=items[image], rank=rank)
             for arm, photos in zip(arms, picks, strict=True)
             for rank, image in enumerate(dict.fromkeys(photo.image_id for photo in photos), 1)
         )
+        for batch in batched(entries, 500):
+            Entry.objects.bulk_create(batch)
 
 
 def colour_slots(labels: list[str]) -> dict[str, int]:
