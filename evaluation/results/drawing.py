@@ -1,5 +1,6 @@
 """The look that all charts share, and turning one into a file."""
 
+import gc
 import re
 import textwrap
 import threading
@@ -83,6 +84,8 @@ def render(chart: Chart, results: Results, format: str) -> bytes:
         if results.study.simulated:
             figure.text(0.5, 0.5, "Simulated raters", **STAMP)
         figure.savefig(file, format=format)
+    del figure
+    gc.collect()  # a figure is full of cycles, and a zip's worth of them would pile up
     return file.getvalue()
 
 

@@ -21,21 +21,13 @@ class ItemRow(NamedTuple):
     withdrawn: bool
 
 
-class Page(NamedTuple):
-    """One submitted assignment, without its answer."""
-
-    rater: str
-    number: int
-
-
 @dataclass(frozen=True)
 class Votes:
-    """A vote per photo seen. `clicks.rater` indexes `raters`, and `page` indexes `pages`."""
+    """A vote per photo seen. `clicks.rater` indexes `raters`."""
 
     clicks: Clicks
-    page: Indices
+    page: Indices  # which of the rater's pages it was on, from 1
     position: Indices  # from 1, or 0 where it is unknown
-    pages: list[Page]
     raters: list[str]
     unseen: int  # photos that failed to load
 
@@ -86,24 +78,24 @@ class Results:
     @cached_property
     def votes(self) -> Votes:
         """The answers to grids. Kinds whose answers are not ticks read `study.answers()`."""
-        pages, lengths, shown, ticks = [], [], array("q"), array("b")
+        raters: dict[str, int] = {}
+        pages, shown, ticks = array("i"), array("q"), array("b")
         answers = self.study.answers(everyone=self.everyone).order_by("pk")
-        rows = answers.values_list("order", "answer", "rater__pseudonym", "number")
-        for order, answer, name, number in rows.iterator():
-            pages.append(Page(name, number))
-            lengths.append(len(order))
+        rows = answers.values_list("rater__pseudonym", "number", "order", "answer")
+        for name, number, order, answer in rows.iterator(500):
+            pages.extend((raters.setdefault(name, len(raters)), number, len(order)))
             shown.extend(order)
             ticks.extend([UNSEEN if tick is None else tick for tick in answer or ()])
 
-        page_of = np.repeat(np.arange(len(pages), dtype=np.int32), lengths)
-        seen = np.flatnonzero(np.asarray(ticks) != UNSEEN)
-        position = seen + 1 - np.searchsorted(page_of, np.arange(len(pages)))[page_of[seen]]
-        position = position.astype(np.int32) * self.study.options.get("positions", True)
-        raters: dict[str, int] = {}
-        rater = np.array([raters.setdefault(p.rater, len(raters)) for p in pages], dtype=np.int32)
-        image, clicked = self._indices(np.asarray(shown)[seen]), np.asarray(ticks)[seen] == 1
-        clicks = Clicks(rater[page_of[seen]], image, clicked, self.category)
-        return Votes(clicks, page_of[seen], position, pages, list(raters), len(ticks) - len(seen))
+        rater, page, length = np.asarray(pages).reshape(-1, 3).T
+        seen = np.asarray(ticks) != UNSEEN
+        start = length.cumsum(dtype=np.int32) - length
+        rater, page, start = (each.repeat(length)[seen] for each in (rater, page, start))
+        position = np.arange(1, len(seen) + 1, dtype=np.int32)[seen] - start
+        position *= self.study.options.get("positions", True)
+        image = self._indices(np.asarray(shown))[seen]
+        clicks = Clicks(rater, image, np.asarray(ticks)[seen] == 1, self.category)
+        return Votes(clicks, page, position, list(raters), len(seen) - len(image))
 
     @property
     def clicks(self) -> Clicks:

@@ -35,22 +35,14 @@ def vote_rows(results: Results) -> Rows:
         (None, unpicked, np.zeros(len(items), dtype=int)),
     ]
     methods = [(label, member, ranks.tolist()) for label, member, ranks in methods]
-    columns = (votes.page, clicks.image, clicks.clicked.view(np.int8), votes.position)
+    ticks = clicks.clicked.view(np.int8)
+    columns = (clicks.rater, clicks.image, ticks, votes.position, votes.page)
     for index, part in clicks.by_category.items():
         category, images = results.categories[index].name, clicks.image[part.votes]
         for method, member, ranks in methods:
-            for at, image, clicked, position in in_batches(part.votes[member[images]], *columns):
-                page, name, rank = votes.pages[at], items[image].name, ranks[image] or None
-                yield (
-                    page.rater,
-                    category,
-                    name,
-                    method,
-                    clicked,
-                    position or None,
-                    page.number,
-                    rank,
-                )
+            for rater, image, tick, place, page in in_batches(part.votes[member[images]], *columns):
+                who, name, rank = votes.raters[rater], items[image].name, ranks[image] or None
+                yield who, category, name, method, tick, place or None, page, rank
 
 
 def crowdkit_rows(results: Results) -> Rows:
