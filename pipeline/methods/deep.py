@@ -25,7 +25,7 @@ class Parameters(forms.Form):
         required=False,
         min_value=1,
         max_value=5000,
-        help_text="Photos that get a close look. Blank for a twelfth of the pool, up to 500, "
+        help_text="Photos that get a close look. Blank for a twentieth of the pool, up to 500, "
         "and four for each pick at least.",
     )
     variety = forms.FloatField(

@@ -154,7 +154,7 @@ def require_photos(rows: Rows) -> None:
 
 
 def describe_senses(survey: Survey, picks: Rows) -> list[dict[str, object]]:
-    senses, clear = survey.verdicts["sense"], survey.verdicts["relevance"] > 0
+    senses, clear = survey.verdicts["sense"], survey.clear
     return [
         {
             "photos": int((clear & (senses == sense)).sum()),

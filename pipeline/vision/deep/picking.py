@@ -18,7 +18,8 @@ Load = Callable[[Rows], Looks]  # the looks of these rows of the pool
 VERDICT = np.dtype([("sense", "u1"), ("relevance", "<f4"), ("mix", "<f4"), ("box", "<f4", 4)])
 BATCH = 2000  # photos in memory at once, and in the sample that senses are found in
 CLOSE_WEIGHT = 0.75  # of the close look, against the glance
-SIMILAR, NEAR_DUPLICATE = 0.5, 0.85  # cosines between summaries
+SIMILAR = 0.5  # a cosine between summaries
+NEAR_DUPLICATE = 0.6  # of the way from two usual candidates' cosine to 1
 
 
 class Survey(NamedTuple):
@@ -30,6 +31,11 @@ class Survey(NamedTuple):
     @property
     def scores(self) -> Array:
         return self.verdicts["mix"] + on_topic(self.verdicts["relevance"])
+
+    @property
+    def clear(self) -> NDArray[np.bool_]:
+        """Which photos are on topic by a margin."""
+        return self.verdicts["relevance"] > 0.15
 
 
 def survey_pool(load: Load, size: int, mixer: Mixer, seed: int) -> Survey:
@@ -48,7 +54,7 @@ def judge(looks: Looks, senses: Sequence[Sense], mixer: Mixer) -> Verdicts:
 
 
 def shortlist_size(pool: int, picks: int) -> int:
-    return min(pool, max(4 * picks, min(pool // 12, 500)))
+    return min(pool, max(4 * picks, min(pool // 20, 500)))
 
 
 def shortlist(survey: Survey, load: Load, count: int) -> Rows:
@@ -80,8 +86,10 @@ def spread(survey: Survey, rows: Rows, vectors: Array, count: int, variety: floa
     claims = np.sqrt([sense.share for sense in survey.senses])
     places, nearest = np.zeros(len(claims)), np.zeros(len(rows))
     free, taken = np.ones(len(rows), bool), []
+    usual = float(np.sum(vectors.mean(axis=0) ** 2))
+    repeat = min(usual + NEAR_DUPLICATE * (1 - usual), 0.9)
     for _ in range(min(count, len(rows))):
-        fresh = free & (nearest < NEAR_DUPLICATE)
+        fresh = free & (nearest < repeat)
         due = verdicts["sense"] == (claims / (2 * places + 1)).argmax()  # Sainte-Laguë's rule
         relevant = verdicts["relevance"] > 0
         tiers = (fresh & relevant & due, fresh & relevant, free & relevant, fresh, free)
@@ -96,9 +104,9 @@ def spread(survey: Survey, rows: Rows, vectors: Array, count: int, variety: floa
 
 
 def gather(survey: Survey, load: Load, picks: Rows) -> list[dict[int, float]]:
-    """Give each on-topic photo to the pick most like it, with their similarity."""
+    """Give each clear photo to the pick most like it, with their similarity."""
     heads = summaries(load, picks)
-    others = np.setdiff1d(np.flatnonzero(survey.verdicts["relevance"] > 0), picks)
+    others = np.setdiff1d(np.flatnonzero(survey.clear), picks)
     clusters: list[dict[int, float]] = [{} for _ in picks]
     for rows in batches(others):
         likeness = summaries(load, rows) @ heads.T
