@@ -73,19 +73,24 @@ def label(text: str, width: int = 24, lines: int = 2) -> str:
 
 
 def render(chart: Chart, results: Results, format: str) -> bytes:
+    with _drawing:
+        file = _draw(chart, results, format)
+    gc.collect()  # a figure is full of cycles, and a zip's worth of them would pile up
+    return file
+
+
+def _draw(chart: Chart, results: Results, format: str) -> bytes:
     from matplotlib import rc_context
     from matplotlib.figure import Figure
 
     file = BytesIO()
-    with _drawing, rc_context({**STYLE, "font.family": _fonts()}), warnings.catch_warnings():
+    with rc_context({**STYLE, "font.family": _fonts()}), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
         figure = Figure(layout="constrained")
         chart.draw(results, figure)
         if results.study.simulated:
             figure.text(0.5, 0.5, "Simulated raters", **STAMP)
         figure.savefig(file, format=format)
-    del figure
-    gc.collect()  # a figure is full of cycles, and a zip's worth of them would pile up
     return file.getvalue()
 
 
