@@ -13,6 +13,7 @@ from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 from django.conf import settings
 from django.db import DatabaseError, connection
@@ -29,7 +30,7 @@ WORKER = "import django; django.setup(); from pipeline.jobs import serve_queue; 
 TEND_SECONDS = 2
 STOP_SECONDS = 10
 
-Process = subprocess.Popen[bytes]
+Process = subprocess.Popen[Any]
 
 
 def core_count() -> int:
