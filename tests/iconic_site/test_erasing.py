@@ -34,6 +34,11 @@ def test_study_goes_on_without_an_erased_photo(admin_client, kind):
     seen = work_through(study)
     assert seen
     assert item.pk not in seen
+
+    for _ in range(8):  # enough to settle every label and box
+        work_through(study)
+    settled = next(item for item in Item.objects.exclude(image=None) if item.pk % 2)
+    work_off(launch_deletion(settled.image.photos.get(), everywhere=True))
     for page in ("evaluation:study", KINDS[kind].results_url):
         assert admin_client.get(reverse(page, args=[study.pk])).status_code == 200
     photos = "imagefolder" if kind in ("boxes", "cleanup") else "images"
