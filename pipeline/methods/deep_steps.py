@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from functools import cache, lru_cache
 from io import BytesIO
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from django.conf import settings
@@ -101,7 +102,7 @@ def make_shortlist(share: Share) -> bytes:
     survey = picking.survey_pool(load, len(images), model_of(run.version).glance.mixer, run.seed)
     count = given["shortlist"] or picking.shortlist_size(len(images), given["picks"])
     rows = picking.shortlist(survey, load, max(count, given["picks"]))
-    senses = dict(zip(Sense._fields, zip(*survey.senses, strict=True), strict=True))
+    senses: dict[str, Any] = dict(zip(Sense._fields, zip(*survey.senses, strict=True), strict=True))
     np.savez(output := BytesIO(), images=images, rows=rows, verdicts=survey.verdicts, **senses)
     return output.getvalue()
 

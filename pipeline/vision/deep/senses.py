@@ -13,7 +13,7 @@ from pipeline.vision.deep.looks import Head, Looks, head_maps, region_weights, u
 from pipeline.vision.deep.perceptron import Array
 
 SPLITS = 2  # so up to four senses
-FEWEST_PHOTOS = 6  # of a sense
+FEWEST_PHOTOS = 12  # of a sense
 SMALLEST_SHARE = 0.2  # of a sense, against the one that it splits from
 LEAST_LIKENESS = 0.06  # between photos of one sense
 MOST_OVERLAP = 0.27  # between two senses
@@ -115,6 +115,8 @@ def clear_level(values: Array, members: Array) -> float:
 
 def halve(summaries: Array, members: Array) -> Array:
     """Two-means from a cut across the widest direction. Returns (2, N) memberships."""
+    # Middling members count in full, or a varied sense would hide behind a uniform one.
+    members = (members / max(float(np.median(members)), 0.2)).clip(max=1)
     centred = summaries - np.average(summaries, axis=0, weights=members)
     along = centred @ centred[members.argmax()]
     for _ in range(20):

@@ -4,7 +4,12 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from huggingface_hub import hf_hub_download, try_to_load_from_cache
+from huggingface_hub import (
+    get_hf_file_metadata,
+    hf_hub_download,
+    hf_hub_url,
+    try_to_load_from_cache,
+)
 from tqdm import tqdm
 
 from pipeline.errors import UserError
@@ -33,9 +38,11 @@ def fetch_weights(folder: Path | None, report: Report | None = None) -> Path:
         return file
     bar = reporting(report) if report else None
     try:
+        # Ask once first: without a connection, the download would retry for half a minute.
+        get_hf_file_metadata(hf_hub_url(REPOSITORY, FILE, revision=REVISION), timeout=10)
         return Path(hf_hub_download(REPOSITORY, FILE, revision=REVISION, tqdm_class=bar))
     except Exception as error:  # The hub's client passes on whatever its transports raise.
-        cause = getattr(error, "strerror", None) or "the model hub did not deliver them"
+        cause = getattr(error, "strerror", None) or "the model hub is out of reach, or refused"
         raise UserError(
             f"The weights for deep could not be downloaded ({cause}); "
             f"retry with a connection, or {ADVICE}."
