@@ -7,8 +7,7 @@ from typing import IO
 
 from pipeline.errors import UserError
 from pipeline.models.photos import ALL_CATEGORIES
-from pipeline.sources.entries import storable
-from pipeline.sources.picks import plain_name
+from pipeline.sources.entries import plain_name, storable
 from pipeline.sources.tables import Row, read_table
 
 ALIASES = {

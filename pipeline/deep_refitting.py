@@ -10,9 +10,9 @@ from PIL.Image import Image as Picture
 from tqdm import tqdm
 
 from pipeline.errors import UserError
-from pipeline.refitting import EDGES, read_box
+from pipeline.refitting import EDGES, file_of, read_box
 from pipeline.sources.manifests import ALIASES
-from pipeline.sources.tables import Row, read_table
+from pipeline.sources.tables import read_table
 from pipeline.vision.decode import decode
 from pipeline.vision.deep.looks import CLOSE, GLANCE
 from pipeline.vision.deep.network import PATCH, Network
@@ -46,14 +46,6 @@ def read_photos(tables: Sequence[Path]) -> dict[Path, Objects]:
     return {
         file: Objects(*map(np.array, zip(*boxes, strict=True))) for file, boxes in found.items()
     }
-
-
-def file_of(row: Row, folder: Path) -> Path:
-    name = row.text("file")
-    file = folder / name.replace("\\", "/")
-    if not file.is_file():
-        raise row.error(f"there is no file “{name}”; give its path from the table's folder")
-    return file.resolve()
 
 
 def measure(network: Network, files: Sequence[Path]) -> list[Array]:

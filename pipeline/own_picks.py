@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -16,16 +16,16 @@ from django.utils import timezone
 from pipeline import store
 from pipeline.bulk import batched
 from pipeline.errors import UserError
-from pipeline.imports.images import NewImage, digest, image_ids, register
+from pipeline.imports.images import NewImage, digest, examine, image_ids, register
 from pipeline.methods import METHODS
 from pipeline.methods.base import Group, Selection, store_selection
 from pipeline.models import Category, Job, Photo, Run
 from pipeline.sources.entries import NOWHERE, Place
 from pipeline.sources.folders import walk
-from pipeline.sources.picks import Pick, picks_in_file, picks_in_tree, plain_name
+from pipeline.sources.paths import path_key
+from pipeline.sources.picks import Pick, picks_in_file, picks_in_tree
 from pipeline.sources.places import Shelf
 from pipeline.vision.decode import BadPhoto
-from pipeline.vision.fingerprint import fingerprinted
 
 DEFAULT_PICKS, MOST_PICKS = 100, 1000
 MOST_LISTS = 5000
@@ -55,9 +55,7 @@ class Upload:
         try:
             data = self.shelf.read(pick.place)
             if (sha256 := digest(data)) not in self.files:
-                picture, width, height, format = fingerprinted(data)
-                image = NewImage(sha256, width, height, len(data), format, picture.tobytes())
-                self.files[sha256] = image, pick.place
+                self.files[sha256] = examine(sha256, data), pick.place
         except BadPhoto as error:
             raise pick.error(f"“{pick.source}” is not a usable photo. {error}") from error
         return sha256
@@ -66,15 +64,12 @@ class Upload:
         """A photo that the category has already, by the name that it was added under."""
         if category not in self.sources:
             photos = Photo.objects.filter(category__name=category).order_by("pooled", "-pk")
-            named = photos.values_list("source", "image__sha256").iterator()
-            self.sources[category] = {plain(source): sha256 for source, sha256 in named}
-        if sha256 := self.sources[category].get(plain(pick.source)):
+            named = dict(photos.values_list("source", "image__sha256").iterator())
+            self.sources[category] = {path_key(name): named[name] for name in named} | named
+        known = self.sources[category]
+        if sha256 := known.get(pick.source) or known.get(path_key(pick.source)):
             return sha256
         raise pick.error(f"“{pick.source}” is not a photo of “{category}”. {pick.place.name}")
-
-
-def plain(path: str) -> str:
-    return plain_name(path).replace("\\", "/").removeprefix("./")
 
 
 @contextmanager
@@ -91,6 +86,8 @@ def upload_file(file: IO[bytes], name: str, picks: int = DEFAULT_PICKS) -> list[
 
 def upload_path(path: Path, picks: int = DEFAULT_PICKS, progress: Progress = iter) -> list[Run]:
     with scratch_shelf() as shelf:
+        if not path.exists():
+            raise UserError(f"There is no file or folder “{path}”; check its path.")
         if path.is_dir():
             listed = picks_in_tree(walk(path, None, settings.DATA_DIR), path.name, shelf)
         else:
@@ -116,7 +113,7 @@ def check(listed: Iterable[Pick], name: str, shelf: Shelf) -> Upload:
 
 
 def save(upload: Upload, picks: int) -> list[Run]:
-    """Make a run of each list. They all count as finished at one stroke, or none does."""
+    """Make a run of each list. They all count as finished at one stroke, or none is left."""
     if not 1 <= picks <= MOST_PICKS:
         raise UserError(f"The number of picks must be between 1 and {MOST_PICKS:,}.")
     for batch in batched(upload.files.values(), 200):
@@ -125,20 +122,37 @@ def save(upload: Upload, picks: int) -> list[Run]:
         with transaction.atomic():
             register([image for image, _ in batch])
     version = f"upload {digest(repr((dict(upload.lists), picks)).encode())[:8]}"
-    runs = []
-    for name, lists in upload.lists.items():
-        category, _ = Category.objects.get_or_create(name=name)
-        for method, sources in lists.items():
-            run = Run(category=category, method=method, version=version)
-            run.status, run.error = Job.Status.FAILED, "The upload was cut short; upload it again."
-            run.save()
-            ranking = photo_ids(category, sources)
-            store_selection(run, Selection(ranking, [Group(photo) for photo in ranking[:picks]]))
-            runs.append(run.pk)
-    Job.objects.filter(pk__in=runs).update(
-        status=Job.Status.DONE, error="", finished=timezone.now()
-    )
+    with ExitStack() as undo:
+        runs = [
+            unfinished_run(category, method, sources, version, picks, undo).pk
+            for category, lists in upload.lists.items()
+            for method, sources in lists.items()
+        ]
+        done = {"status": Job.Status.DONE, "error": "", "finished": timezone.now()}
+        Job.objects.filter(pk__in=runs).update(**done)
+        undo.pop_all()
     return list(Run.objects.filter(pk__in=runs).select_related("category").order_by("pk"))
+
+
+def unfinished_run(
+    name: str, method: str, sources: dict[str, str], version: str, picks: int, undo: ExitStack
+) -> Run:
+    category, is_new = Category.objects.get_or_create(name=name)
+    if is_new:
+        undo.callback(delete_if_unused, category)
+    # Only a kill, which allows no undoing, leaves this error to be seen.
+    cut_short = {"status": Job.Status.FAILED, "error": "The upload was cut short; upload it again."}
+    run = Run.objects.create(category=category, method=method, version=version, **cut_short)
+    undo.callback(run.delete)
+    ranking = photo_ids(category, sources)
+    store_selection(run, Selection(ranking, [Group(photo) for photo in ranking[:picks]]))
+    return run
+
+
+def delete_if_unused(category: Category) -> None:
+    """Another upload or import may have come to use it meanwhile."""
+    if not category.runs.exists() and not category.pool().exists():
+        category.delete()
 
 
 def photo_ids(category: Category, sources: dict[str, str]) -> list[int]:

@@ -1,17 +1,20 @@
 """Fitting a version of the composition model to a table of boxes, as the shipped one was."""
 
-import hashlib
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from pipeline.errors import UserError
+from pipeline.imports.images import digest
 from pipeline.methods.full_ranking import CUE_SIDE
 from pipeline.models import Box, CompositionVersion
 from pipeline.models.composition import photo_name
 from pipeline.retraining import FEWEST_FITTED, FEWEST_TESTED, MOST_FITTED
+from pipeline.sources.entries import NOWHERE
 from pipeline.sources.manifests import ALIASES
+from pipeline.sources.paths import disk_finder
+from pipeline.sources.places import disk_path
 from pipeline.sources.tables import Row, read_table
 from pipeline.vision.box_scores import compare
 from pipeline.vision.composition_fit import Example, fit
@@ -73,15 +76,18 @@ def read_box(row: Row) -> list[float]:
     return box
 
 
-def _photo(row: Row, folder: Path) -> Example:
+def file_of(row: Row, folder: Path) -> Path:
     name = row.text("file")
+    place = disk_finder(folder)(name)
+    if not place or place.kind == NOWHERE:
+        raise row.error(f"there is no file “{name}”; give its path from the table's folder")
+    return disk_path(place.name).resolve()
+
+
+def _photo(row: Row, folder: Path) -> Example:
+    data = file_of(row, folder).read_bytes()
     try:
-        data = (folder / name.replace("\\", "/")).read_bytes()
         picture = decode(data, CUE_SIDE)
-    except (OSError, ValueError) as error:
-        raise row.error(
-            f"“{name}” cannot be read; give its path from the table's folder"
-        ) from error
     except UserError as error:
-        raise row.error(f"“{name}” cannot be used. {str(error).rstrip('.')}") from error
-    return Example(photo_name(hashlib.sha256(data).hexdigest()), squeeze(np.asarray(picture)), None)
+        raise row.error(f"“{row.text('file')}” cannot be used. {error}") from error
+    return Example(photo_name(digest(data)), squeeze(np.asarray(picture)), None)

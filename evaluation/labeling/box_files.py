@@ -9,7 +9,8 @@ from typing import IO, Any, NamedTuple
 from evaluation.labeling.outlines import EDGES
 from pipeline.errors import UserError
 from pipeline.models import Box
-from pipeline.sources.tables import MAX_BYTES, Row, read_table
+from pipeline.sources.records import MAX_BYTES
+from pipeline.sources.tables import Row, read_table
 
 ALIASES = {
     "file": ["source", "image", "filename", "photo", "path"],

@@ -2,6 +2,7 @@
 
 import io
 import lzma
+import re
 import stat
 import tarfile
 import zipfile
@@ -21,7 +22,10 @@ MAX_UNPACKED_BYTES = 200 * 10**9
 # Photos hardly compress, so an archive that swells this much holds something else.
 MAX_SWELLING, ALWAYS_ALLOWED_BYTES = 100, 250 * 10**6
 MAX_ZIP_INDEX_BYTES = 300 * 10**6
-ZIP_NAME_ENCODINGS = ("utf-8", "cp437", "cp866", "cp932", "cp949", "gb18030", "big5")
+ZIP_NAME_ENCODINGS = ("utf-8", "cp850", "cp852", "cp866", "cp932", "cp949", "gb18030", "big5")
+ARCHIVE = re.compile(rb"PK\x03\x04|PK\x05\x06|\x1f\x8b|BZh\d|\xfd7zXZ|.{257}ustar", re.S)
+# Spreadsheets are zips too, and the name of their first member gives them away.
+DOCUMENT = re.compile(rb"PK.{28}(\[Content_Types]|_rels/|docProps/|xl/[\w/]*\.xml|mimetype)", re.S)
 DAMAGE = (zipfile.BadZipFile, tarfile.TarError, zlib.error, lzma.LZMAError, EOFError, OSError)
 
 Listed = tuple[str, int, Callable[[], Any] | None]  # name, size and, unless a link, its opener
@@ -39,10 +43,7 @@ def is_archive(file: IO[bytes]) -> bool:
     file.seek(0)
     opening = file.read(512)
     file.seek(0)
-    if opening.startswith((b"PK\x03\x04", b"PK\x05\x06")):
-        is_workbook = any(mark in opening for mark in (b"[Content_Types]", b"docProps/", b"xl/"))
-        return not is_workbook
-    return opening.startswith((b"\x1f\x8b", b"BZh", b"\xfd7zXZ")) or opening[257:262] == b"ustar"
+    return bool(ARCHIVE.match(opening)) and not DOCUMENT.match(opening)
 
 
 def without_suffix(name: str) -> str:
@@ -117,8 +118,10 @@ def _zip_names(infos: list[zipfile.ZipInfo]) -> list[str]:
     import chardet
 
     raw = {info: info.orig_filename.encode("cp437") for info in infos if not info.flag_bits & 0x800}
-    sample = b"\n".join(name for name in raw.values() if not name.isascii())
-    encoding = chardet.detect(sample, include_encodings=ZIP_NAME_ENCODINGS)["encoding"] or "cp437"
+    parts = {part for name in raw.values() for part in name.split(b"/") if not part.isascii()}
+    sample = b" ".join(sorted(parts))
+    found = chardet.detect(sample, include_encodings=ZIP_NAME_ENCODINGS, no_match_encoding="cp850")
+    encoding = found["encoding"] or "cp850"
     return [raw[i].decode(encoding, "backslashreplace") if i in raw else i.filename for i in infos]
 
 

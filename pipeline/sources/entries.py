@@ -12,6 +12,7 @@ MAX_FILE_BYTES = 1_000_000_000
 LONGEST_CATEGORY = 200
 UNSTORABLE = re.compile("[\0\ud800-\udc7f\udd00-\udfff]")
 CLUTTER = {"__macosx", "thumbs.db", "ehthumbs.db", "desktop.ini", "@eadir", "icon\r"}
+CLUTTER |= {"$recycle.bin", "system volume information", "lost+found"}  # at the top of a drive
 
 ON_DISK, STORED, ON_WEB, NOWHERE = "disk", "stored", "web", "nowhere"
 
@@ -69,8 +70,13 @@ def storable(text: str) -> str:
     return data.decode(errors="backslashreplace")
 
 
+def plain_name(text: str) -> str:
+    """One form for names that look alike: accents composed, and spaces single and ordinary."""
+    return " ".join(unicodedata.normalize("NFC", storable(text)).split())
+
+
 def category_name(text: str) -> str:
-    name = " ".join(unicodedata.normalize("NFC", storable(text)).split())
+    name = plain_name(text)
     if not name or len(name) > LONGEST_CATEGORY or name == "(all)":
         raise UserError(
             f"“{name[:40]}” cannot name a category; "

@@ -1,8 +1,6 @@
 """From whatever a user gave (a folder, archive, manifest, photo or upload) to its entries."""
 
-import os
 from collections.abc import Sequence
-from functools import partial
 from pathlib import Path, PurePosixPath
 from typing import IO
 
@@ -14,15 +12,17 @@ from pipeline.sources.archives import (
     read_archive,
     without_suffix,
 )
-from pipeline.sources.entries import NOWHERE, Entry, Place, Tree, check_count, inner_path, storable
-from pipeline.sources.folders import OUTSIDE, PHOTO_NAME, arrange, locate, walk, wrapping
+from pipeline.sources.entries import NOWHERE, Entry, Place, Tree, check_count, storable
+from pipeline.sources.folders import PHOTO_NAME, arrange, locate, walk, wrapping
 from pipeline.sources.manifests import manifest_entries, open_manifest
+from pipeline.sources.paths import disk_finder, tree_finder
 from pipeline.sources.places import Shelf, unreadable
 from pipeline.sources.tables import Table
 
 TABLES_TRIED = 20
 NOT_INCLUDED = Place(NOWHERE, "It did not come with its manifest; add the two together.")
 NESTED = Place(NOWHERE, "It is an archive among other files; add it by itself.")
+UNREAD_TABLE = Place(NOWHERE, "It is not a photo; if it is a manifest, add it by itself.")
 
 
 def list_path(
@@ -33,18 +33,21 @@ def list_path(
     try:
         if path.is_dir():
             tree = _with_archives_opened(walk(path, roots, own_data), shelf)
-            return list(arrange(tree, name, category, shelf))
+            return _by_folder(tree, name, category, shelf)
         file = path.open("rb")
     except OSError as error:
         if error.filename != str(path):
             raise
         raise UserError(f"{storable(str(path))}: {unreadable(error)}") from error
     with file:
-        if is_archive(file):
+        place = locate(str(path), roots)
+        if is_archive(file) or (name.lower().endswith(SUFFIXES) and not shelf.holds_photo(place)):
             return list_bundle(unpack(file, name, shelf), without_suffix(name), category, shelf)
-        if shelf.holds_photo(place := locate(str(path), roots)):
+        if shelf.holds_photo(place) or PHOTO_NAME.search(name):
             return [Entry(category or storable(path.parent.name), name, place)]
-        find = partial(_find_on_disk, str(path.parent), roots)
+        if name.lower().endswith((".7z", ".rar")):
+            raise UserError(f"{name} is not a zip or tar archive; unpack it and add the folder.")
+        find = disk_finder(path.parent, roots)
         return manifest_entries(open_manifest(file, name), category, storable(path.stem), find)
 
 
@@ -65,10 +68,25 @@ def list_bundle(tree: Tree, title: str, category: str, shelf: Shelf) -> list[Ent
         if name.lower().endswith(SUFFIXES):
             tree[name] = NESTED
     if manifest := _manifest(tree, shelf):
-        path = PurePosixPath(manifest.name)
-        find = partial(_find_in_tree, tree, manifest.name.removesuffix(path.name))
-        return manifest_entries(manifest, category, path.stem, find)
-    return list(arrange(tree, title, category, shelf))
+        return _by_manifest(tree, manifest, category)
+    return _by_folder(tree, title, category, shelf)
+
+
+def _by_folder(tree: Tree, title: str, category: str, shelf: Shelf) -> list[Entry]:
+    tables = [name for name in tree if name.lower().endswith((".csv", ".tsv", ".xlsx"))]
+    unread = {name: UNREAD_TABLE for name in tables if not shelf.holds_photo(tree[name])}
+    return list(arrange(tree | unread, title, category, shelf))
+
+
+def _by_manifest(tree: Tree, manifest: Table, category: str) -> list[Entry]:
+    """The manifest's entries, then the photos that it leaves out, so that the report names them."""
+    path = PurePosixPath(manifest.name)
+    find = tree_finder(tree, manifest.name.removesuffix(path.name), NOT_INCLUDED)
+    entries = manifest_entries(manifest, category, path.stem, find)
+    listed = {entry.place for entry in entries}
+    unlisted = Place(NOWHERE, f"It is not in {path.name}; list it there, or leave that table out.")
+    left = [name for name in tree if tree[name] not in listed and PHOTO_NAME.search(name)]
+    return entries + [Entry(entries[0].category, name, unlisted) for name in left if entries]
 
 
 def unpack(file: IO[bytes], name: str, shelf: Shelf) -> Tree:
@@ -115,14 +133,3 @@ def _manifest(tree: Tree, shelf: Shelf) -> Table | None:
     if len(found) > 1:
         raise UserError(f"Both {found[0].name} and {found[1].name} are manifests; keep only one.")
     return found[0] if found else None
-
-
-def _find_on_disk(folder: str, roots: Sequence[Path] | None, path: str) -> Place | None:
-    # Names on disk are UTF-8 even where the locale is plain ASCII.
-    place = locate(os.path.join(folder, os.fsdecode(path.encode())), roots)  # noqa: PTH118
-    return None if place is OUTSIDE else place
-
-
-def _find_in_tree(tree: Tree, folder: str, path: str) -> Place | None:
-    inner = inner_path(path)
-    return None if inner is None else tree.get(folder + inner, NOT_INCLUDED)

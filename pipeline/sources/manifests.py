@@ -1,12 +1,9 @@
 """Manifests: tables with a row for each photo, naming a file or a URL."""
 
-import unicodedata
-from collections.abc import Callable
 from typing import IO
 
 from pipeline.errors import UserError
 from pipeline.sources.entries import (
-    NOWHERE,
     ON_WEB,
     Entry,
     Place,
@@ -14,6 +11,7 @@ from pipeline.sources.entries import (
     check_count,
     web_address,
 )
+from pipeline.sources.paths import Finder
 from pipeline.sources.tables import MissingColumn, Row, Table, read_table
 
 COLUMNS = ("category", "file", "url", "page", "author", "licence", "rank")
@@ -24,9 +22,6 @@ ALIASES = {
     "licence": ("license",),
 }
 LONGEST_CELL = 2000
-
-# Gives the place of a manifest's path, or None if the path leads where it may not.
-Finder = Callable[[str], Place | None]
 
 
 def open_manifest(file: IO[bytes], name: str) -> Table:
@@ -51,8 +46,7 @@ def manifest_entries(table: Table, category: str, title: str, find: Finder) -> l
         category = category or title
     ranked = []
     for row in table:
-        rank = row.number("rank") if row.get("rank") else float("inf")
-        ranked.append((rank, _entry(row, category or _category(row), find)))
+        ranked.append((row.rank(), _entry(row, category or _category(row), find)))
         check_count(len(ranked), table.name)
     return [entry for _, entry in sorted(ranked, key=lambda pair: pair[0])]
 
@@ -71,20 +65,6 @@ def _entry(row: Row, category: str, find: Finder) -> Entry:
     credit = web_address(row.get("page")), row.get("author"), row.get("licence")
     if column == "url" or web_address(source):
         return Entry(category, source, Place(ON_WEB, source), web_address(source), *credit)
-    url = web_address(row.get("url")[:LONGEST_CELL])
-    return Entry(category, source, _place(row, source, find), url, *credit)
-
-
-def _place(row: Row, source: str, find: Finder) -> Place:
-    # Windows writes its own slashes, and macOS its own form of accented letters.
-    path = source.replace("\\", "/").replace("\0", "")
-    for spelling in dict.fromkeys(
-        [path, *(unicodedata.normalize(f, path) for f in ("NFC", "NFD"))]
-    ):
-        place = find(spelling)
-        if place is None:
-            raise row.error(f"“{source}” leads outside the manifest's folder; use a path inside it")
-        if place.kind != NOWHERE:
-            break
-    assert place is not None
-    return place
+    if not (place := find(source)):
+        raise row.error(f"“{source}” leads outside the manifest's folder; use a path inside it")
+    return Entry(category, source, place, web_address(row.get("url")[:LONGEST_CELL]), *credit)

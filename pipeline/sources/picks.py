@@ -1,6 +1,5 @@
 """Anybody's picks: a table of `category,method,file`, or photos in `method/category/` folders."""
 
-import unicodedata
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -14,11 +13,12 @@ from pipeline.sources.entries import (
     Tree,
     category_name,
     check_count,
-    inner_path,
+    plain_name,
     storable,
 )
-from pipeline.sources.folders import PHOTO_NAME, arrange, locate, wrapping
+from pipeline.sources.folders import PHOTO_NAME, arrange, wrapping
 from pipeline.sources.listing import unpack
+from pipeline.sources.paths import Finder, disk_finder, tree_finder
 from pipeline.sources.places import Shelf
 from pipeline.sources.tables import MissingColumn, Table, read_table
 
@@ -40,8 +40,7 @@ def picks_in_file(file: IO[bytes], name: str, shelf: Shelf, folder: Path | None)
     """The picks of an archive or a table, best first. A table's paths start from `folder`."""
     if is_archive(file):
         return picks_in_tree(unpack(file, name, shelf), name, shelf)
-    table = open_table(file, name)
-    return picks_in_table(table, lambda path: locate(str(folder / path), None) if folder else None)
+    return picks_in_table(open_table(file, name), disk_finder(folder) if folder else lambda _: None)
 
 
 def picks_in_tree(tree: Tree, name: str, shelf: Shelf) -> list[Pick]:
@@ -57,7 +56,7 @@ def picks_in_tree(tree: Tree, name: str, shelf: Shelf) -> list[Pick]:
             if not path.lower().endswith(".txt"):  # which may be only a note
                 raise
         else:
-            return picks_in_table(table, lambda path: tree.get(f"{top}{inner_path(path)}"))
+            return picks_in_table(table, tree_finder(tree, top, NOT_INCLUDED))
     return picks_in_folders({p: tree[p] for p in tree if PHOTO_NAME.search(p)}, name, shelf)
 
 
@@ -65,14 +64,13 @@ def open_table(file: IO[bytes], name: str) -> Table:
     return read_table(file, COLUMNS, ["rank"], ALIASES, name)
 
 
-def picks_in_table(table: Table, find: Callable[[str], Place | None]) -> list[Pick]:
+def picks_in_table(table: Table, find: Finder) -> list[Pick]:
     ranked = []
     for row in table:
         category, method, source = row.text("category"), row.text("method"), row.text("file", 2000)
-        place = find(source.replace("\\", "/").replace("\0", "")) or NOT_INCLUDED
-        rank = row.number("rank") if row.get("rank") else float("inf")
+        place = find(source) or NOT_INCLUDED
         error = partial(table.error, row.line)
-        ranked.append((rank, checked(Pick(category, method, source, place, error))))
+        ranked.append((row.rank(), checked(Pick(category, method, source, place, error))))
         check_count(len(ranked), table.name)
     return [pick for _, pick in sorted(ranked, key=lambda pair: pair[0])]
 
@@ -91,11 +89,6 @@ def picks_in_folders(photos: Tree, name: str, shelf: Shelf) -> list[Pick]:
         fault = partial(error, entry.source)
         picks.append(checked(Pick(category, method, entry.source, entry.place, fault)))
     return picks
-
-
-def plain_name(text: str) -> str:
-    """One form for names that look alike: accents composed, and spaces single and ordinary."""
-    return " ".join(unicodedata.normalize("NFC", storable(text)).split())
 
 
 def checked(pick: Pick) -> Pick:

@@ -1,39 +1,27 @@
-"""The one reader for tables that users bring: delimited text or an Excel workbook."""
+"""The one reader for tables that users bring: it finds the header and types the cells."""
 
-import csv
-import io
 import math
 import re
-import zipfile
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from itertools import chain, islice
+from itertools import islice
 from pathlib import Path
 from typing import IO
 
 from pipeline.errors import UserError
+from pipeline.sources.records import Records, UnclosedQuote, at_line, readings
 
-MAX_BYTES = 500_000_000
 HEADER_WITHIN = 50
-# Tab comes first so that a one-column table keeps the commas in its cells.
-DELIMITERS = "\t,;|"
-ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
 FLAGS = {
-    **dict.fromkeys(("1", "1.0", "1,0", "true", "t", "yes", "y", "wahr", "vrai"), True),
-    **dict.fromkeys(("0", "0.0", "0,0", "false", "f", "no", "n", "falsch", "faux"), False),
+    **dict.fromkeys(("1", "true", "t", "yes", "y", "wahr", "vrai"), True),
+    **dict.fromkeys(("0", "false", "f", "no", "n", "falsch", "faux"), False),
 }
 FORMULA_GUARD = re.compile(r"'+[=+\-@\t\r]")
 MAYBE_THOUSANDS = re.compile(r"-?[1-9]\d{0,2}[.,]\d{3}")
 
-Records = Iterator[tuple[int, list[str]]]
-
 
 class MissingColumn(UserError):
-    pass
-
-
-class UnclosedQuote(UserError):
     pass
 
 
@@ -48,7 +36,7 @@ class Row:
     def get(self, column: str) -> str:
         """The cell's text, or "" if it is empty or the table lacks the column."""
         try:
-            text = self.cells[self.table.columns[column]].strip()
+            text = self.cells[self.table.columns[column]].replace("\0", "").strip()
         except LookupError:
             return ""
         return text[1:] if text[:1] == "'" and FORMULA_GUARD.match(text) else text
@@ -62,10 +50,12 @@ class Row:
         return text
 
     def flag(self, column: str) -> bool:
-        flag = FLAGS.get(self.text(column).lower())
-        if flag is None:
-            raise self._unreadable(column, "write 1 or 0, yes or no, or true or false")
-        return flag
+        if (flag := FLAGS.get(self.text(column).lower())) is not None:
+            return flag
+        with suppress(UserError):
+            if (number := self.number(column)) in (0, 1):
+                return bool(number)
+        raise self._unreadable(column, "write 1 or 0, yes or no, or true or false")
 
     def number(self, column: str) -> float:
         text = self.text(column).replace("−", "-")
@@ -88,6 +78,13 @@ class Row:
         if not number.is_integer() or abs(number) >= 1e18:
             raise self._unreadable(column, "write a whole number")
         return int(number)
+
+    def rank(self) -> float:
+        """The optional rank, which ties may make fractional. Rows without one come last."""
+        if not self.get("rank"):
+            return math.inf
+        self._refuse_thousands("rank")
+        return self.number("rank")
 
     def error(self, cause: str) -> UserError:
         """The error to raise when a caller finds this row wrong."""
@@ -120,11 +117,11 @@ class Table:
                     line, f"it has more cells than the header; quote text with “{self.delimiter}”"
                 )
             # Files joined end to end repeat their header.
-            if "".join(cells).strip() and cells != self.header:
+            if "".join(cells).replace("\0", "").strip() and cells != self.header:
                 yield Row(self, line, cells)
 
     def error(self, line: int, cause: str) -> UserError:
-        return UserError(_at_line(self.name, line, cause))
+        return UserError(at_line(self.name, line, cause))
 
 
 def read_table(
@@ -144,9 +141,8 @@ def read_table(
         column: [_plain(heading) for heading in (column, *(aliases or {}).get(column, ()))]
         for column in (*required, *optional)
     }
-    data = _read(file, name)
     best, best_fit, best_line = None, (0, 0, 0), 0
-    for delimiter, records in _readings(data, name):
+    for delimiter, records in readings(file, name):
         for line, cells in _opening(records):
             columns = _match(cells, headings)
             found = sum(column in columns for column in required)
@@ -174,10 +170,6 @@ def _opening(records: Records) -> Records:
         yield from islice(records, HEADER_WITHIN)
 
 
-def _at_line(name: str, line: int, cause: str) -> str:
-    return f"Line {line} of {name}: {cause.rstrip('.')}."
-
-
 def _plain(heading: str) -> str:
     return re.sub(r"[\W_]+", "", heading.casefold())
 
@@ -190,69 +182,3 @@ def _match(cells: list[str], headings: Mapping[str, list[str]]) -> dict[str, int
         for heading in reversed(choices)
         if heading in plain
     }
-
-
-def _read(file: IO[bytes] | Path, name: str) -> bytes:
-    try:
-        if isinstance(file, Path):
-            with file.open("rb") as opened:
-                return _read(opened, name)
-        if file.seek(0, io.SEEK_END) > MAX_BYTES:
-            raise UserError(f"{name} is larger than {MAX_BYTES // 10**6} MB; split it.")
-        file.seek(0)
-        return file.read()
-    except OSError as error:
-        raise UserError(f"Cannot read {name} ({error.strerror}); check its path.") from error
-
-
-def _readings(data: bytes, name: str) -> Iterable[tuple[str, Records]]:
-    """Every way to read the file: once per sheet, or once per delimiter."""
-    if data.startswith(b"PK\x03\x04"):
-        return [("", records) for records in _sheets(data, name)]
-    import chardet
-
-    detected = chardet.detect(data, max_bytes=len(data) + 1, include_encodings=ENCODINGS)
-    if not (encoding := detected["encoding"]):
-        raise UserError(f"Cannot read {name} as a table; save it as CSV or .xlsx.")
-    return [(each, _records(data, encoding, each, name)) for each in DELIMITERS]
-
-
-def _records(data: bytes, encoding: str, delimiter: str, name: str) -> Records:
-    text = io.TextIOWrapper(io.BytesIO(data), encoding, newline="")
-    # The added blank line comes back as an empty record unless an open quote swallows it.
-    reader = csv.reader(chain(text, ["\n"]), delimiter=delimiter, skipinitialspace=True)
-    start, end = 0, 0
-    cells: list[str] = []
-    try:
-        for cells in reader:
-            start, end = end + 1, reader.line_num
-            yield start, cells
-    except UnicodeError as error:
-        raise UserError(f"Cannot read the text of {name}; save it as UTF-8.") from error
-    except csv.Error:
-        start, cells = end + 1, [""]
-    if cells:
-        raise UnclosedQuote(_at_line(name, start, "a quotation mark is never closed; close it"))
-
-
-def _sheets(data: bytes, name: str) -> list[Records]:
-    from openpyxl import load_workbook
-
-    unreadable = UserError(f"Cannot read {name} as a workbook; save it as CSV or .xlsx.")
-
-    def records(rows: Iterable[tuple[object, ...]]) -> Records:
-        try:
-            for line, row in enumerate(rows, 1):
-                yield line, ["" if cell is None else str(cell) for cell in row]
-        except Exception as error:  # A damaged sheet fails in the zip, XML or cell parser.
-            raise unreadable from error
-
-    try:
-        if sum(part.file_size for part in zipfile.ZipFile(io.BytesIO(data)).filelist) > MAX_BYTES:
-            raise unreadable
-        sheets = load_workbook(io.BytesIO(data), read_only=True, data_only=True).worksheets
-    except Exception as error:
-        raise unreadable from error
-    for sheet in sheets:
-        sheet.reset_dimensions()  # Some writers state too small a size.
-    return [records(sheet.iter_rows(values_only=True)) for sheet in sheets]

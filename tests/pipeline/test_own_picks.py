@@ -7,6 +7,7 @@ from django.core.management import call_command
 from django.urls import reverse
 
 from evaluation.building import create_from_options
+from pipeline import own_picks
 from pipeline.errors import UserError
 from pipeline.models import Category, Image, Run
 from pipeline.own_picks import upload_file
@@ -71,6 +72,35 @@ def test_command_reads_files_beside_the_table(tmp_path):
     (tmp_path / "picks.csv").write_bytes(table("tulip,mine,a.jpg").getvalue())
     call_command("upload", str(tmp_path / "picks.csv"))
     assert picked(Run.objects.done().get()) == ["a.jpg"]
+
+
+def test_a_table_finds_files_whose_accents_macos_wrote(tmp_path):
+    (tmp_path / "cafe\u0301.jpg").write_bytes(PHOTOS[0])
+    (tmp_path / "picks.csv").write_bytes(table("tulip,mine,café.jpg").getvalue())
+    assert picked(*own_picks.upload_path(tmp_path / "picks.csv")) == ["café.jpg"]
+
+
+def test_names_that_differ_only_in_case_stay_different_photos():
+    photos = list(make_category("tulip", 2).pool())
+    for photo, source in zip(photos, ("a.jpg", "A.jpg"), strict=True):
+        photo.source = source
+        photo.save()
+    (run,) = upload_file(table("tulip,mine,A.jpg", "tulip,mine,a.jpg"), "p.csv")
+    assert picked(run) == ["A.jpg", "a.jpg"]
+
+
+def test_an_interrupted_upload_leaves_no_run_and_no_new_category(monkeypatch):
+    def interrupted(run, selection):
+        store_selection(run, selection)
+        if run.category.name == "wren":
+            raise KeyboardInterrupt
+
+    store_selection = own_picks.store_selection
+    monkeypatch.setattr(own_picks, "store_selection", interrupted)
+    tulip = make_category("tulip", 2)
+    with pytest.raises(KeyboardInterrupt):
+        upload_file(zipped({"m/tulip/a.jpg": PHOTOS[0], "m/wren/b.jpg": PHOTOS[1]}), "p.zip")
+    assert (list(Run.objects.all()), list(Category.objects.all())) == ([], [tulip])
 
 
 def test_a_browser_upload_cannot_name_files_on_the_server(tmp_path):

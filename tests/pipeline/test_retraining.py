@@ -135,7 +135,7 @@ def test_refitting_a_table_twice_gives_one_version_and_scores_the_rest(table, tm
         ("tulip-001.jpg,0.5,0,0.2,1,", "x0 < x1"),
         ("tulip-001.jpg,0,0,1,1,", "another box"),
         ("tulip-001.jpg,0,0,1,1,cloud", "object or sky"),
-        ("lost.jpg,0,0,1,1,", "cannot be read"),
+        ("lost.jpg,0,0,1,1,", "no file “lost.jpg”"),
         ("boxes.csv,0,0,1,1,", "not a photo"),
     ],
 )

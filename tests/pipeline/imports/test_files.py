@@ -26,6 +26,7 @@ TRIP = {
     "README": b"Hello",
     "trip/dogs/.DS_Store": b"x",
     "trip/dogs/Thumbs.db": b"x",
+    "$RECYCLE.BIN/S-1/$R1.jpg": picture(4),
     "__MACOSX/trip/dogs/._a.jpg": b"x",
 }
 TRIP_POOLS = {"猫": ["trip/猫/2.png", "trip/猫/10.JPG"], "dogs": ["trip/dogs/old/größe"]}
@@ -50,9 +51,18 @@ def test_an_archive_gives_the_same_pools_as_its_folder(tmp_path, pack, monkeypat
     assert not scratch.names(job.token)
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "cp932", "cp866"])
-def test_zip_names_without_a_stated_encoding_survive(tmp_path, encoding):
-    folder = "фотографии кошек" if encoding == "cp866" else "ねこの写真"
+@pytest.mark.parametrize(
+    ("encoding", "folder"),
+    [
+        ("utf-8", "ねこの写真"),
+        ("cp932", "ねこの写真"),
+        ("cp866", "фотографии кошек"),
+        ("cp850", "São João"),
+        ("cp852", "kočka"),
+        ("cp949", "고양이"),
+    ],
+)
+def test_zip_names_without_a_stated_encoding_survive(tmp_path, encoding, folder):
     raw = folder.encode(encoding)
     data = zipped({"x" * len(raw) + "/1.jpg": picture(1)}).replace(b"x" * len(raw), raw)
     add_archive(tmp_path, data)
@@ -198,6 +208,39 @@ def test_a_manifest_in_an_archive_decides_categories_and_ranks(tmp_path):
     table = "category,file,rank\nfox,a.jpg,2\nfox,b.jpg,1"
     add_archive(tmp_path, zipped({"w/m.csv": table, "w/a.jpg": picture(1), "w/b.jpg": picture(2)}))
     assert pools() == {"fox": ["b.jpg", "a.jpg"]}
+
+
+def test_a_zipped_manifest_finds_files_as_windows_would_and_names_those_it_omits(tmp_path):
+    table = "category,file\nfox,IMG\\A.JPG"
+    files = {"m.csv": table, "img/a.jpg": picture(1), "img/b.jpg": picture(2)}
+    job = add_archive(tmp_path, zipped(files))
+    assert pools() == {"fox": ["IMG\\A.JPG"]}
+    assert "not in m.csv" in reasons(job)["img/b.jpg"]
+
+
+def test_a_manifest_among_a_folders_photos_is_pointed_out(tmp_path):
+    job = add(write(tmp_path, {"m.csv": "category,file\nowl,fox/a.jpg", "fox/a.jpg": picture(1)}))
+    assert pools() == {"fox": ["fox/a.jpg"]}
+    assert "if it is a manifest, add it by itself" in reasons(job)["m.csv"]
+
+
+@pytest.mark.parametrize("folder", ["xl", "shirts-xl"])
+def test_a_zip_is_not_taken_for_a_workbook_by_its_folders_name(tmp_path, folder):
+    add_archive(tmp_path, zipped({f"{folder}/a.jpg": picture(1)}))
+    assert pools() == {folder: [f"{folder}/a.jpg"]}
+
+
+@pytest.mark.parametrize(
+    ("name", "data", "cause"),
+    [
+        ("a.zip", b"", "not a whole zip"),
+        ("a.7z", b"7z\xbc\xaf", "unpack it and add the folder"),
+        ("a.ods", zipped({"mimetype": "spreadsheet"}), "save it as CSV or .xlsx"),
+    ],
+    ids=["zip", "7z", "ods"],
+)
+def test_an_unusable_file_is_refused_as_what_it_claims_to_be(tmp_path, name, data, cause):
+    assert cause in add_archive(tmp_path, data, name).error
 
 
 @pytest.mark.parametrize(

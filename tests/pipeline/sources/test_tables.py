@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from pipeline.errors import UserError
-from pipeline.sources import tables
+from pipeline.sources import records
 from pipeline.sources.tables import read_table
 
 CLEAN = "category,file\nseñor,größe.jpg\nfox,b.jpg\n"
@@ -52,6 +52,27 @@ def test_a_table_as_people_save_it_reads_like_a_clean_one(text):
     assert pairs(text) == EXPECTED
 
 
+@pytest.mark.parametrize(
+    ("encoding", "names"),
+    [("cp1251", "кошка собака"), ("cp932", "きつね 写真 タワー"), ("gbk", "灯塔 狐狸 向日葵")],
+)
+def test_excels_other_encodings_are_read(encoding, names):
+    table = [(name, f"{name}/{number}.jpg") for name in names.split() for number in range(3)]
+    text = "\r\n".join(map(",".join, [("category", "file"), *table]))
+    assert pairs(text.encode(encoding)) == table
+
+
+def test_nul_characters_never_reach_a_caller():
+    table = "category,file\n" + "owl,a.jpg\n" * 50 + "fox\0 ,b.\0jpg\n\0"
+    assert pairs(table)[50:] == [("fox", "b.jpg")]
+
+
+def test_a_rank_that_may_group_thousands_is_refused():
+    assert rows("id;rank\na;2,5", ["rank"])[0].rank() == 2.5
+    with pytest.raises(UserError, match="thousands or decimals"):
+        rows("id;rank\na;1.000", ["rank"])[0].rank()
+
+
 def test_an_accent_far_down_a_windows_file_is_read():
     text = "category,file\n" + "a,b.jpg\n" * 40_000 + "naïve,é.jpg\n"
     assert pairs(text.encode("cp1252"))[-1] == ("naïve", "é.jpg")
@@ -78,7 +99,10 @@ def test_a_single_column_keeps_its_commas():
     assert rows("url\nhttp://a/b,c.jpg", ["url"])[0].text("url") == "http://a/b,c.jpg"
 
 
-@pytest.mark.parametrize(("text", "flag"), [("TRUE", True), ("Yes", True), ("0", False)])
+@pytest.mark.parametrize(
+    ("text", "flag"),
+    [("TRUE", True), ("Yes", True), ("0", False), ("1E+00", True), ("0,0", False), ("1.00", True)],
+)
 def test_flags_are_read_in_words_and_digits(text, flag):
     assert cell(text).flag("x") is flag
 
@@ -95,7 +119,8 @@ def test_a_comma_that_may_group_thousands_is_decimal_only_beside_semicolons():
 
 
 @pytest.mark.parametrize(
-    ("accessor", "text"), [("flag", "maybe"), ("number", "nan"), ("integer", "1.5"), ("text", "")]
+    ("accessor", "text"),
+    [("flag", "maybe"), ("flag", "2"), ("number", "nan"), ("integer", "1.5"), ("text", "")],
 )
 def test_a_bad_cell_is_named_by_line_and_column(accessor, text):
     with pytest.raises(UserError, match="Line 2 of the table: x is"):
@@ -120,7 +145,7 @@ def test_a_bad_table_is_refused_with_its_cause(data, message):
 
 
 def test_a_table_past_the_size_limit_is_refused(monkeypatch):
-    monkeypatch.setattr(tables, "MAX_BYTES", 10)
+    monkeypatch.setattr(records, "MAX_BYTES", 10)
     with pytest.raises(UserError, match="larger than"):
         rows(CLEAN)
 
