@@ -1,6 +1,7 @@
 """The `iconic` command: Django's management entry point, with help that needs no start-up."""
 
 import os
+import signal
 import sys
 
 HELP = """\
@@ -44,6 +45,14 @@ def main() -> None:
 
         print(version("iconic"))
         return
+
+    # Names and tables are UTF-8 whatever the locale, here and in every process started from here.
+    if sys.getfilesystemencoding() != "utf-8":
+        os.environ["PYTHONUTF8"] = "1"
+        os.execv(sys.executable, [sys.executable, "-X", "utf8", *sys.argv])
+    sys.stdout.reconfigure(encoding="utf-8")  # type: ignore[union-attr]
+    # Until a command takes it over, Ctrl-C has nothing to tidy up and needs no traceback.
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
 
     os.environ["DJANGO_SETTINGS_MODULE"] = "iconic_site.settings"
     # Work is spread over processes, and thread pools do not survive a worker's fork.

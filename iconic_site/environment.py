@@ -1,11 +1,13 @@
 """Reading the addresses that operators set, and refusing those that cannot work."""
 
 import os
+from contextlib import suppress
 from importlib.util import find_spec
 from typing import Any
 from urllib.parse import SplitResult, urlsplit
 
 import dj_database_url
+from django.http.request import split_domain_port
 
 from pipeline.errors import UserError
 
@@ -39,10 +41,13 @@ def public_url() -> str:
     name, example = "ICONIC_PUBLIC_URL", "https://study.example.org, with no path"
     if not (parts := url(name, example, "http", "https")):
         return ""
-    if not parts.hostname or parts.path.strip("/") or parts.query or parts.username:
-        raise malformed(name, example)
-    # Browsers leave a scheme's own port out of the origin that they send.
+    # Browsers send a name in its ASCII form, and leave a scheme's own port out.
     host = parts.netloc.lower().removesuffix(":443" if parts.scheme == "https" else ":80")
+    with suppress(UnicodeError):
+        domain, colon, port = host.partition(":")
+        host = domain.encode("idna").decode() + colon + port
+    if not split_domain_port(host)[0] or parts.path.strip("/") or parts.query:
+        raise malformed(name, example)
     return f"{parts.scheme}://{host}"
 
 

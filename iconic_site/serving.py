@@ -52,7 +52,10 @@ def serving(host: str, port: int, workers: int | None) -> Iterator[Supervisor]:
         port = listener.getsockname()[1]
         remember_address(settings.PUBLIC_URL or f"http://{LOOPBACK if everywhere else name}:{port}")
         allowed = supervisor.environment.get("ICONIC_ALLOWED_HOSTS", "")
-        supervisor.environment["ICONIC_ALLOWED_HOSTS"] = f"{allowed} {name}"
+        # Other devices know this machine by names and addresses that it cannot list.
+        unnamed = everywhere and not settings.PUBLIC_URL
+        hosts = "*" if unnamed and not allowed else f"{allowed} {name}"
+        supervisor.environment["ICONIC_ALLOWED_HOSTS"] = hosts
         supervisor.start(
             *(sys.executable, "-P", "-m", "gunicorn", "iconic_site.wsgi", "--preload"),
             *("--config", "python:iconic_site.gunicorn_config"),
@@ -61,5 +64,7 @@ def serving(host: str, port: int, workers: int | None) -> Iterator[Supervisor]:
         )
         log.info("Serving on port %s", port)
         print(f"Data and log: {settings.DATA_DIR}", file=sys.stderr)
+        if unnamed:
+            print("For links that work on other devices, set ICONIC_PUBLIC_URL.", file=sys.stderr)
         yield supervisor
         log.info("Stopping")

@@ -4,6 +4,7 @@ import os
 import signal
 import sys
 from argparse import ArgumentParser, ArgumentTypeError
+from pathlib import Path
 from typing import Any
 
 from django.conf import settings
@@ -49,6 +50,11 @@ class Command(BaseCommand):
             upgrade_database()
         return super().execute(*args, **options)
 
+    def announce(self, line: str) -> None:
+        """Print a line of data now, for a script that reads it while the command goes on."""
+        self.stdout.write(line)
+        self.stdout.flush()
+
     def say(self, message: str) -> None:
         """Tell the user something, keeping standard output for data."""
         self.stderr.write(message, style_func=str)
@@ -70,6 +76,14 @@ def natural(text: str) -> int:
     if not text.isdecimal():
         raise ArgumentTypeError(f"{text!r} is not a whole number of 0 or more")
     return int(text)
+
+
+def output_file(text: str) -> Path:
+    """Checked with the arguments, so that a slip does not cost the work that comes first."""
+    path = Path(text)
+    if path.is_dir() or not path.parent.is_dir():
+        raise ArgumentTypeError(f"{text} cannot be written; name a file in a folder that exists")
+    return path
 
 
 def add_workers_argument(parser: ArgumentParser) -> None:

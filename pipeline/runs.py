@@ -12,6 +12,7 @@ from pipeline.errors import UserError
 from pipeline.methods import METHODS
 from pipeline.methods.base import Method
 from pipeline.models import Category, Job, Photo, Run
+from pipeline.sources.entries import plain_name
 
 LARGEST_SEED = 2**32 - 1
 
@@ -27,12 +28,14 @@ def find_categories(names: Iterable[str]) -> list[Category]:
     known = {category.name: category for category in Category.objects.all()}
     if not known:
         raise UserError("There are no photos yet; add some with `iconic add`.")
-    names = list(dict.fromkeys(names))
+    alike = {name.casefold(): category for name, category in known.items()}
+    found = []
     for name in names:
-        if name not in known:
+        if not (category := known.get(name) or alike.get(plain_name(name).casefold())):
             closest = ", ".join(get_close_matches(name, known, n=5, cutoff=0))
             raise UserError(f"There is no category “{name}”; the closest are {closest}.")
-    return [known[name] for name in names] or default_categories()
+        found.append(category)
+    return list(dict.fromkeys(found)) or default_categories()
 
 
 def find_methods(names: Iterable[str]) -> list[Method]:
@@ -90,7 +93,8 @@ def launch_missing_runs() -> list[Run]:
     """
     for category in default_categories():
         newest = category.pool().aggregate(last=Max("id"))["last"]
-        seen = set(category.runs.filter(last_photo_id__gte=newest).values_list("method", flat=True))
+        runs = category.runs.filter(last_photo_id__gte=newest).exclude(status__in=Job.HALTED)
+        seen = set(runs.values_list("method", flat=True))
         launch_runs([category], [method for method in find_methods([]) if method.name not in seen])
     return list(Run.objects.filter(status__in=Job.ACTIVE))
 

@@ -139,6 +139,8 @@ def supervising(workers: int | None = None) -> Iterator[Supervisor]:
                 supervisor.start_private_queue()
             if not jobs.queue_answers():
                 raise UserError("The queue does not answer; check REDIS_URL, if you have set it.")
+            if workers == 0:
+                print("With no workers here, jobs wait for `iconic worker`.", file=sys.stderr)
             for _ in range(core_count() if workers is None else workers):
                 supervisor.start(sys.executable, "-P", "-c", WORKER)
             yield supervisor

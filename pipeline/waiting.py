@@ -19,13 +19,13 @@ BAR = "{percentage:3.0f}%|{bar:20}| {elapsed} {desc}"
 
 def finish(launched: Sequence[Job], workers: int | None = None) -> None:
     """Start workers and see launched jobs to their end. Ctrl-C cancels them."""
-    with supervising(workers) as supervisor:
-        try:
+    try:
+        with supervising(workers) as supervisor:
             wait(launched, supervisor)
-        except KeyboardInterrupt:
-            for job in launched:
-                jobs.cancel(job)
-            raise
+    except KeyboardInterrupt:
+        for job in launched:
+            jobs.cancel(job)
+        raise
 
 
 def wait(launched: Sequence[Job], supervisor: Supervisor) -> None:

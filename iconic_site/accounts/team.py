@@ -25,7 +25,7 @@ def password_form(request: HttpRequest, data: Any = None) -> SetPasswordForm:
 
 
 def account_page(request: HttpRequest, **context: Any) -> HttpResponse:
-    team = User.objects.filter(is_staff=True, is_active=True).order_by("username")
+    team = User.objects.filter(is_staff=True).order_by("username")
     context = {"form": password_form(request), "team": team, **context}
     return render(request, "accounts/account.html", context)
 
@@ -62,10 +62,10 @@ def change_colleague(request: HttpRequest, pk: int) -> HttpResponse:
             purpose = f"It logs {colleague} in once, within a day, to choose a new password."
             return account_page(request, link=issue(LOGIN_LIFE, colleague), purpose=purpose)
         case "remove":
-            colleague.is_active = False
+            colleague.delete()
         case "admin" | "researcher" as role:
             colleague.is_superuser = role == "admin"
-    colleague.save()
+            colleague.save()
     return redirect("account")
 
 

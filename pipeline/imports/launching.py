@@ -47,7 +47,7 @@ def launch_path(path: str | Path, category: str = "", *, is_sample: bool = False
     """Import a folder, archive, manifest or photo on this machine."""
     job = _path_import(path, category, roots=None)
     job.is_sample = is_sample
-    if settings.SHARED_QUEUE:
+    if settings.SHARED_QUEUE or is_sample:  # the sample's folder is gone by the time it is read
         _send_files(job)
     return _launch(job)
 

@@ -71,6 +71,16 @@ def test_removed_colleague_is_logged_out(admin_client, researcher_client):
     assert researcher_client.get("/").url.startswith("/login/")
 
 
+def test_removed_colleagues_name_is_free_and_their_link_is_void(admin_client, client):
+    client.post(path_of(issue(timedelta(days=1))), NEW_COLLEAGUE)
+    first = get_user(client)
+    link = issue(timedelta(days=1), first)
+    admin_client.post(f"/account/colleagues/{first.pk}/", {"action": "remove"})
+    assert client.post(path_of(link)).status_code == 410
+    client.post(path_of(issue(timedelta(days=1))), NEW_COLLEAGUE)
+    assert get_user(client).username == first.username
+
+
 def test_admin_cannot_remove_themselves(admin_client, admin_user):
     response = admin_client.post(f"/account/colleagues/{admin_user.pk}/", {"action": "remove"})
     assert response.status_code == 404

@@ -5,8 +5,8 @@ import pytest
 from django.core.management import call_command
 
 from pipeline.errors import UserError
-from pipeline.models import Category, Photo, Run
-from pipeline.runs import find_categories, find_methods, launch_runs
+from pipeline.models import Category, Job, Photo, Run
+from pipeline.runs import find_categories, find_methods, launch_missing_runs, launch_runs
 from tests.support import make_category, make_run, work_off
 
 pytestmark = pytest.mark.django_db
@@ -49,7 +49,7 @@ def test_launching_twice_while_under_way_gives_one_run():
 
 
 def test_bad_parameter_is_named_and_launches_nothing():
-    with pytest.raises(UserError, match="random's picks: .* greater than or equal to 1"):
+    with pytest.raises(UserError, match=r"random's picks: .* greater than or equal to 1"):
         launch_random(make_category("tulip", 4), picks=0)
     assert not Run.objects.exists()
 
@@ -58,6 +58,19 @@ def test_mistyped_category_suggests_the_closest():
     make_category("tulip", 1)
     with pytest.raises(UserError, match="closest are tulip"):
         find_categories(["tulpi"])
+
+
+def test_a_category_is_found_in_any_case_and_with_macos_accents():
+    cafe = make_category("café", 1, "tulip")
+    assert find_categories(["Cafe\u0301", "café"]) == [cafe]
+
+
+def test_a_cancelled_run_counts_as_missing():
+    make_category("tulip", 4)
+    launch_missing_runs()
+    Run.objects.update(status=Job.Status.DONE)
+    Run.objects.filter(method="shape").update(status=Job.Status.CANCELLED)
+    assert [run.method for run in launch_missing_runs()] == ["shape"]
 
 
 def test_sample_is_left_out_by_default_once_the_user_has_photos():

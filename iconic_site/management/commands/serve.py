@@ -14,7 +14,6 @@ class Command(commands.Command):
 
     def handle(self, *args: Any, **options: Any) -> None:
         with serving(options["host"], options["port"], options["workers"]) as supervisor:
-            self.stdout.write(f"Admin login (works once): {admin_login_link()}")
-            self.stdout.flush()
+            self.announce(f"Admin login (works once): {admin_login_link()}")
             self.say("Ctrl-C stops everything.")
             supervisor.tend_forever()

@@ -1,5 +1,6 @@
 from argparse import ArgumentParser
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 from evaluation.building import open_default_study
@@ -9,7 +10,7 @@ from pipeline import commands
 from pipeline.errors import UserError
 from pipeline.imports import report
 from pipeline.imports.launching import launch_path, launch_source
-from pipeline.models import Category, Import
+from pipeline.models import Category, Import, Job
 from pipeline.runs import launch_missing_runs
 from pipeline.supervisor import Supervisor
 from pipeline.waiting import wait
@@ -31,40 +32,42 @@ class Command(commands.Command):
 
     def handle(self, *args: Any, **options: Any) -> None:
         with serving(options["host"], options["port"], options["workers"]) as supervisor:
+            left = list(Import.objects.filter(status__in=Job.ACTIVE))  # by an interrupted start
             job = launch_source(options["source"]) if options["source"] else None
             self.announce(f"Admin login (works once): {admin_login_link()}")
+            try:
+                wait(left, supervisor)
+            except UserError as error:
+                self.say(str(error))
             if not job and not Category.objects.exists():
                 self.say("Drawing a sample. To use your own photos: iconic start FOLDER")
-                job = launch_path(draw_sample(supervisor.folder / "drawn sample"), is_sample=True)
+                job = launch_sample()
             if job:
-                self.add(job, supervisor)
-            try:
-                if runs := launch_missing_runs():
-                    self.say(f"Finding iconic photos in {len(runs)} runs.")
-                    wait(runs, supervisor)
-                self.announce(f"Raters' link: {open_default_study().link}")
-            except UserError as error:  # the site is where to put it right, so keep serving
-                self.say(f"No study was opened. {error}")
+                wait([job], supervisor)
+                self.say("\n".join(report.summary(job)))
+                if not job.pools:
+                    raise UserError("Nothing in it could be added; the reasons are above.")
+            self.open_study(supervisor)
             self.say("Ctrl-C stops everything.")
             supervisor.tend_forever()
 
-    def add(self, job: Import, supervisor: Supervisor) -> None:
-        wait([job], supervisor)
-        for line in report.summary(job):
-            self.say(line)
-        if not job.pools:
-            raise UserError("Nothing in it could be added; the reasons are above.")
-
-    def announce(self, line: str) -> None:
-        self.stdout.write(line)
-        self.stdout.flush()
+    def open_study(self, supervisor: Supervisor) -> None:
+        try:
+            if runs := launch_missing_runs():
+                self.say(f"Finding iconic photos in {len(runs)} runs.")
+                wait(runs, supervisor)
+            self.announce(f"Raters' link: {open_default_study().link}")
+        except UserError as error:  # the site is where to put it right, so keep serving
+            self.say(f"No study was opened. {error}")
 
 
-def draw_sample(folder: Path) -> Path:
+def launch_sample() -> Import:
     from pipeline.vision.scenes import CATEGORIES, draw_pool
 
-    for category in CATEGORIES:
-        (folder / category).mkdir(parents=True)
-        for name, data in draw_pool(category, SAMPLE_PHOTOS):
-            (folder / category / name).write_bytes(data)
-    return folder
+    with TemporaryDirectory() as scratch:
+        folder = Path(scratch, "the drawn sample")
+        for category in CATEGORIES:
+            (folder / category).mkdir(parents=True)
+            for name, data in draw_pool(category, SAMPLE_PHOTOS):
+                (folder / category / name).write_bytes(data)
+        return launch_path(folder, is_sample=True)

@@ -1,5 +1,4 @@
 from argparse import ArgumentParser
-from pathlib import Path
 from typing import Any
 
 from pipeline import commands
@@ -31,7 +30,10 @@ class Command(commands.Command):
             "--any-licence", action="store_true", help="search beyond open licences"
         )
         parser.add_argument(
-            "--report", type=Path, metavar="FILE", help="write every entry's outcome as CSV"
+            "--report",
+            type=commands.output_file,
+            metavar="FILE",
+            help="write every entry's outcome as CSV",
         )
         commands.add_workers_argument(parser)
 

@@ -5,7 +5,6 @@ from typing import Any
 from django.conf import settings
 
 from pipeline import commands
-from pipeline.errors import UserError
 
 
 class Command(commands.Command):
@@ -20,7 +19,7 @@ class Command(commands.Command):
             metavar="TABLE",
             help="a row for each object: file,x0,y0,x1,y1 and, where known, label and truncated",
         )
-        parser.add_argument("--output", type=Path, required=True, metavar="FILE")
+        parser.add_argument("--output", type=commands.output_file, required=True, metavar="FILE")
 
     def handle(self, *args: Any, tables: list[Path], output: Path, **options: Any) -> None:
         from pipeline.deep_refitting import measure, read_photos
@@ -28,8 +27,6 @@ class Command(commands.Command):
         from pipeline.vision.deep.network import Network
         from pipeline.vision.deep.weights import fetch_weights
 
-        if output.is_dir() or not output.parent.is_dir():
-            raise UserError(f"{output} cannot be written; name a file in a folder that exists.")
         photos = read_photos(tables)
         pools = practice_pools(list(photos.values()))  # refuses too few before the slow part
         network = Network(fetch_weights(settings.DEEP_WEIGHTS))

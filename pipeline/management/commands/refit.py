@@ -22,7 +22,9 @@ class Command(commands.Command):
             help="columns file,x0,y0,x1,y1 and perhaps subject (default: this site's boxes)",
         )
         parser.add_argument("--use", action="store_true", help="make new runs use the version")
-        parser.add_argument("--output", type=Path, metavar="FILE", help="also save it as .npz")
+        parser.add_argument(
+            "--output", type=commands.output_file, metavar="FILE", help="also save it as .npz"
+        )
         commands.add_workers_argument(parser)
         table = parser.add_argument_group("with a table")
         table.add_argument(

@@ -1,10 +1,13 @@
 from argparse import ArgumentParser
 from typing import Any
 
+from django.template.defaultfilters import pluralize
+
 from pipeline import commands
 from pipeline.errors import UserError
 from pipeline.methods import METHODS
 from pipeline.methods.base import Method
+from pipeline.models import Job
 from pipeline.runs import find_categories, find_methods, launch_runs
 from pipeline.waiting import finish
 
@@ -41,9 +44,12 @@ class Command(commands.Command):
             options["seed"],
             {method.name: given for method in methods},
         )
-        finish(runs, options["workers"])
-        for run in runs:
-            self.say(" ".join([f"Run {run.pk}, {run}: {run.picks().count()} picks.", *run.notes]))
+        try:
+            finish(runs, options["workers"])
+        finally:  # one failure does not hide the runs that ended well
+            for run in (run for run in runs if run.status == Job.Status.DONE):
+                picks = f"{(count := run.picks().count())} pick{pluralize(count)}"
+                self.say(" ".join([f"Run {run.pk}, {run}: {picks}.", *run.notes]))
 
 
 def parse_parameters(settings: list[str], methods: list[Method]) -> dict[str, str]:
