@@ -1,14 +1,19 @@
 """Tags that every template has."""
 
 from collections.abc import Sequence
+from datetime import datetime
 from typing import Any
 
 from django import template
+from django.contrib.humanize.templatetags.humanize import naturaltime
+from django.utils.html import format_html
 
 from pipeline.models import Image, Job
 from pipeline.progress import current_stage, progress
 
 register = template.Library()
+
+MOMENT = "%Y-%m-%d %H:%M UTC"
 
 
 @register.inclusion_tag("parts/picture.html")
@@ -30,6 +35,17 @@ def job_progress(context: template.Context, job: Job) -> dict[str, Any]:
 @register.inclusion_tag("parts/job_stage.html")
 def job_stage(job: Job) -> dict[str, Any]:
     return {"stage": current_stage(progress(job))}
+
+
+@register.filter
+def moment(when: datetime) -> str:
+    return format_html('<time datetime="{}">{}</time>', when.isoformat(), when.strftime(MOMENT))
+
+
+@register.filter
+def ago(when: datetime) -> str:
+    parts = when.isoformat(), when.strftime(MOMENT), naturaltime(when)
+    return format_html('<time datetime="{}" title="{}">{}</time>', *parts)
 
 
 @register.filter

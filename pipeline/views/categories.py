@@ -57,8 +57,10 @@ def home(request: HttpRequest) -> HttpResponse:
 def category(request: HttpRequest, pk: int) -> HttpResponse:
     category = get_object_or_404(Category, pk=pk)
     runs = category.runs.defer("details")
+    later = Category.objects.filter(is_sample=category.is_sample, name__gt=category.name)
     context = {
         "category": category,
+        "following": later.order_by("name").first(),
         "latest": in_method_order(list(runs.done().latest_each())),
         "active_count": runs.filter(status__in=Job.ACTIVE).count(),
         "runs": runs.order_by("-pk")[:10],

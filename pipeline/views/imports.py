@@ -86,7 +86,7 @@ def _report(job: Import, request: HttpRequest) -> dict[str, Any]:
     categories = Category.objects.in_bulk(list(job.pools)[:200], field_name="name")
     return {
         "pools": [(categories[name], job.pools[name]) for name in sorted(categories)],
-        "shown": _with_images(job.arrivals.filter(state=Arrival.State.ADDED), "category", "pk"),
+        "shown": _with_images(job.arrivals.filter(state=Arrival.State.ADDED), "position", "pk"),
         "state": state,
         "page": Paginator(left_out, 50).get_page(request.GET.get("page")),
     }

@@ -37,4 +37,4 @@ def upload_picks(request: HttpRequest) -> HttpResponse:
     )
 
 
-urlpatterns = [path("picks/upload/", upload_picks, name="upload-picks")]
+urlpatterns = [path("runs/upload/", upload_picks, name="upload-picks")]

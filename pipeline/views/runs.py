@@ -3,7 +3,7 @@
 from typing import Any
 
 from django.core.paginator import Paginator
-from django.db.models import QuerySet
+from django.db.models import Case, QuerySet, When
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
 from django.urls import path
@@ -19,8 +19,11 @@ LISTS = {"ranking": "Ranking", "dropped": "Dropped by the filter"}
 
 
 def run_list(request: HttpRequest) -> HttpResponse:
-    runs = Run.objects.select_related("category").defer("details", "inputs").order_by("-pk")
-    page = Paginator(runs, RUNS_A_PAGE).get_page(request.GET.get("page"))
+    runs = Run.objects.select_related("category").defer("details", "inputs")
+    running_first = Case(When(status=Job.Status.RUNNING, then=0), default=1)
+    page = Paginator(runs.order_by(running_first, "-pk"), RUNS_A_PAGE).get_page(
+        request.GET.get("page")
+    )
     active_count = runs.filter(status__in=Job.ACTIVE).count()
     return render(request, "pipeline/runs.html", {"page": page, "active_count": active_count})
 
