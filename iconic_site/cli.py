@@ -51,8 +51,9 @@ def main() -> None:
         os.environ["PYTHONUTF8"] = "1"
         os.execv(sys.executable, [sys.executable, "-X", "utf8", *sys.argv])
     sys.stdout.reconfigure(encoding="utf-8")  # type: ignore[union-attr]
-    # Until a command takes it over, Ctrl-C has nothing to tidy up and needs no traceback.
-    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    # Until one of our commands takes it over, Ctrl-C has nothing to tidy and needs no traceback.
+    if f"\n  {sys.argv[1]} " in HELP:
+        signal.signal(signal.SIGINT, signal.SIG_DFL)
 
     os.environ["DJANGO_SETTINGS_MODULE"] = "iconic_site.settings"
     # Work is spread over processes, and thread pools do not survive a worker's fork.

@@ -54,7 +54,7 @@ def invite(request: HttpRequest) -> HttpResponse:
 @require_POST
 def change_colleague(request: HttpRequest, pk: int) -> HttpResponse:
     """Admins change others only, so that a site always keeps one."""
-    colleague = get_object_or_404(User.objects.exclude(pk=request.user.pk), pk=pk)
+    colleague = get_object_or_404(User.objects.exclude(pk=cast(User, request.user).pk), pk=pk)
     match request.POST.get("action"):
         case "reset":
             colleague.set_unusable_password()

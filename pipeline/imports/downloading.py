@@ -14,7 +14,7 @@ from pipeline.imports.outcomes import Outcome, record
 from pipeline.imports.turns import web_client
 from pipeline.models import Arrival
 from pipeline.sources.services import SERVICES, download_limit
-from pipeline.sources.web import Unavailable, Unreachable
+from pipeline.sources.transport import Unavailable, Unreachable
 from pipeline.stages import Share
 from pipeline.vision.decode import BadPhoto
 

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from pipeline import store
 from pipeline.bulk import insert
-from pipeline.models import Category, Image, Photo
-from pipeline.sources.entries import check_size, storable
+from pipeline.models import Image
+from pipeline.sources.entries import check_size
 from pipeline.vision.fingerprint import fingerprinted
 
 
@@ -49,10 +49,3 @@ def store_image(data: bytes) -> Image:
         store.save_original(sha256, data)
         register([new])
     return Image.objects.get(sha256=sha256)
-
-
-def store_photo(category: Category, source: str, data: bytes) -> Photo:
-    """The category's photo with these bytes. A new one stays outside the pool."""
-    image = store_image(data)
-    existing = image.photos.filter(category=category).order_by("-pooled", "pk").first()
-    return existing or category.photos.create(image=image, source=storable(source), pooled=False)

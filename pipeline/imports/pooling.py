@@ -55,22 +55,24 @@ def _category(name: str, is_sample: bool) -> Category:
     """The category of this name, made if need be. The drawn sample yields its names to users."""
     if not is_sample:
         Category.objects.filter(name=name, is_sample=True).update(name=f"{name} (sample)")
+    elif Category.objects.filter(name=name, is_sample=False).exists():
+        name = f"{name} (sample)"
     return Category.objects.get_or_create(name=name, defaults={"is_sample": is_sample})[0]
 
 
 def work(share: Share) -> None:
     for name, offset in share.items:
         category = _category(name, share.job.is_sample)
-        while not _pool_arrivals(share, category, offset):
+        while not _pool_arrivals(share, name, category, offset):
             pass
         with share.holding():
             category.recount()
 
 
-def _pool_arrivals(share: Share, category: Category, offset: int) -> bool:
+def _pool_arrivals(share: Share, name: str, category: Category, offset: int) -> bool:
     """False if another import added to the category meanwhile, so that it needs a fresh look."""
     newest = _newest_photo(category)
-    stored = share.job.arrivals.filter(state=State.STORED, category=category.name)
+    stored = share.job.arrivals.filter(state=State.STORED, category=name)
     arrivals = _candidates(stored.exclude(image=None))
     pool = _candidates(category.pool())
     repeats, copies = _repeats_and_copies(pool, arrivals)

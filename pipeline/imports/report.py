@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from pipeline.errors import UserError
 from pipeline.models import Arrival, Import
 from pipeline.spreadsheets import csv_text
 
@@ -26,6 +27,11 @@ def summary(job: Import) -> Iterator[str]:
         yield from (f"{name}: {tally(counts)}" for name, counts in job.pools.items())
     into = f" to {next(iter(job.pools))}" if len(job.pools) == 1 else ""
     yield f"{job}{into}: {tally(job.totals)}."
+
+
+def require_photos(job: Import) -> None:
+    if not job.pools:
+        raise UserError("Nothing in it could be added; the reasons are above.")
 
 
 def table(job: Import) -> Iterator[str]:

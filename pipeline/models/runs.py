@@ -36,7 +36,7 @@ class Run(Job):
     details = models.JSONField(default=dict, blank=True, help_text="For the method's own page.")
     counts = models.JSONField(default=dict, blank=True, help_text="Photos at each funnel step.")
 
-    objects = RunQuerySet.as_manager()
+    objects = RunQuerySet.as_manager()  # type: ignore[misc]
 
     def __str__(self) -> str:
         return f"{self.method} on {self.category}"

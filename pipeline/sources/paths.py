@@ -1,8 +1,9 @@
 """Finding the file that a table's cell names, whichever system the table was written on."""
 
 import os
-import unicodedata
 from collections.abc import Callable, Sequence
+from contextlib import suppress
+from functools import cache, reduce
 from pathlib import Path
 
 from pipeline.sources.entries import NOWHERE, Place, Tree, inner_path, plain_name
@@ -18,14 +19,23 @@ def path_key(path: str) -> str:
 
 
 def disk_finder(folder: Path, roots: Sequence[Path] | None = None) -> Finder:
+    @cache
+    def children(parent: Path) -> dict[str, str]:
+        with suppress(OSError):
+            return {path_key(child.name): child.name for child in sorted(parent.iterdir())}
+        return {}
+
+    def respelled(parent: Path, part: str) -> Path:
+        exact = parent / part
+        return (
+            exact if os.path.lexists(exact) else parent / children(parent).get(path_key(part), part)
+        )
+
     def find(cell: str) -> Place | None:
-        # Windows writes its own slashes, and macOS its own form of accented letters.
         path = cell.replace("\\", "/")
-        forms = (unicodedata.normalize(form, path) for form in ("NFC", "NFD"))
-        for spelling in dict.fromkeys([path, *forms]):
-            place = locate(os.path.join(folder, spelling), roots)  # noqa: PTH118 (pathlib is slow)
-            if place.kind != NOWHERE:
-                break
+        place = locate(os.path.join(folder, path), roots)  # noqa: PTH118 (pathlib is slow)
+        if place.kind == NOWHERE and place is not OUTSIDE:
+            place = locate(str(reduce(respelled, Path(path).parts, folder)), roots)
         return None if place is OUTSIDE else place
 
     return find

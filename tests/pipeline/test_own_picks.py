@@ -74,10 +74,11 @@ def test_command_reads_files_beside_the_table(tmp_path):
     assert picked(Run.objects.done().get()) == ["a.jpg"]
 
 
-def test_a_table_finds_files_whose_accents_macos_wrote(tmp_path):
-    (tmp_path / "cafe\u0301.jpg").write_bytes(PHOTOS[0])
-    (tmp_path / "picks.csv").write_bytes(table("tulip,mine,café.jpg").getvalue())
-    assert picked(*own_picks.upload_path(tmp_path / "picks.csv")) == ["café.jpg"]
+def test_a_table_finds_files_in_any_case_and_form_of_accent(tmp_path):
+    (tmp_path / "cafe\u0301").mkdir()
+    (tmp_path / "cafe\u0301" / "É.JPG").write_bytes(PHOTOS[0])
+    (tmp_path / "picks.csv").write_bytes(table("tulip,mine,café/é.jpg").getvalue())
+    assert picked(*own_picks.upload_path(tmp_path / "picks.csv")) == ["café/é.jpg"]
 
 
 def test_names_that_differ_only_in_case_stay_different_photos():

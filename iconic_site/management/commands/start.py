@@ -4,6 +4,7 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from evaluation.building import open_default_study
+from evaluation.models import Study
 from iconic_site.accounts.links import admin_login_link
 from iconic_site.serving import add_serving_arguments, serving
 from pipeline import commands
@@ -39,14 +40,13 @@ class Command(commands.Command):
                 wait(left, supervisor)
             except UserError as error:
                 self.say(str(error))
-            if not job and not Category.objects.exists():
+            if not job and not Category.objects.exists() and not Study.objects.exists():
                 self.say("Drawing a sample. To use your own photos: iconic start FOLDER")
                 job = launch_sample()
             if job:
                 wait([job], supervisor)
                 self.say("\n".join(report.summary(job)))
-                if not job.pools:
-                    raise UserError("Nothing in it could be added; the reasons are above.")
+                report.require_photos(job)
             self.open_study(supervisor)
             self.say("Ctrl-C stops everything.")
             supervisor.tend_forever()

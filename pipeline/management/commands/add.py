@@ -2,7 +2,6 @@ from argparse import ArgumentParser
 from typing import Any
 
 from pipeline import commands
-from pipeline.errors import UserError
 from pipeline.imports import report
 from pipeline.imports.launching import DEFAULT_COUNT, launch_source
 from pipeline.waiting import finish
@@ -42,10 +41,8 @@ class Command(commands.Command):
             options["source"], options["category"], options["count"], options["any_licence"]
         )
         finish([job], options["workers"])
-        for line in report.summary(job):
-            self.say(line)
+        self.say("\n".join(report.summary(job)))
         if options["report"]:
             with options["report"].open("w", encoding="utf-8", newline="") as file:
                 file.writelines(report.table(job))
-        if not job.totals["added"] and not job.totals["repeated"]:
-            raise UserError("Nothing in it could be added; the reasons are above.")
+        report.require_photos(job)

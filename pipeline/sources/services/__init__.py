@@ -1,7 +1,8 @@
 """The services that can be searched for photos."""
 
 from pipeline.sources.services import commons, flickr, inaturalist
-from pipeline.sources.web import Limit, host_of
+from pipeline.sources.transport import host_of
+from pipeline.sources.web import Limit
 
 SERVICES = {each.name: each for each in (commons.SERVICE, inaturalist.SERVICE, flickr.SERVICE)}
 

@@ -14,7 +14,8 @@ from pipeline.sources.services.base import (
     api_address,
     result,
 )
-from pipeline.sources.web import Client, Limit, Reply, Unavailable
+from pipeline.sources.transport import Reply, Unavailable
+from pipeline.sources.web import Client, Limit
 
 API = "https://api.inaturalist.org/v1"
 CALLS = Limit("iNaturalist", lanes=1, interval=1)

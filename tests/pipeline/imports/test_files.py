@@ -9,7 +9,7 @@ from PIL import Image as Pillow
 from pipeline import jobs, stages, store
 from pipeline.errors import UserError
 from pipeline.imports import pooling, reading, scratch
-from pipeline.imports.images import store_photo
+from pipeline.imports.images import store_image
 from pipeline.imports.launching import launch_path
 from pipeline.models import Category, Chunk, Image, Photo
 from pipeline.sources import archives, entries, places
@@ -175,7 +175,8 @@ def test_two_imports_that_pool_at_once_add_each_photo_once(tmp_path, monkeypatch
 
 
 def test_an_uploaded_pick_joins_the_pool_only_when_it_is_added(tmp_path):
-    pick = store_photo(Category.objects.create(name="fox"), "mine/fox/1.jpg", picture(1))
+    fox = Category.objects.create(name="fox")
+    pick = fox.photos.create(image=store_image(picture(1)), source="mine/fox/1.jpg", pooled=False)
     assert pools() == {"fox": []}
     add(write(tmp_path, {"a.jpg": picture(1)}), "fox")
     assert (list(pick.category.pool()), pools()) == ([pick], {"fox": ["a.jpg"]})
@@ -184,6 +185,16 @@ def test_an_uploaded_pick_joins_the_pool_only_when_it_is_added(tmp_path):
 def test_a_users_photos_never_join_the_drawn_sample(tmp_path):
     work_off(launch_path(write(tmp_path / "a", {"a.jpg": picture(1)}), "fox", is_sample=True))
     add(write(tmp_path / "b", {"b.jpg": picture(2)}), "fox")
+    assert pools() == {"fox": ["b.jpg"], "fox (sample)": ["a.jpg"]}
+
+
+def test_a_sample_that_ends_late_needs_no_folder_and_joins_no_users_category(tmp_path):
+    sample = launch_path(write(tmp_path / "a", {"a.jpg": picture(1)}), "fox", is_sample=True)
+    shutil.rmtree(tmp_path / "a")
+    jobs.cancel(sample)
+    add(write(tmp_path / "b", {"b.jpg": picture(2)}), "fox")
+    jobs.retry(sample)
+    work_off(sample)
     assert pools() == {"fox": ["b.jpg"], "fox (sample)": ["a.jpg"]}
 
 

@@ -5,7 +5,7 @@ from django.db import connection
 
 from pipeline.imports import downloading
 from pipeline.models import Chunk
-from pipeline.sources import web as web_module
+from pipeline.sources import transport
 from tests.importing import add, pools, reasons, write
 from tests.mock_web import CUT_OFF, THROTTLED, WEB_PAGE, MockWeb, picture, reply, stalling
 from tests.support import eventually
@@ -45,7 +45,7 @@ def test_waiting_for_a_site_is_not_taken_for_a_hung_worker(web, add_links, monke
 
 
 def test_lasting_faults_are_skipped_with_their_reasons(web, add_links, monkeypatch):
-    monkeypatch.setattr(web_module, "MAX_BYTES", 5000)
+    monkeypatch.setattr(transport, "MAX_BYTES", 5000)
     web.fixed = {
         "/page": WEB_PAGE,
         "/down": reply(status=503),
@@ -97,11 +97,22 @@ def test_a_redirect_cannot_leave_the_allowed_networks(web, add_links):
 
 
 def test_the_address_that_was_checked_is_the_one_used(web, add_links, monkeypatch):
-    look_up, answers = web_module.socket.getaddrinfo, ["127.0.0.1"]
+    look_up, answers = transport.socket.getaddrinfo, ["127.0.0.1"]
 
     def changing(host, *arguments, **options):
         return look_up(answers.pop() if host == "photos.test" else host, *arguments, **options)
 
-    monkeypatch.setattr(web_module.socket, "getaddrinfo", changing)
+    monkeypatch.setattr(transport.socket, "getaddrinfo", changing)
     assert add_links(web.photo_url(1).replace("127.0.0.1", "photos.test")).totals["added"] == 1
     assert web.requests[0].headers["Host"] == f"photos.test:{web.server_port}"
+
+
+def test_a_contact_in_any_script_reaches_the_site(web, add_links, monkeypatch):
+    monkeypatch.setenv("ICONIC_CONTACT", "Łukasz l@example.org")
+    assert add_links(web.photo_url(1)).totals["added"] == 1
+    assert "(%C5%81ukasz l@example.org)" in web.requests[0].headers["User-Agent"]
+
+
+def test_a_bad_time_out_is_named(web, add_links, monkeypatch):
+    monkeypatch.setenv("ICONIC_WEB_TIMEOUT", "20s")
+    assert add_links(web.photo_url(1)).error.startswith("ICONIC_WEB_TIMEOUT is not a number")

@@ -7,7 +7,7 @@ from PIL import Image
 
 from pipeline import store
 from pipeline.errors import UserError
-from pipeline.imports.images import store_photo
+from pipeline.imports.images import store_image
 from pipeline.methods.typical_page import veil
 from pipeline.models import Category
 from pipeline.runs import find_methods, launch_runs
@@ -23,9 +23,8 @@ def squares(*colours):
         picture, file = Image.new("RGB", (128 + position, 128), "green"), BytesIO()
         picture.paste(colour, (24 + 2 * position, 24, 104, 104))
         picture.save(file, "PNG")
-        photo = store_photo(category, f"{colour} {position}", file.getvalue())
-        photo.pooled, photo.position = True, position
-        photo.save()
+        image = store_image(file.getvalue())
+        category.photos.create(image=image, source=f"{colour} {position}", position=position)
     category.recount()
     return category
 
