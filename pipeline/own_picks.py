@@ -86,7 +86,7 @@ def upload_file(file: IO[bytes], name: str, picks: int = DEFAULT_PICKS) -> list[
 
 def upload_path(path: Path, picks: int = DEFAULT_PICKS, progress: Progress = iter) -> list[Run]:
     with scratch_shelf() as shelf:
-        if not path.exists():
+        if not (path.is_dir() or path.is_file()):
             raise UserError(f"There is no file or folder “{path}”; check its path.")
         if path.is_dir():
             listed = picks_in_tree(walk(path, None, settings.DATA_DIR), path.name, shelf)

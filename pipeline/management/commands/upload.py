@@ -30,5 +30,5 @@ class Command(commands.Command):
 
     def handle(self, *args: Any, **options: Any) -> None:
         progress = partial(tqdm, desc="Reading", unit=" photos", delay=1, disable=None)
-        for line in summary(upload_path(options["source"].resolve(), options["picks"], progress)):
+        for line in summary(upload_path(options["source"].absolute(), options["picks"], progress)):
             self.say(line)
