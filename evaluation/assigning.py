@@ -35,7 +35,8 @@ def submit(assignment: Assignment, answer: list[Any], reply: str = "") -> Assign
         if not record(assignment, answer, reply):
             return None
         kind_of(rater.study).after_answer(assignment)
-        if assignment.number >= quality.PAGES_BEFORE_RULES:
+        is_over = rater.study.status == Study.Status.CLOSED
+        if is_over or assignment.number >= quality.PAGES_BEFORE_RULES:
             quality.apply_rules(rater)
         return claim(rater, assignment.number + 1)
 

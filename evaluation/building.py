@@ -5,14 +5,14 @@ from difflib import get_close_matches
 from typing import Any
 
 from django import forms
-from django.db import IntegrityError, transaction
 
 from evaluation import running
 from evaluation.arms import ArmsForm
 from evaluation.forms import SettingsForm, defaults
 from evaluation.freezing import unused_name
 from evaluation.kinds import KINDS
-from evaluation.models import Item, Study
+from evaluation.models import Study
+from evaluation.saving import making
 from pipeline.errors import UserError
 
 
@@ -20,22 +20,13 @@ def create_study(
     name: str, kind: str, choices: dict[str, Any], author: str = "", **fields: Any
 ) -> Study:
     """Make a draft. `choices` is the cleaned data of the kind's form; `fields` are Study's."""
-    try:
-        with transaction.atomic():
-            study = Study.objects.create(name=name, **defaults(KINDS[kind]) | fields)
-    except IntegrityError:
-        raise UserError(f"There is a study called “{name}” already; choose another name.") from None
-    # One transaction for a large study would hold up the raters of every other.
-    try:
+    study = Study(name=name, **defaults(KINDS[kind]) | fields)
+    with making(study):
         KINDS[kind].fill(study, choices)
-        if not Item.objects.filter(category__study=study).exists():
+        if not study.items.exists():
             raise UserError("That choice has no photos to show; choose other runs or categories.")
-        study.save()
         running.plan_tasks(study)
-    except BaseException:
-        study.delete()
-        raise
-    running.log(study, "Created the study.", author)
+    study.log("Created the study.", author)
     return study
 
 

@@ -1,11 +1,11 @@
 """Copy categories and photos into a study."""
 
 from collections.abc import Callable, Iterable
-from itertools import count
+from itertools import chain, count
 from typing import Any
 
 from evaluation.models import Arm, Entry, Item, Study, StudyCategory
-from pipeline.bulk import batched
+from evaluation.saving import save_all
 from pipeline.models import Category, Photo, Run
 
 # Built-in methods have the same colours in every study. Others take the spare ones first.
@@ -34,8 +34,7 @@ def freeze_photos(category: StudyCategory, photos: Iterable[Photo]) -> dict[int,
                 author=photo.author,
                 licence=photo.licence,
             )
-    for batch in batched(items.values(), 500):
-        Item.objects.bulk_create(batch)
+    save_all(items.values())
     return items
 
 
@@ -48,7 +47,7 @@ def unused_name(name: str, used: set[str]) -> str:
 
 
 def freeze_arms(
-    study: Study, choices: dict[str, Any], photos_of: Callable[[Run], Iterable[Photo]]
+    study: Study, choices: dict[str, Any], photos_of: Callable[[Run, dict[str, Any]], list[Photo]]
 ) -> None:
     """Freeze what an `ArmsForm` chose. `photos_of` gives a run's photos, best first."""
     slots = colour_slots(list(choices["arms"]))
@@ -62,20 +61,18 @@ def freeze_arms(
         for label, runs in choices["arms"].items()
     ]
     for category, *runs in zip(choices["categories"], *choices["arms"].values(), strict=True):
-        picks = [list(photos_of(run)) for run in runs]
-        items = freeze_photos(freeze_category(study, category), (p for ps in picks for p in ps))
-        entries = (
+        picks = [photos_of(run, choices) for run in runs]
+        items = freeze_photos(freeze_category(study, category), chain(*picks))
+        save_all(
             Entry(arm=arm, item=items[image], rank=rank)
             for arm, photos in zip(arms, picks, strict=True)
             for rank, image in enumerate(dict.fromkeys(photo.image_id for photo in photos), 1)
         )
-        for batch in batched(entries, 500):
-            Entry.objects.bulk_create(batch)
 
 
 def colour_slots(labels: list[str]) -> dict[str, int]:
     fixed = {label: FIXED_SLOTS[label] for label in labels if label in FIXED_SLOTS}
-    free = (slot for slot in SLOTS if slot not in fixed.values())
+    free = (slot for slot in chain(SLOTS, count(len(SLOTS))) if slot not in fixed.values())
     return {label: fixed[label] if label in fixed else next(free) for label in labels}
 
 

@@ -1,19 +1,17 @@
 """Making a study from votes that were collected elsewhere."""
 
-import secrets
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import IO, Any, NamedTuple
+from typing import IO, NamedTuple
 
-from django.db import IntegrityError, transaction
 from django.utils import timezone
 
-from evaluation import running
 from evaluation.freezing import colour_slots
+from evaluation.kinds import kind_of
 from evaluation.models import Arm, Assignment, Entry, Item, Rater, Study, StudyCategory, Task
+from evaluation.saving import making, require_unused, save_all
 from evaluation.vote_files import LONGEST_NAME, Vote, VoteFile, read_votes
-from pipeline.bulk import batched
 from pipeline.errors import UserError
 
 
@@ -28,40 +26,30 @@ def import_votes(name: str, file: IO[bytes] | Path, author: str = "") -> Study:
     name = name.strip()
     if not 0 < len(name) <= LONGEST_NAME:
         raise UserError(f"Give the study a name of up to {LONGEST_NAME} characters.")
-    taken = UserError(f"There is a study called “{name}” already; choose another name.")
-    if Study.objects.filter(name=name).exists():
-        raise taken
+    require_unused(name)
     votes = read_votes(file, default_category=name)
-    # One long transaction would hold up raters, so the study gets its name only once it is whole.
-    study = Study.objects.create(
-        name=f"Unfinished import {secrets.token_hex(4)}",
+    study = Study(
+        name=name,
         status=Study.Status.CLOSED,
+        closed=timezone.now(),
         imported=True,
         simulated=all(rater.startswith("simulated-") for rater in votes.raters.names),
     )
-    try:
+    with making(study):
         store(study, votes)
-        study.name, study.closed = name, timezone.now()
-        with transaction.atomic():
-            study.save()
-    except BaseException as error:
-        study.delete()
-        if isinstance(error, IntegrityError):
-            raise taken from error
-        raise
-    running.log(study, "Imported the votes.", author)
+    study.log("Imported the votes.", author)
     return study
 
 
 def store(study: Study, votes: VoteFile) -> None:
     slots = colour_slots(votes.methods.names)
-    arms = create(Arm(study=study, label=label, slot=slots[label]) for label in slots)
-    categories = create(StudyCategory(study=study, name=name) for name in votes.categories.names)
-    raters = create(Rater(study=study, pseudonym=name) for name in votes.raters.names)
-    items = create(
+    arms = save_all(Arm(study=study, label=label, slot=slots[label]) for label in slots)
+    categories = save_all(StudyCategory(study=study, name=name) for name in votes.categories.names)
+    raters = save_all(Rater(study=study, pseudonym=name) for name in votes.raters.names)
+    items = save_all(
         Item(category_id=categories[at], name=votes.images.names[i]) for at, i in votes.items
     )
-    create(
+    save_all(
         Entry(arm_id=arms[a], item_id=items[i], rank=rank) for (a, i), rank in votes.ranks.items()
     )
 
@@ -80,10 +68,11 @@ def store(study: Study, votes: VoteFile) -> None:
             number=page.number,
             order=[items[item] for item in order],
             answer=answer,
+            uniform=kind_of(study).is_uniform(answer),
             submitted=now,
         )
 
-    create(map(assignment, pages))
+    save_all(map(assignment, pages))
 
 
 def store_tasks(
@@ -104,14 +93,7 @@ def store_tasks(
         )
         for task in members
     )
-    return dict(zip(members, create(tasks), strict=True))
-
-
-def create(rows: Iterable[Any]) -> list[int]:
-    """Save new rows in short transactions, and give their ids."""
-    return [
-        row.pk for batch in batched(rows, 250) for row in type(batch[0]).objects.bulk_create(batch)
-    ]
+    return dict(zip(members, save_all(tasks), strict=True))
 
 
 def split_pages(votes: VoteFile) -> Iterator[Page]:

@@ -9,7 +9,7 @@ from django.db.models import Count, Q, QuerySet, Sum
 
 from evaluation import slots
 from evaluation.kinds import kind_of
-from evaluation.models import Assignment, Event, Flag, Item, Rater, Study
+from evaluation.models import Assignment, Flag, Rater, Study
 from pipeline.errors import UserError
 
 CHECK_WORDS = ("Apple", "Chair", "River", "Window")
@@ -73,7 +73,7 @@ def conduct(study: Study, rater: Rater | None = None) -> defaultdict[int, Conduc
 def mark_known_answers(
     study: Study, answers: QuerySet[Assignment], found: dict[int, Conduct]
 ) -> None:
-    items = Item.objects.filter(category__study=study, known__isnull=False)
+    items = study.items.filter(known__isnull=False)
     if not (known := dict(items.values_list("pk", "known"))):
         return
     for rater, order, answer in answers.values_list("rater", "order", "answer").iterator():
@@ -93,6 +93,13 @@ def apply_rules(rater: Rater) -> None:
         set_excluded(rater, True, f"By rule: {', '.join(broken)}")
 
 
+def apply_rules_to_the_unfinished(study: Study) -> None:
+    """Those who stopped within their first pages have not met the rules yet."""
+    if study.rules:
+        for rater in study.raters.filter(finished=None, excluded=False):
+            apply_rules(rater)
+
+
 def review(rater: Rater, excluded: bool, reason: str, author: str) -> None:
     """An admin's decision to exclude or restore a rater, which the rules then leave alone."""
     if not reason.strip():
@@ -108,5 +115,5 @@ def set_excluded(rater: Rater, excluded: bool, reason: str, author: str = "") ->
         rater.save(update_fields=["excluded", "reason", "reviewed"])
         (slots.release if excluded else slots.retake)(rater.assignments.all())
         text = f"{'Excluded' if excluded else 'Restored'} {rater}. {reason}"
-        Event.objects.create(study=study, rater=rater, author=author, text=text)
+        study.log(text, author, rater)
     kind_of(study).recount(study)

@@ -10,7 +10,7 @@ from django.utils import timezone
 
 from evaluation import quality, slots
 from evaluation.kinds import kind_of
-from evaluation.models import Event, Rater, Recruiting, Study
+from evaluation.models import Rater, Recruiting, Study
 from pipeline.errors import UserError
 
 ID_PARAMETERS = {Recruiting.PROLIFIC: "PROLIFIC_PID", Recruiting.CONNECT: "participantId"}
@@ -124,5 +124,5 @@ def erase(rater: Rater, author: str) -> None:
     with slots.locked(study):
         slots.release(rater.assignments.all())
         rater.delete()
-        Event.objects.create(study=study, author=author, text="Erased one rater's data.")
+        study.log("Erased one rater's data.", author)
     kind_of(study).recount(study)

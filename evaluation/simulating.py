@@ -4,18 +4,19 @@ import random
 from collections.abc import Callable
 from datetime import timedelta
 from itertools import count
+from math import ceil
 from typing import Any
 
-from django.db.models import QuerySet
+from django.db.models import Count, QuerySet
 from django.utils import timezone
 
 from evaluation import assigning, running
 from evaluation.freezing import unused_name
 from evaluation.kinds import kind_of
 from evaluation.kinds.base import GridKind
-from evaluation.models import Assignment, Entry, Item, Rater, Study
+from evaluation.models import Assignment, Entry, Rater, Study
 from evaluation.models.studies import new_token
-from pipeline.bulk import batched
+from evaluation.saving import making, save_all
 from pipeline.errors import UserError
 
 CARELESS_EVERY = 10  # one rater in so many rushes and ticks everything, so that flags show
@@ -24,6 +25,13 @@ MOST_LEAD = 30
 
 def can_simulate(study: Study) -> bool:
     return isinstance(kind_of(study), GridKind) and not (study.imported or study.simulated)
+
+
+def most_pages(study: Study) -> int:
+    """How many pages a rehearsal takes, if every photo gets all its votes."""
+    size = kind_of(study).page_size
+    counts = study.items.order_by().values_list("category").annotate(Count("pk"))
+    return study.quota * sum(ceil(photos / size) for _, photos in counts)
 
 
 def simulate(
@@ -51,13 +59,13 @@ def simulate(
             rater.delete()
             break
         if number >= CARELESS_EVERY and study.raters.filter(excluded=True).count() > 0.8 * number:
-            running.log(study, "Stopped early, because the rules exclude nearly every rater.")
+            study.log("Stopped early, because the rules exclude nearly every rater.")
             break
     study.refresh_from_db()
     text = (
         f"Simulated raters answered a copy of “{original}”, with an invented lead of {lead} points."
     )
-    running.log(study, text)
+    study.log(text)
     return study
 
 
@@ -66,15 +74,14 @@ def copy_of(original: Study) -> Study:
     names = set(Study.objects.values_list("name", flat=True))
     study.pk, study.code, study.simulated = None, new_token(), True
     study.name = unused_name(f"{original.name[:180]} (simulated)", names)
-    study.status = Study.Status.DRAFT
-    study.save()
-    categories = duplicate(original.categories.all(), study_id={original.pk: study.pk})
-    arms = duplicate(original.arms.all(), study_id={original.pk: study.pk})
-    items = duplicate(Item.objects.filter(category__study=original), category_id=categories)
-    duplicate(Entry.objects.filter(arm__study=original), arm_id=arms, item_id=items)
-    running.plan_tasks(study)
     study.status, study.opened, study.closed = Study.Status.CLOSED, timezone.now(), timezone.now()
-    study.save()
+    with making(study):
+        categories = duplicate(original.categories.all(), study_id={original.pk: study.pk})
+        arms = duplicate(original.arms.all(), study_id={original.pk: study.pk})
+        items = duplicate(original.items, category_id=categories)
+        duplicate(Entry.objects.filter(arm__study=original), arm_id=arms, item_id=items)
+        kind_of(study).copy(original, study)
+        running.plan_tasks(study)
     return study
 
 
@@ -85,16 +92,14 @@ def duplicate(rows: QuerySet[Any], **parents: dict[int, int]) -> dict[int, int]:
         row.pk = None
         for field, moved in parents.items():
             setattr(row, field, moved[getattr(row, field)])
-    for batch in batched(copies.values(), 500):
-        rows.model.objects.bulk_create(batch)
-    return {old: row.pk for old, row in copies.items()}
+    return dict(zip(copies, save_all(copies.values()), strict=True))
 
 
 def invent_appeal(study: Study, lead: float, rng: random.Random) -> dict[int, float]:
     """The chance that an ordinary rater ticks each item."""
     favoured = set(Entry.objects.filter(arm=study.arms.first()).values_list("item", flat=True))
     appeal = {}
-    for pk, known in Item.objects.filter(category__study=study).values_list("pk", "known"):
+    for pk, known in study.items.values_list("pk", "known"):
         invented = rng.betavariate(0.5, 0.5) * (1 - lead) + lead * (pk in favoured)
         appeal[pk] = invented if known is None else 0.05 + 0.9 * known
     return appeal

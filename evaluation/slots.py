@@ -18,7 +18,7 @@ def locked(study: Study) -> Iterator[None]:
     """A transaction in which nobody else changes this study's raters or slots."""
     if connection.features.has_select_for_update:
         with transaction.atomic():
-            Study.objects.select_for_update(no_key=True).values("pk").get(pk=study.pk)
+            Study.every.select_for_update(no_key=True).values("pk").get(pk=study.pk)
             yield
     else:
         with taking_turns(), transaction.atomic():

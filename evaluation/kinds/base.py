@@ -12,7 +12,7 @@ from django import forms
 from django.http import QueryDict
 
 from evaluation import queries, slots
-from evaluation.models import Assignment, Item, Rater, Study, Task
+from evaluation.models import Assignment, Rater, Study, Task
 from evaluation.results import Output, Results, rating
 from pipeline.errors import UserError
 
@@ -40,7 +40,7 @@ class Kind:
     quota_label = "Raters per page"
     instructions: str  # "{category}" stands for its name, and "- " starts a list item
     template: str  # extends evaluation/rater/task.html
-    page_size: int | None = None  # most photos on a page; None puts a category on one
+    page_size: int  # most photos on a page
     seconds_per_photo = 1.0  # what a careful rater takes
     examples: tuple[Drawing, ...] = ()
     practice: tuple[Drawing, ...] = ()  # without any, the kind offers no practice page
@@ -55,18 +55,21 @@ class Kind:
         """
         raise NotImplementedError
 
+    def copy(self, original: Study, study: Study) -> None:
+        """Give a rehearsal's copy what `fill` made besides categories, arms and items."""
+
     def estimate(self, study: Study, choices: dict[str, Any]) -> str:
         """Say what an unsaved study would take, as a line under the form."""
         return ""
 
     def plan(self, study: Study) -> Iterator[Task]:
         """Deal each category's items over even, unsaved tasks at random, so none is one arm's."""
-        items = Item.objects.filter(category__study=study, withdrawn=False)
+        items = study.items.filter(withdrawn=False).exclude(image=None)
         rows = items.order_by("category", "pk").values_list("category", "pk")
         for category, group in groupby(rows, itemgetter(0)):
             ids = [pk for _, pk in group]
             random.shuffle(ids)
-            pages = ceil(len(ids) / (self.page_size or len(ids)))
+            pages = ceil(len(ids) / self.page_size)
             for page in range(pages):
                 yield Task(
                     study=study, category_id=category, items=ids[page::pages], quota=study.quota

@@ -111,7 +111,7 @@ def chosen(choices: dict[str, Any]) -> Iterator[tuple[Category, list[Photo]]]:
                 subject=subject, state=Outline.State.EMPTY, item__category__name=category.name
             )
             pool = pool.exclude(image__in=Box.objects.filter(subject=subject).values("image"))
-            pool = pool.exclude(image__in=empty.values("item__image"))
+            pool = pool.exclude(image__in=empty.exclude(item__image=None).values("item__image"))
         if cleanup:
             pool = [photo for photo in pool if (category.name, photo.image_id) in accepted]
         if photos := list(pool[: choices["photos"]]):

@@ -30,10 +30,6 @@ class Cleanup(GridKind):
 
     def fill(self, study: Study, choices: dict[str, Any]) -> None:
         study.options["consensus"] = choices["consensus"]
-
-        def photos_of(run: Run) -> list[Photo]:
-            return [layout.photo for layout in taken(run, choices).select_related("photo")]
-
         freeze_arms(study, choices, photos_of)
         predicted = {
             (run.category.name, image): box
@@ -44,15 +40,13 @@ class Cleanup(GridKind):
         }
         dealing.add_labels(study, predicted)
 
+    def copy(self, original: Study, study: Study) -> None:
+        rows = original.labels.values_list("category__name", "item__image", "predicted")
+        dealing.add_labels(study, {(name, image): box for name, image, box in rows})
+
     def estimate(self, study: Study, choices: dict[str, Any]) -> str:
         sizes = [
-            len(
-                {
-                    image
-                    for run in runs
-                    for (image,) in taken(run, choices).values_list("photo__image")
-                }
-            )
+            len(set().union(*(taken(run, choices).values_list("photo__image") for run in runs)))
             for runs in zip(*choices["arms"].values(), strict=True)
         ]
         least, pages = min(LEAST_VOTES, study.quota), sum(ceil(n / self.page_size) for n in sizes)
@@ -63,8 +57,6 @@ class Cleanup(GridKind):
 
     def make_task(self, rater: Rater) -> Task | None:
         study = rater.study
-        if not study.labels.exists():  # a rehearsal's copy
-            dealing.add_labels(study, {})
         task = dealing.next_page(study, rater)
         if not task and study.labels.filter(weighed=False).exists():
             dealing.weigh_soon(study)
@@ -85,6 +77,10 @@ class Cleanup(GridKind):
 
     def describe(self, results: Results) -> str:
         return verdicts.describe(results, verdicts.verdicts(results))
+
+
+def photos_of(run: Run, choices: dict[str, Any]) -> list[Photo]:
+    return [layout.photo for layout in taken(run, choices).select_related("photo")]
 
 
 def taken(run: Run, choices: dict[str, Any]) -> QuerySet[Layout]:

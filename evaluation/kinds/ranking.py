@@ -2,17 +2,16 @@
 
 import csv
 import re
-from math import ceil
 from typing import Any
 
 from django import forms
 
 from evaluation.arms import ArmsForm
-from evaluation.freezing import freeze_arms
-from evaluation.kinds.base import GridKind
+from evaluation.kinds.comparing import ComparingKind
 from evaluation.models import Study
 from evaluation.results import Output, Results
 from evaluation.results.ranking import report
+from evaluation.results.ranking.precision import CUTOFFS
 from pipeline.models import Category, Photo, Run
 from pipeline.models.photos import ALL_CATEGORIES
 
@@ -67,13 +66,14 @@ def read_groups(text: str, categories: list[Category]) -> dict[str, str]:
     return groups
 
 
-class Ranking(GridKind):
+class Ranking(ComparingKind):
     name = "ranking"
     title = "Compare rankings"
     summary = "Raters judge the top of each method's ranking, for its precision at 10 to 100."
     form = RankingForm
     defaults = {"quota": 5}  # It shows ten times as many photos as a study of picks.
-    page_size: int = 60
+    page_size = 60
+    tested = CUTOFFS[0]
     instructions = (
         "Click on every photo that is a typical picture of the category “{category}”: one that "
         "would show someone what it usually looks like."
@@ -82,28 +82,16 @@ class Ranking(GridKind):
 
     def fill(self, study: Study, choices: dict[str, Any]) -> None:
         study.options["depth"] = choices["depth"]
-        freeze_arms(study, choices, lambda run: top_of(run, choices["depth"]))
+        super().fill(study, choices)
         for name, group in choices["groups"].items():
             study.categories.filter(name=name).update(group=group)
 
-    def estimate(self, study: Study, choices: dict[str, Any]) -> str:
-        from evaluation.power import describe_plan  # it loads SciPy
-
-        first_tens, sizes = [], []
-        for runs in zip(*choices["arms"].values(), strict=True):
-            tops = [[photo.image_id for photo in top_of(run, choices["depth"])] for run in runs]
-            first_tens.append(dict(zip(choices["arms"], (set(t[:10]) for t in tops), strict=True)))
-            sizes.append(len(set().union(*tops)))
-        pages = sum(ceil(size / self.page_size) for size in sizes) * study.quota
-        minutes = sum(sizes) * self.seconds_per_photo * study.quota / 60
-        return describe_plan(first_tens, study.quota, pages, minutes)
+    def photos_of(self, run: Run, choices: dict[str, Any]) -> list[Photo]:
+        layouts = run.layouts.select_related("photo").order_by("rank")
+        return [layout.photo for layout in layouts[: choices["depth"]]]
 
     def outputs(self) -> list[Output]:
         return report.OUTPUTS
 
     def describe(self, results: Results) -> str:
         return report.analysis(results)
-
-
-def top_of(run: Run, depth: int) -> list[Photo]:
-    return [row.photo for row in run.layouts.select_related("photo").order_by("rank")[:depth]]

@@ -19,7 +19,6 @@ from pipeline.bulk import batched, insert
 
 PAGE_SIZE = 40
 KNOWN_A_PAGE = 3
-AT_ONCE = 3  # raters who may hold one photo, so that a rush of them cannot spend its whole quota
 # Weighing reads every vote, so it waits until one photo in this many has a new one.
 WEIGH_EVERY = 20
 
@@ -32,7 +31,7 @@ class Offer(NamedTuple):
 
 def add_labels(study: Study, predicted: Mapping[tuple[str, int], Any]) -> None:
     """Give each item its row. `predicted` holds boxes by category name and image id."""
-    items = Item.objects.filter(category__study=study)
+    items = study.items
     rows = list(items.values_list("pk", "category", "category__name", "image"))
     random.shuffle(rows)
     columns = ("item_id", "study_id", "category_id", "turn", "predicted")
@@ -56,8 +55,7 @@ def offers(study: Study, labels: QuerySet[Label], seen: set[int], out: Counter[i
     """The least-voted photos that a rater has not seen and that have room for another."""
     found, untouched = [], 0
     for item, category, votes in labels.values_list("pk", "category", "votes").iterator(200):
-        room = min(AT_ONCE, study.quota - votes)
-        if item not in seen and out[item] < room:
+        if item not in seen and votes + out[item] < study.quota:
             found.append(Offer(votes + out[item], item, category))
             if (untouched := untouched + (not out[item])) == PAGE_SIZE:
                 break
@@ -85,11 +83,9 @@ def next_page(study: Study, rater: Rater | None) -> Task | None:
 
 
 def count_votes(assignment: Assignment) -> None:
-    study, answers = (
-        assignment.rater.study,
-        zip(assignment.order, assignment.answer or [], strict=True),
-    )
+    study = assignment.rater.study
     if not assignment.rater.excluded:
+        answers = zip(assignment.order, assignment.answer or [], strict=True)
         voted = [item for item, vote in answers if vote is not None]
         Label.objects.filter(pk__in=voted).update(votes=F("votes") + 1, weighed=False)
         if WEIGH_EVERY * study.labels.filter(weighed=False).count() >= study.labels.count():

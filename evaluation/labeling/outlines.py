@@ -8,7 +8,7 @@ from django.db.models import QuerySet
 from django.http import QueryDict
 
 from evaluation import slots
-from evaluation.models import Assignment, Event, Item, Outline, Study
+from evaluation.models import Assignment, Item, Outline, Study
 from evaluation.stats.boxes import merge
 from pipeline.bulk import batched
 from pipeline.errors import UserError
@@ -128,5 +128,4 @@ def rule(item: Item, box: list[float] | None, author: str = "") -> None:
         Outline.objects.update_or_create({"box": box or [], "ruled": box is not None}, item=item)
         settle(study, [item.pk], answers_on(item))
         what = "Left to the raters" if box is None else "Decided"
-        text = f"{what} the box on {item} ({item.category})."
-        Event.objects.create(study=study, text=text, author=author)
+        study.log(f"{what} the box on {item} ({item.category}).", author)

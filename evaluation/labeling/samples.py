@@ -40,7 +40,7 @@ class Sample(NamedTuple):
 
 
 def items_of(study: Study) -> QuerySet[Item]:
-    return Item.objects.filter(category__study=study, withdrawn=False, image__fault="")
+    return study.items.filter(withdrawn=False, image__fault="")
 
 
 def shots(study: Study) -> dict[int, Shot]:

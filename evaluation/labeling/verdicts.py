@@ -3,7 +3,7 @@
 from collections import Counter
 from typing import NamedTuple
 
-from evaluation.models import Event, Item, Label, Study
+from evaluation.models import Item, Label, Study
 from evaluation.results import Results, Table
 from evaluation.results.description import counted
 from evaluation.results.labels import LABEL_COLUMNS, consensus_of
@@ -64,8 +64,7 @@ def overrule(item: Item, ruling: bool | None, author: str = "") -> None:
     """Say that a photo belongs or does not, whatever its votes. None hands it back to them."""
     Label.objects.filter(pk=item.pk).update(ruling=ruling)
     what = {True: "Accepted", False: "Rejected", None: "Left to the raters:"}[ruling]
-    text = f"{what} {item} ({item.category})."
-    Event.objects.create(study=item.category.study, text=text, author=author)
+    item.category.study.log(f"{what} {item} ({item.category}).", author)
 
 
 def describe(results: Results, found: list[Verdict]) -> str:

@@ -3,6 +3,7 @@
 import secrets
 from typing import TYPE_CHECKING, Any
 
+from django.apps import apps
 from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
 from django.urls import reverse
@@ -10,7 +11,8 @@ from django.urls import reverse
 from pipeline.links import absolute
 
 if TYPE_CHECKING:
-    from evaluation.models.raters import Assignment
+    from evaluation.models.material import Item
+    from evaluation.models.raters import Assignment, Rater
 
 MOST_RATERS = 100_000
 
@@ -45,12 +47,18 @@ class Flag(models.TextChoices):
     UNPRACTISED = "failed-practice", "Failed the practice twice"
 
 
+class WholeStudies(models.Manager["Study"]):
+    def get_queryset(self) -> "models.QuerySet[Study]":
+        return super().get_queryset().exclude(status=Study.Status.PARTIAL)
+
+
 class Study(models.Model):
     class Status(models.TextChoices):
         DRAFT = "draft"
         OPEN = "open"
         PAUSED = "paused"
         CLOSED = "closed"
+        PARTIAL = "partial"  # being made or deleted
 
     name = models.CharField(max_length=200, unique=True)
     kind = models.CharField(max_length=20, default="rating")
@@ -80,6 +88,9 @@ class Study(models.Model):
     least_seconds = models.FloatField(default=0.2, validators=between(0, 600))  # for each photo
     rules = models.JSONField(default=list, blank=True)  # the flags that exclude a rater
 
+    objects = WholeStudies()
+    every = models.Manager["Study"]()
+
     class Meta:
         ordering = ["-pk"]
         verbose_name_plural = "studies"
@@ -98,6 +109,14 @@ class Study(models.Model):
     @property
     def is_draft(self) -> bool:
         return self.status == self.Status.DRAFT
+
+    @property
+    def items(self) -> "models.QuerySet[Item]":
+        return apps.get_model("evaluation.Item").objects.filter(category__study=self)
+
+    def log(self, text: str, author: str = "", rater: "Rater | None" = None) -> None:
+        """Add a line to the log. One about a rater goes when they are erased."""
+        self.events.create(text=text, author=author, rater=rater)
 
     def answers(self, *, everyone: bool = False) -> "models.QuerySet[Assignment]":
         """The submitted assignments that count; with `everyone`, excluded raters' too."""

@@ -8,7 +8,7 @@ from django.db.models import Count, Max, Min
 from django.template.defaultfilters import pluralize
 from django.utils.text import get_text_list
 
-from evaluation.models import Arm, Flag, Item, Recruiting, Study
+from evaluation.models import Arm, Flag, Recruiting, Study
 from evaluation.results.loading import Results
 from pipeline.methods import METHODS
 
@@ -102,12 +102,9 @@ def raters(results: Results) -> Iterator[str]:
 
 def exclusions(results: Results) -> Iterator[str]:
     study = results.study
-    if study.imported:
-        return
-    checks = ["a practice page"] * study.practice + [
-        "instruction checks"
-    ] * study.instruction_checks
-    if known := Item.objects.filter(category__study=study, known__isnull=False).count():
+    checks = ["a practice page"] * study.practice
+    checks += ["instruction checks"] * study.instruction_checks
+    if known := study.items.filter(known__isnull=False).count():
         checks.append(f"{counted(known, 'photo')} with a known answer")
     if checks:
         yield f"Raters' care was measured by {listed(checks)}."
@@ -122,7 +119,7 @@ def exclusions(results: Results) -> Iterator[str]:
             f"The answers of {counted(count, 'excluded rater')} ({count - by_admin:,} by rule, "
             f"{by_admin:,} by an admin) {fate}."
         )
-    else:
+    elif not study.imported:  # nothing here tells who was left out of the file
         yield "No rater was excluded."
     if restored := study.raters.filter(excluded=False, reviewed=True).count():
         yield f"An admin restored {counted(restored, 'rater')}."

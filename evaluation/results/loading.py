@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from evaluation.models import Arm, Entry, Item, Study, StudyCategory
+from evaluation.models import Arm, Entry, Study, StudyCategory
 from evaluation.stats.clicks import Clicks, Flags, Indices
 from evaluation.stats.rates import Rates
 
@@ -51,7 +51,7 @@ class Results:
 
     @cached_property
     def items(self) -> list[ItemRow]:
-        rows = Item.objects.filter(category__study=self.study).values_list(*ItemRow._fields)
+        rows = self.study.items.values_list(*ItemRow._fields)
         return list(map(ItemRow._make, rows.iterator()))
 
     @cached_property

@@ -4,7 +4,7 @@ from django import template
 
 from evaluation.kinds import kind_of
 from evaluation.kinds.base import GridKind
-from evaluation.models import Item, Study
+from evaluation.models import Study
 
 register = template.Library()
 register.filter("kind", kind_of)
@@ -23,7 +23,7 @@ def tabs(study: Study) -> list[tuple[str, str]]:
 
 @register.filter
 def withdrawn(study: Study) -> int:
-    return Item.objects.filter(category__study=study, withdrawn=True).count()
+    return study.items.filter(withdrawn=True).count()
 
 
 @register.filter

@@ -12,6 +12,7 @@ from evaluation.forms import OPEN_TO_CHANGE, ExampleForm, SettingsForm
 from evaluation.kinds import kind_of
 from evaluation.models import Flag, Item, Study
 from evaluation.views.acting import action, author
+from evaluation.withdrawing import withdraw
 from pipeline.errors import UserError
 
 KNOWN_ANSWERS = {"tick": True, "leave": False}
@@ -70,7 +71,7 @@ def mark_photo(request: HttpRequest, study: Study, item: int) -> HttpResponse | 
     mark = request.POST.get("mark", "")
     running.set_known_answer(photo, KNOWN_ANSWERS.get(mark))
     if photo.withdrawn != (mark == "withdrawn"):
-        running.withdraw(photo, not photo.withdrawn, author(request))
+        withdraw(photo, not photo.withdrawn, author(request))
     if "HX-Request" in request.headers:
         return render(request, "evaluation/study/photo.html", {"study": study, "item": photo})
     return None

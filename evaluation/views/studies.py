@@ -102,7 +102,7 @@ def raise_quota(request: HttpRequest, study: Study) -> None:
 
 @action
 def rehearse(request: HttpRequest, study: Study) -> HttpResponse:
-    if kind_of(study).on_demand or study.tasks.count() * study.quota > MOST_REHEARSED:
+    if simulating.most_pages(study) > MOST_REHEARSED:
         raise UserError("This rehearsal may take a while, so run it with `iconic study simulate`.")
     return redirect(simulating.simulate(study))
 

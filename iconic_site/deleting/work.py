@@ -7,8 +7,8 @@ from contextlib import contextmanager
 from django.db import connection
 from django.db.models import Exists, F, OuterRef, QuerySet
 
-from evaluation import running, slots
 from evaluation.models import Example, Item
+from evaluation.withdrawing import erase_from_studies
 from iconic_site.models import Deletion
 from pipeline import stages, store
 from pipeline.bulk import batched
@@ -97,24 +97,6 @@ def delete_photo(pk: int, everywhere: bool) -> None:
             Category.objects.filter(pk=each.category_id, pool_size__gt=0).update(
                 pool_size=F("pool_size") - 1
             )
-
-
-def erase_from_studies(image: Image) -> None:
-    """Studies keep the photo's name and votes, but put it on no more pages."""
-    Example.objects.filter(image=image).delete()
-    for item in Item.objects.filter(image=image).select_related("category__study"):
-        study = item.category.study
-        with slots.locked(study):
-            if study.is_draft:
-                running.withdraw(item, True)
-            for task in item.category.tasks.all():
-                if task.items == [item.pk]:
-                    study.tasks.filter(pk=task.pk).update(quota=F("taken"))
-                elif item.pk in task.items:
-                    task.items.remove(item.pk)
-                    task.save(update_fields=["items"])
-            Item.objects.filter(pk=item.pk).update(image=None)
-            running.log(study, f"Erased the picture {item} ({item.category}); its votes are kept.")
 
 
 def unused_images() -> QuerySet[Image]:

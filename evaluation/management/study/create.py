@@ -22,9 +22,8 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("name", metavar="NAME")
     add("--category", action="append", metavar="C", help="default: all that have finished runs")
     add("--method", action="append", metavar="M", help="default: all that have finished runs")
-    add(
-        "--raters", type=natural, metavar="N", help="raters per page; default: 20 in a rating study"
-    )
+    quotas = (f"{Study(**kind.defaults).quota} for {name}" for name, kind in KINDS.items())
+    add("--raters", type=natural, metavar="N", help=f"for each photo; default: {', '.join(quotas)}")
     add("--pages", type=natural, metavar="N", help="most pages per rater; default: all")
     add("--recruiting", choices=Recruiting.values, help="where raters come from; default: open")
     add("--kind", choices=list(KINDS), default="rating", help="default: rating")
@@ -57,7 +56,9 @@ def read_fields(pairs: list[str], kind: str) -> dict[str, Any]:
         if not equals:
             raise UserError(f"--set takes FIELD=VALUE, not “{pair}”.")
         field = fields.get(name)
-        if isinstance(field, forms.MultipleChoiceField | forms.ModelMultipleChoiceField):
+        if name == "categories":
+            given.setdefault(name, []).extend(find_categories([value]))
+        elif isinstance(field, forms.MultipleChoiceField):
             given.setdefault(name, []).append(value)
         elif isinstance(field, forms.BooleanField):
             given[name] = read_switch(name, value)

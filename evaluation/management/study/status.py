@@ -5,6 +5,7 @@ from typing import Any
 
 from evaluation import monitoring, running
 from evaluation.building import find_study
+from evaluation.kinds import kind_of
 from pipeline.commands import Command, natural
 
 
@@ -21,8 +22,9 @@ def handle(command: Command, **options: Any) -> None:
     if options["change"]:
         running.CHANGES[options["change"]](study)
     now = monitoring.snapshot(study)
+    wanted = "" if kind_of(study).on_demand else f" of {now['wanted']}"
     command.stdout.write(
-        f"{study.status}: {now['answered']} of {now['wanted']} pages answered; raters: "
+        f"{study.status}: {now['answered']}{wanted} pages answered; raters: "
         f"{now['active']} active, {now['finished']} finished, {now['dropouts']} dropped out, "
         f"{now['excluded']} excluded"
     )

@@ -1,5 +1,7 @@
+import json
 from collections import Counter
 from datetime import timedelta
+from itertools import chain
 
 import pytest
 from django.utils import timezone
@@ -7,7 +9,9 @@ from django.utils import timezone
 from evaluation import assigning, quality, recruiting, running, simulating
 from evaluation.building import create_from_options
 from evaluation.importing import import_votes
+from evaluation.labeling import dealing
 from evaluation.models import Item, Study
+from evaluation.withdrawing import withdraw
 from pipeline.methods.base import Group, Selection, store_selection
 from tests.evaluation.labeling.support import download, launch, newcomer, rows, work
 from tests.support import make_category, make_run
@@ -55,9 +59,16 @@ def test_a_photo_that_stays_in_doubt_gets_exactly_the_quota(run):
 
 def test_photos_in_hand_count_until_their_lease_lapses(run):
     study = launch("cleanup", run=run.pk)
-    assert [bool(assigning.resume(newcomer(study))) for _ in range(4)] == [True] * 3 + [False]
+    assert [bool(assigning.resume(newcomer(study))) for _ in range(10)] == [True] * 9 + [False]
     study.assignments.update(expires=timezone.now() - timedelta(seconds=1))
     assert len(assigning.resume(newcomer(study)).order) == 20
+
+
+def test_a_rush_of_raters_spreads_evenly_over_the_photos(run, monkeypatch):
+    monkeypatch.setattr(dealing, "PAGE_SIZE", 5)
+    study = launch("cleanup", run=run.pk)
+    pages = [assigning.resume(newcomer(study)).order for _ in range(20)]
+    assert list(Counter(chain(*pages)).values()) == [5] * 20
 
 
 def test_a_photo_that_did_not_load_goes_to_another_rater(run):
@@ -111,7 +122,7 @@ def test_known_answers_are_mixed_in_and_withdrawn_photos_are_not(run):
     study = create_from_options("Labels", "cleanup", run=run.pk)
     known, withdrawn = Item.objects.all()[:2]
     running.set_known_answer(known, False)
-    running.withdraw(withdrawn, True)
+    withdraw(withdrawn, True)
     running.open_study(study)
     order = assigning.resume(newcomer(study)).order
     assert known.pk in order
@@ -137,6 +148,13 @@ def test_a_rehearsal_settles_its_own_copy(run):
     study = launch("cleanup", run=run.pk)
     assert len(labels(simulating.simulate(study), "label")) == 20
     assert labels(study, "label") == {}
+
+
+def test_a_rehearsal_in_the_browser_gives_a_dataset_with_the_runs_boxes(run, admin_client):
+    run.layouts.update(x0=0, y0=0, x1=0.5, y1=0.5)
+    admin_client.post(f"/studies/{launch('cleanup', run=run.pk).pk}/rehearse/")
+    coco = json.loads(download(Study.objects.get(simulated=True), "annotations"))
+    assert len(coco["annotations"]) == len(coco["images"]) > 0
 
 
 def test_imported_votes_have_labels(tmp_path):

@@ -17,7 +17,7 @@ from evaluation.importing import import_votes
 from evaluation.models import Assignment, Item, Rater
 from evaluation.results import Results, formats, latex
 from evaluation.results.exports import describe, export
-from evaluation.running import withdraw
+from evaluation.withdrawing import withdraw
 from pipeline.errors import UserError
 from tests.support import make_category, make_run
 

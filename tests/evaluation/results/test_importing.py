@@ -2,9 +2,11 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.urls import reverse
 
-from evaluation import importing
-from evaluation.models import Study
-from evaluation.results import Results, vote_tables
+from evaluation import importing, monitoring, quality, running
+from evaluation.models import Flag, Study
+from evaluation.results import Results, drawing, vote_tables
+from evaluation.results.exports import describe
+from evaluation.vote_files import MOST_METHODS
 from pipeline.errors import UserError
 
 
@@ -66,7 +68,27 @@ def test_an_interrupted_import_leaves_no_study(imported, monkeypatch):
     monkeypatch.setattr(importing, "lay_out", interrupt)
     with pytest.raises(KeyboardInterrupt):
         imported([("r", "c", "a", "x", 1)])
-    assert not Study.objects.exists()
+    assert not Study.every.exists()
+
+
+def test_each_of_the_most_methods_gets_a_look_of_its_own(imported):
+    arms = imported(("r", "c", n, f"m{n}", 1) for n in range(MOST_METHODS)).arms.all()
+    assert len({(drawing.colour(arm), drawing.hatch(arm)) for arm in arms}) == MOST_METHODS
+
+
+def test_an_imported_rater_can_be_flagged_and_excluded_and_the_description_says_so(imported):
+    study = imported(
+        (rater, "c", n, "x", int(rater == "lazy" or n)) for rater in ("ann", "lazy") for n in (0, 1)
+    )
+    lazy = study.raters.get(pseudonym="lazy")
+    assert monitoring.flags(study) == {lazy.pk: [Flag.UNIFORM]}
+    quality.review(lazy, True, "Ticked everything", "me")
+    assert "1 excluded rater (0 by rule, 1 by an admin) are left out" in describe(Results(study))
+
+
+def test_an_imported_study_has_no_quota_to_raise(clear_lead):
+    with pytest.raises(UserError, match="people cannot join"):
+        running.raise_quota(clear_lead, 50)
 
 
 def test_a_name_in_use_is_refused(imported, clear_lead):

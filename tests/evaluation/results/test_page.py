@@ -106,7 +106,7 @@ def test_loading_the_site_imports_no_heavy_library():
 
 
 def test_plan_gives_pages_minutes_and_the_detectable_difference():
-    picks = [{"full": set(range(20)), "random": set(range(20, 30))}] * 17
+    picks = [[20, 10]] * 17
     plan = describe_plan(picks, raters=20, pages=340, minutes=170)
     assert all(fact in plan for fact in ("340 pages", "170 min", "12 percentage points"))
     assert "too small" in describe_plan(picks, raters=1, pages=17, minutes=9)

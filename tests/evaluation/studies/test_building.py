@@ -92,6 +92,7 @@ def test_command_prints_the_link_of_an_open_study(categories, capsys):
     [
         ("--raters 0", "greater than or equal to 1"),
         ("--method beta", "“beta” has no finished run"),
+        ("--set categories=rose", "rose"),
         ("--set colour=red", "has no “colour”"),
         ("--set practice=perhaps", "yes or no"),
     ],

@@ -4,6 +4,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from evaluation import recruiting, running
 from evaluation.building import create_from_options, values
 from evaluation.models import Assignment, Item, Rater, Study
+from evaluation.withdrawing import withdraw
 from tests.evaluation.studies.support import (
     Visitor,
     answer_all,
@@ -50,10 +51,10 @@ def test_withdrawn_photo_is_never_shown_and_the_results_say_so(admin_client, dra
 def test_photos_put_back_return_to_their_page(draft):
     items = list(draft.categories.first().items.all())
     for item in items:
-        running.withdraw(item, True)
+        withdraw(item, True)
     assert draft.tasks.count() == 2
     for item in items * 2:
-        running.withdraw(item, False)
+        withdraw(item, False)
     assert sorted(items[0].category.tasks.get().items) == [item.pk for item in items]
 
 

@@ -1,0 +1,62 @@
+"""Writing and deleting a whole study in short transactions, so that other studies' raters go on."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from datetime import timedelta
+from typing import Any
+
+from django.db import IntegrityError, transaction
+from django.utils import timezone
+
+from evaluation.models import Study
+from evaluation.models.studies import new_token
+from pipeline.bulk import batched
+from pipeline.errors import UserError
+
+ROWS_AT_ONCE = 500
+ABANDONED_AFTER = timedelta(days=1)
+
+
+def save_all(rows: Iterable[Any]) -> list[int]:
+    """Save new rows of one model, and give their ids."""
+    batches = batched(rows, ROWS_AT_ONCE)
+    return [row.pk for batch in batches for row in type(batch[0]).objects.bulk_create(batch)]
+
+
+def require_unused(name: str) -> None:
+    if Study.objects.filter(name=name).exists():
+        raise UserError(f"There is a study called “{name}” already; choose another name.")
+
+
+@contextmanager
+def making(study: Study) -> Iterator[None]:
+    """Save a new study out of sight, and give it its name and status once the block has filled it.
+
+    So not even a killed process leaves half a study to be found, or its name taken.
+    """
+    name, status = study.name, study.status
+    require_unused(name)
+    long_ago = timezone.now() - ABANDONED_AFTER
+    for abandoned in Study.every.filter(status=Study.Status.PARTIAL, created__lt=long_ago):
+        discard(abandoned)
+    study.name, study.status = new_token(), Study.Status.PARTIAL
+    study.save()
+    try:
+        yield
+        study.name, study.status = name, status
+        with transaction.atomic():
+            study.save()
+    except BaseException as error:
+        discard(study)
+        if isinstance(error, IntegrityError):
+            require_unused(name)
+        raise
+
+
+def discard(study: Study) -> None:
+    """Hide a study at once, then delete it piece by piece."""
+    Study.every.filter(pk=study.pk).update(name=new_token(), status=Study.Status.PARTIAL)
+    for rows in (study.assignments.all(), study.items, study.tasks.all(), study.raters.all()):
+        for batch in batched(list(rows.values_list("pk", flat=True)), ROWS_AT_ONCE):
+            rows.model.objects.filter(pk__in=batch).only("pk").delete()
+    study.delete()
