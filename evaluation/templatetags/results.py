@@ -52,6 +52,11 @@ def exclusions(results: Results) -> dict[str, Any]:
 
 
 @register.inclusion_tag("evaluation/results/downloads.html")
-def downloads(results: Results) -> dict[str, Any]:
+def downloads(results: Results, offer_dataset: bool = False) -> dict[str, Any]:
     outputs = sorted(exports.outputs(results.study), key=lambda each: ORDER.index(type(each)))
-    return {"results": results, "outputs": outputs, "description": exports.describe(results)}
+    return {
+        "results": results,
+        "outputs": outputs,
+        "description": exports.describe(results),
+        "offer_dataset": offer_dataset and not results.study.imported,
+    }

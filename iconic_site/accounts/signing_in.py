@@ -5,7 +5,7 @@ from django.contrib.auth.forms import UserCreationForm
 from django.contrib.auth.views import LoginView, LogoutView
 from django.core.exceptions import ValidationError
 from django.db import transaction
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import redirect, render
 from django.urls import path
 from django.views.decorators.cache import never_cache
@@ -15,6 +15,11 @@ from pipeline.access import allow, any_staff, public
 
 
 class JoinForm(UserCreationForm):
+    def __init__(self, data: QueryDict | None) -> None:
+        super().__init__(data)
+        for field in self.fields.values():
+            field.help_text = ""  # the page says in one line what Django's says in six
+
     def clean_username(self) -> str:
         name = super().clean_username()
         if name.casefold() == BUILT_IN_ADMIN:
