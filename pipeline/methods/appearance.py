@@ -55,7 +55,7 @@ def describing(run: Run, region: str, box_of: Callable[[int], Sequence[float]]) 
 
         return describe(np.asarray(picture), box_of(image_id), orientations).tobytes()
 
-    return Measure(f"geometric blur 1, {orientations} in {region}", compute, REGION_SIDE)
+    return Measure(f"geometric blur 2, {orientations} in {region}", compute, REGION_SIDE)
 
 
 def comparing(

@@ -1,6 +1,7 @@
 """`full`: Berg and Berg's method of composition, then distinctiveness, then clusters."""
 
 from collections.abc import Iterator
+from functools import cache
 from itertools import chain
 
 import numpy as np
@@ -74,10 +75,10 @@ class Parameters(appearance.AppearanceParameters):
 
 def object_regions(run: Run) -> Measure:
     key = composing(run).key
+    composed = cache(lambda: dict(cached(key, chain(*sides(run)))))
 
     def box_of(image_id: int) -> list[float]:
-        [(_, value)] = cached(key, [image_id])
-        return np.frombuffer(value, COMPOSED)["box"][0].tolist()
+        return np.frombuffer(composed()[image_id], COMPOSED)["box"][0].tolist()
 
     return appearance.describing(run, key, box_of)
 

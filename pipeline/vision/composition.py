@@ -6,6 +6,7 @@ Berg and Berg, "Finding Iconic Images", CVPR Workshops, 2009, section 4.
 """
 
 from dataclasses import asdict, dataclass
+from functools import cache
 from io import BytesIO
 from typing import NamedTuple, Self
 
@@ -15,9 +16,9 @@ from numpy.typing import NDArray
 from pipeline.vision.cues import GRID, cue_table
 from pipeline.vision.layouts import (
     IS_CONTRAST,
+    Frames,
     all_layouts,
     factor_groups,
-    factor_levels,
     sum_groups,
 )
 from pipeline.vision.overlap import iou
@@ -45,15 +46,12 @@ class NaiveBayes:
 
     @property
     def bins(self) -> int:
-        return int((factor_groups(len(self.factors)) == 0).sum())
+        return int(np.count_nonzero(factor_groups(len(self.factors)) == 0))
 
-    def evidence(
-        self, table: NDArray[np.float32], layouts: NDArray[np.intp]
-    ) -> NDArray[np.float32]:
+    def evidence(self, table: NDArray[np.float32], frames: Frames) -> NDArray[np.float32]:
         """Give each group of factors' evidence, (G, L), for layouts of one picture."""
-        groups = factor_groups(len(self.factors))
-        totals = sum_groups(factor_levels(table, layouts), self.factors, groups)
-        totals[-1] = self.places[tuple(layouts.T)]
+        totals = sum_groups(frames.levels(table), self.factors)
+        totals[-1] = self.places.take(frames.places)
         return totals
 
 
@@ -79,11 +77,12 @@ class CompositionModel(NaiveBayes):
         gives contrast to any box, so `horizon` times the best sky's log-odds are taken off.
         """
         layouts = all_layouts(smallest, largest)
-        evidence = self.evidence(cue_table(rgb, self.bins, self.bars), np.vstack([layouts, SKIES]))
+        table = cue_table(rgb, self.bins, self.bars)
+        evidence = self.evidence(table, _objects_and_skies(smallest, largest))
         objects, skies = evidence[:, : len(layouts)], evidence[:, len(layouts) :]
 
         fits = self.weights @ objects
-        nearby = iou(layouts, layouts[fits.argmax()]) > NEARBY
+        nearby = _nearby(smallest, largest, int(fits.argmax()))
         box = _mean(layouts[nearby], fits[nearby]) / GRID
         # The other groups describe the training photos' subjects, and rank new categories worse.
         score = _mean(IS_CONTRAST @ objects, objects[-1]) - horizon * (IS_CONTRAST @ skies).max()
@@ -99,6 +98,17 @@ class CompositionModel(NaiveBayes):
     def from_bytes(cls, data: bytes) -> Self:
         arrays = dict(np.load(BytesIO(data), allow_pickle=False))
         return cls(bars=int(arrays.pop("bars")), **arrays)
+
+
+@cache
+def _objects_and_skies(smallest: float, largest: float) -> Frames:
+    return Frames(np.vstack([all_layouts(smallest, largest), SKIES]))
+
+
+@cache
+def _nearby(smallest: float, largest: float, index: int) -> NDArray[np.intp]:
+    layouts = all_layouts(smallest, largest)
+    return np.flatnonzero(iou(layouts, layouts[index]) > NEARBY)
 
 
 def _mean(values: NDArray, log_weights: NDArray[np.float32]) -> NDArray[np.float64]:

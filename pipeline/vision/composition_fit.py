@@ -15,6 +15,7 @@ from pipeline.vision.layouts import (
     GROUPS,
     IS_CONTRAST,
     LEVELS,
+    Frames,
     all_layouts,
     factor_groups,
     factor_levels,
@@ -67,7 +68,7 @@ def fit(
         bayes = _count([one for index, one in enumerate(drawn) if index % FOLDS != fold])
         for one in drawn[fold::FOLDS]:
             if len(one.rivals):
-                evidence.append(bayes.evidence(one.table, one.rivals))
+                evidence.append(bayes.evidence(one.table, Frames(one.rivals)))
                 overlaps.append(one.overlaps)
 
     bayes = _count(drawn)

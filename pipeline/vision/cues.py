@@ -35,7 +35,9 @@ def cue_table(rgb: NDArray[np.uint8], bins: int = 11, bars: int = 5) -> NDArray[
         Pixel counts of the four histograms in turn, then high-pass and low-pass energy.
         All are whole numbers that float32 holds exactly.
     """
-    return _summed_areas(*cue_maps(rgb, bins, bars), bins)
+    table = np.zeros((GRID + 1, GRID + 1, 4 * bins + 2), np.float32)
+    _sum_areas(*cue_maps(rgb, bins, bars), bins, table)
+    return table
 
 
 def squeeze(rgb: NDArray[np.uint8]) -> NDArray[np.uint8]:
@@ -49,14 +51,16 @@ def cue_maps(
     """Give each pixel's four bins, (SIDE, SIDE, 4), and its two energies, (SIDE, SIDE, 2)."""
     small = squeeze(rgb)
     grey = cv2.cvtColor(small, cv2.COLOR_RGB2GRAY).astype(np.float32)
-    squares = sum(cv2.filter2D(grey, -1, kernel) ** 2 for kernel in _texture_filters(bars))
+    squares = np.zeros_like(grey)
+    for kernel in _texture_filters(bars):
+        squares += np.square(cv2.filter2D(grey, -1, kernel))
     texture = cv2.convertScaleAbs(np.sqrt(squares), alpha=255 / STRONGEST_TEXTURE)
-    cues = np.dstack([cv2.cvtColor(small, cv2.COLOR_RGB2HSV_FULL), texture])
+    cues = cv2.merge([cv2.cvtColor(small, cv2.COLOR_RGB2HSV_FULL), texture])
 
     soft = cv2.GaussianBlur(grey, (5, 5), 1)
     low = soft - cv2.GaussianBlur(soft, (13, 13), 3)
-    energies = np.dstack([cv2.convertScaleAbs(band, alpha=4) for band in (grey - soft, low)])
-    return (cues.astype(np.uint16) * bins >> 8).astype(np.uint8), energies.astype(np.uint8)
+    energies = cv2.merge([cv2.convertScaleAbs(band, alpha=4) for band in (grey - soft, low)])
+    return (cues.astype(np.uint16) * bins >> 8).astype(np.uint8), np.asarray(energies, np.uint8)
 
 
 @cache
@@ -73,22 +77,18 @@ def _texture_filters(bars: int) -> list[NDArray[np.float32]]:
 
 
 @njit(cache=True)
-def _summed_areas(
-    binned: NDArray[np.uint8], energies: NDArray[np.uint8], bins: int
-) -> NDArray[np.float32]:
-    channels = 4 * bins + 2
-    table = np.zeros((GRID + 1, GRID + 1, channels), np.float32)
+def _sum_areas(
+    binned: NDArray[np.uint8], energies: NDArray[np.uint8], bins: int, table: NDArray[np.float32]
+) -> None:
     for y in range(SIDE):
         for x in range(SIDE):
-            row, column = y * GRID // SIDE + 1, x * GRID // SIDE + 1
+            cell = table[y * GRID // SIDE + 1, x * GRID // SIDE + 1]
             for cue in range(4):
-                table[row, column, cue * bins + binned[y, x, cue]] += 1
+                cell[cue * bins + binned[y, x, cue]] += np.float32(1)
             for band in range(2):
-                table[row, column, 4 * bins + band] += energies[y, x, band]
+                cell[4 * bins + band] += energies[y, x, band]
     for row in range(1, GRID + 1):
-        running = np.zeros(channels, np.float32)
         for column in range(1, GRID + 1):
-            for channel in range(channels):
-                running[channel] += table[row, column, channel]
-                table[row, column, channel] = table[row - 1, column, channel] + running[channel]
-    return table
+            for c in range(table.shape[2]):
+                to_the_left = table[row, column - 1, c] - table[row - 1, column - 1, c]
+                table[row, column, c] += table[row - 1, column, c] + to_the_left

@@ -36,8 +36,7 @@ def describe(
         where the picture is blank.
     """
     channels = _edge_channels(_region(rgb, box), orientations)
-    samples = _blurred_samples() @ channels.reshape(SIDE**2, -1)
-    features = np.sqrt(samples.reshape(ACROSS**2, -1))
+    features = np.sqrt(_blurred_samples(channels).reshape(ACROSS**2, -1))
     features -= features.mean(axis=1, keepdims=True)
     lengths = np.linalg.norm(features, axis=1, keepdims=True)
     lengths[lengths < 1e-3] = np.inf
@@ -105,16 +104,22 @@ def _edge_channels(grey: NDArray[np.float32], orientations: int) -> NDArray[np.f
     return edges / (cv2.GaussianBlur(edges.sum(axis=2), (0, 0), SIDE / 16)[..., None] + FAINT)
 
 
+def _blurred_samples(channels: NDArray[np.float32]) -> NDArray[np.float32]:
+    """Blur (SIDE, SIDE, C) channels around each feature's S samples, (ACROSS, ACROSS, S, C)."""
+    down, across = _bells()
+    strips = down.reshape(-1, SIDE) @ channels.reshape(SIDE, -1)
+    samples = across[:, None] @ strips.reshape(len(down), ACROSS, SIDE, -1)
+    return samples.transpose(1, 2, 0, 3)
+
+
 @cache
-def _blurred_samples() -> NDArray[np.float32]:
-    """Make the matrix whose rows each blur a channel around one sample of one feature."""
+def _bells() -> NDArray[np.float32]:
+    """Give each sample's blur for each row of features, then each column: (2, S, ACROSS, SIDE)."""
     radii = np.concatenate([np.full(count, radius) for radius, count in RINGS])
     angles = np.concatenate([np.arange(count) * 2 * np.pi / count for _, count in RINGS])
-    offsets = radii[:, None] * np.column_stack([np.sin(angles), np.cos(angles)])
-    points = (feature_centres()[:, None] * SIDE + offsets).clip(0, SIDE)
+    offsets = radii * np.array([np.sin(angles), np.cos(angles)])
+    points = (offsets[..., None] + (np.arange(ACROSS) + 0.5) / ACROSS * SIDE).clip(0, SIDE)
     sigmas = (BASE_BLUR + BLUR_PER_PIXEL * radii)[:, None, None]
     bells = np.exp(-(((np.arange(SIDE) + 0.5 - points[..., None]) / sigmas) ** 2) / 2)
     bells[bells < 1e-4] = 0
-    bells /= bells.sum(axis=-1, keepdims=True)
-    weights = np.einsum("fsy,fsx->fsyx", bells[:, :, 0], bells[:, :, 1])
-    return weights.reshape(-1, SIDE**2).astype(np.float32)
+    return (bells / bells.sum(axis=-1, keepdims=True)).astype(np.float32)

@@ -10,7 +10,7 @@ from pipeline.models.composition import SHIPPED
 from pipeline.vision.composition import CompositionModel
 from pipeline.vision.composition_fit import Example, fit
 from pipeline.vision.cues import GRID, SIDE, cue_maps, cue_table
-from pipeline.vision.layouts import GROUPS, LEVELS, all_layouts, factor_levels
+from pipeline.vision.layouts import GROUPS, LEVELS, Frames, all_layouts, factor_levels
 from pipeline.vision.overlap import iou
 
 MODEL = CompositionModel.from_bytes(SHIPPED.read_bytes())
@@ -129,8 +129,9 @@ def test_marked_skies_count_against_layouts_like_them():
     examples = list(red_objects(15))
     sky = picture((0, 0, 1, 0.5), (200, 120, 240))
     skies = [Example(f"sky {n}", sky, None, (0, 0, 1, 0.5)) for n in range(5)]
+    upper_half = Frames(np.array([[0, 0, 10, 5]]))
     with_skies, without = (
-        model.evidence(cue_table(sky), np.array([[0, 0, 10, 5]]))[GROUPS.index("hue object"), 0]
+        model.evidence(cue_table(sky), upper_half)[GROUPS.index("hue object"), 0]
         for model in (fit(examples + skies), fit(examples))
     )
     assert with_skies < without - 1
