@@ -27,6 +27,7 @@ PHOTO_NAME = re.compile(r"\.(jpe?g|jfif|png|gif|bmp|webp|avif|hei[cf]|tiff?|mpo|
 # img2dataset numbers its shards and samples, and writes side files beside both.
 SHARD_SAMPLE = re.compile(r"((?:^|/)\d{5,}(?:\.tar)?/|^)\d{6,}\.\w+$")
 SHARD_SIDE_FILE = re.compile(r"(^|/)\d{5,}(\.parquet|_stats\.json)$")
+SPLITS = {"train", "training", "val", "valid", "validation", "test", "testing"}
 OUTSIDE = Place(NOWHERE, "It lies outside the folders that the operator listed; copy it into one.")
 
 
@@ -95,9 +96,10 @@ def arrange(tree: Tree, title: str, category: str, shelf: Shelf) -> Iterator[Ent
     }
     if not paths:
         return
-    wrapper = _wrapper_of_photos(paths, tree, shelf)
+    depth = len(_wrapper_of_photos(paths, tree, shelf))
+    depth += _is_split_dataset(paths, depth)
     for name, path in paths.items():
-        folders = path.split("/")[: len(wrapper) + 2][:-1]
+        folders = path.split("/")[: depth + 2][:-1]
         entry = Entry(category or without_suffix((folders or [title])[-1]), name, tree[name])
         yield _described(entry, tree[f"{samples[name]}.json"], shelf) if name in samples else entry
 
@@ -110,6 +112,13 @@ def _wrapper_of_photos(paths: dict[str, str], tree: Tree, shelf: Shelf) -> list[
     outside.sort(key=tree.__getitem__)
     photos += [paths[name] for name in outside if shelf.holds_photo(tree[name])]
     return wrapping(photos or list(paths.values()))
+
+
+def _is_split_dataset(paths: dict[str, str], depth: int) -> bool:
+    """Whether the photos lie as in train/fox and val/fox, where a split is no category."""
+    inner = [path.split("/")[depth:] for name, path in paths.items() if PHOTO_NAME.search(name)]
+    tops = {parts[0].casefold() for parts in inner}
+    return tops <= SPLITS and any(len(parts) > 2 for parts in inner)
 
 
 def _natural(name: str) -> tuple[str, str]:

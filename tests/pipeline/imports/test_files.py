@@ -235,6 +235,17 @@ def test_a_manifest_among_a_folders_photos_is_pointed_out(tmp_path):
     assert "if it is a manifest, add it by itself" in reasons(job)["m.csv"]
 
 
+@pytest.mark.parametrize("packed", [False, True])
+@pytest.mark.parametrize("path", ["fox/a.jpg", "Trip\\fox\\A.jpg"])
+def test_a_table_of_authors_among_the_photos_credits_them(tmp_path, packed, path):
+    files = {"trip/fox/a.jpg": picture(1), "trip/owl/a.jpg": picture(2)}
+    files["trip/credit.csv"] = f"file,author,license\n{path},Ada,CC BY 2.0\ngone.jpg,Bo,CC0"
+    job = add_archive(tmp_path, zipped(files)) if packed else add(write(tmp_path, files) / "trip")
+    credit = Photo.objects.values_list("category__name", "author", "licence")
+    assert sorted(credit) == [("fox", "Ada", "CC BY 2.0"), ("owl", "", "")]
+    assert reasons(job) == {}
+
+
 @pytest.mark.parametrize("folder", ["xl", "shirts-xl"])
 def test_a_zip_is_not_taken_for_a_workbook_by_its_folders_name(tmp_path, folder):
     add_archive(tmp_path, zipped({f"{folder}/a.jpg": picture(1)}))
@@ -326,3 +337,15 @@ def test_the_command_reports_and_fails_only_if_nothing_is_usable(tmp_path, site)
     result = site.run("add", write(tmp_path / "b", {"a.jpg": b"no"}), "--workers", 1, check=False)
     assert result.returncode == 1
     assert "Nothing in it could be added" in result.stderr
+
+
+@pytest.mark.parametrize(
+    ("names", "categories"),
+    [
+        (["train/fox/a.jpg", "train/owl/a.jpg", "val/fox/b.jpg"], {"fox", "owl"}),
+        (["train/steam/a.jpg", "bus/red/a.jpg"], {"train", "bus"}),
+    ],
+)
+def test_a_datasets_splits_are_not_categories(tmp_path, names, categories):
+    add(write(tmp_path, {name: picture(n) for n, name in enumerate(names, 1)}))
+    assert set(pools()) == categories
