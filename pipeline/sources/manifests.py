@@ -1,6 +1,6 @@
 """Manifests: tables with a row for each photo, naming a file or a URL."""
 
-from typing import IO
+from typing import IO, Any
 
 from pipeline.errors import UserError
 from pipeline.sources.entries import (
@@ -62,9 +62,20 @@ def _category(row: Row) -> str:
 def _entry(row: Row, category: str, find: Finder) -> Entry:
     column = "file" if row.get("file") or "url" not in row.table.columns else "url"
     source = row.text(column, LONGEST_CELL)
-    credit = web_address(row.get("page")), row.get("author"), row.get("licence")
+    credit = credit_in(row)
     if column == "url" or web_address(source):
-        return Entry(category, source, Place(ON_WEB, source), web_address(source), *credit)
+        credit["url"] = web_address(source)
+        return Entry(category, source, Place(ON_WEB, source), **credit)
     if not (place := find(source)):
         raise row.error(f"“{source}” leads outside the manifest's folder; use a path inside it")
-    return Entry(category, source, place, web_address(row.get("url")[:LONGEST_CELL]), *credit)
+    return Entry(category, source, place, **credit)
+
+
+def credit_in(row: Row) -> dict[str, Any]:
+    """The fields of an Entry that say whose photo it is."""
+    return {
+        "url": web_address(row.get("url")[:LONGEST_CELL]),
+        "page": web_address(row.get("page")),
+        "author": row.get("author"),
+        "licence": row.get("licence"),
+    }
