@@ -34,7 +34,7 @@ class SettingsForm(forms.ModelForm):
         choices=Flag.choices,
         required=False,
         widget=forms.CheckboxSelectMultiple,
-        help_text="Fixed at launch. Without a rule, a flag only marks a rater for you to review.",
+        help_text="Fixed once it opens. Without a rule, a flag only marks a rater for review.",
     )
     completion_url = forms.URLField(
         label="Completion address",
@@ -63,7 +63,7 @@ class SettingsForm(forms.ModelForm):
         help_texts = {
             "pages_per_rater": "Leave it empty to let a rater do every page.",
             "lease_minutes": "After this, the page goes to someone else. A late answer is kept.",
-            "completion_code": "Raters see it when they finish. For Prolific, paste its code here.",
+            "completion_code": "Raters see it at the end. It must match the one on your platform.",
             "instructions": "{category} becomes the category's name. “- ” starts a list item.",
             "practice": "Drawn pictures with right answers, and two attempts.",
             "instruction_checks": "“Choose River”, on pages 1, 2, 5, 10 and so on.",

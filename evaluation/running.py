@@ -21,7 +21,7 @@ def plan_tasks(study: Study) -> None:
 
 def require_draft(study: Study) -> None:
     if not Study.objects.filter(pk=study.pk, status=Status.DRAFT).exists():
-        raise UserError(f"“{study}” has been launched, so its photos and rules are fixed.")
+        raise UserError(f"“{study}” has been opened, so its photos and rules are fixed.")
 
 
 def require_joinable(study: Study) -> None:
@@ -74,7 +74,7 @@ def raise_quota(study: Study, quota: int, author: str = "") -> None:
         study.log(f"Raised the {label} from {study.quota} to {quota}.", author)
         study.quota = quota
         study.save(update_fields=["quota"])
-    kind_of(study).recount(study)
+    kind_of(study).recount(study, list(study.tasks.exclude(taken=0).values_list("pk", flat=True)))
 
 
 def save_settings(form: SettingsForm, author: str) -> None:

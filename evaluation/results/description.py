@@ -48,7 +48,7 @@ def material(results: Results) -> Iterator[str]:
         yield f"They were picked by {counted(len(arms), 'method')}: {listed([*map(method, arms)])}."
     if withdrawn:
         more = counted(len(withdrawn), "more photo")
-        yield f"Before launch, an admin withdrew {more}: {listed(withdrawn)}."
+        yield f"Before the study opened, an admin withdrew {more}: {listed(withdrawn)}."
     if study.imported:
         yield "The votes were collected elsewhere and imported."
     elif study.instructions:
@@ -110,7 +110,7 @@ def exclusions(results: Results) -> Iterator[str]:
         yield f"Raters' care was measured by {listed(checks)}."
     rules = [f"“{Flag(rule).label.lower()}”" for rule in study.rules]
     if rules:
-        yield f"The flags that exclude a rater were chosen before launch: {listed(rules)}."
+        yield f"The flags that exclude a rater were chosen in advance: {listed(rules)}."
     excluded = study.raters.filter(excluded=True)
     if count := excluded.count():
         by_admin = excluded.filter(reviewed=True).count()

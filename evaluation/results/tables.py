@@ -163,7 +163,7 @@ IMAGES = Table(
         "rank": RANK,
         "votes": "How many raters saw it.",
         "clicks": "How many of them clicked it.",
-        "withdrawn": "1 if an admin withdrew it before launch, so that nobody saw it.",
+        "withdrawn": "1 if an admin withdrew it from the draft, so that nobody saw it.",
     },
     image_rows,
 )

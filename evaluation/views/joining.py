@@ -26,7 +26,7 @@ def join(request: HttpRequest, code: str) -> HttpResponse:
     try:
         platform, participant = recruiting.identify(study, request.GET)
     except UserError as error:
-        return step("notice", heading="This link is not enough", text=error)
+        return step("notice", heading="This link cannot let you in", text=error)
     rater = recruiting.returning(study, platform, participant, request.COOKIES.get(COOKIE, ""))
     if not rater:
         if page := before_consent(request, study):
@@ -105,11 +105,17 @@ def whereabouts(rater: Rater) -> HttpResponse:
 def receipt(rater: Rater, answered: int) -> HttpResponse:
     """Only ever read from the database, so the code cannot appear before the answers are in."""
     way_back = recruiting.way_back(rater) if answered else ""
-    more = assigning.has_more(rater, answered + 1)
+    leaving = way_back and rater.recruited == rater.study.recruiting
     response = step(
-        "receipt", study=rater.study, rater=rater, answered=answered, way_back=way_back, more=more
+        "receipt",
+        study=rater.study,
+        rater=rater,
+        answered=answered,
+        way_back=way_back,
+        leaving_in=leaving and RETURN_SECONDS,
+        more=assigning.has_more(rater, answered + 1),
     )
-    if way_back and rater.recruited == rater.study.recruiting:
+    if leaving:
         response["Refresh"] = f"{RETURN_SECONDS}; url={iri_to_uri(way_back)}"
     return response
 

@@ -5,6 +5,7 @@ from django.core.paginator import Paginator
 from django.db.models import Q
 from django.http import HttpRequest, HttpResponse, StreamingHttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
+from django.template.defaultfilters import pluralize
 from django.urls import path
 
 from evaluation import monitoring, quality, recruiting
@@ -72,7 +73,7 @@ def invitations(request: HttpRequest, pk: int) -> HttpResponse:
 @action
 def invite(request: HttpRequest, study: Study) -> None:
     count = recruiting.invite(study, request.POST.get("names", "").replace("\0", ""))
-    messages.success(request, f"New personal links: {count}.")
+    messages.success(request, f"Made {count:,} personal link{pluralize(count)}.")
 
 
 @admin_only

@@ -1,5 +1,6 @@
 """Staff pages for listing, making and running studies."""
 
+import shlex
 from typing import Any
 
 from django.db.models import Count, Q
@@ -103,8 +104,9 @@ def raise_quota(request: HttpRequest, study: Study) -> None:
 @action
 def rehearse(request: HttpRequest, study: Study) -> HttpResponse:
     if simulating.most_pages(study) > MOST_REHEARSED:
-        raise UserError("This rehearsal may take a while, so run it with `iconic study simulate`.")
-    return redirect(simulating.simulate(study))
+        command = f"iconic study simulate {shlex.quote(study.name)}"
+        raise UserError(f"This rehearsal is too long for a browser; on the server, run: {command}")
+    return redirect(kind_of(study).results_url, simulating.simulate(study).pk)
 
 
 @action
