@@ -1,5 +1,6 @@
 """The `iconic` command: Django's management entry point, with help that needs no start-up."""
 
+import gc
 import os
 import signal
 import sys
@@ -59,6 +60,7 @@ def main() -> None:
     # Work is spread over processes, and thread pools do not survive a worker's fork.
     for name in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "OPENCV_FOR_THREADS_NUM"):
         os.environ[name] = "1"
+    gc.set_threshold(50_000)  # imports make many objects and no garbage
 
     from django.core.management import execute_from_command_line
 

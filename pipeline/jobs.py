@@ -3,6 +3,7 @@
 A ticket in the queue names a chunk and nothing more, so `recover` can rebuild a lost queue.
 """
 
+import gc
 import logging
 import os
 import secrets
@@ -115,9 +116,7 @@ class Worker(rq.Worker):
 
     def execute_job(self, job: Any, queue: Any) -> None:
         self.ticket_id = job.id
-        with suppress(Exception):  # the child will meet the same fault, and report it
-            Job.objects.get(pk=job.args[0]).specific().warm_up()
-        connections.close_all()
+        warm_up(Job.objects.filter(pk=job.args[0]))
         super().execute_job(job, queue)
         # Whatever the child still holds, it died over. RQ misses that if the queue was emptied.
         if Chunk.objects.filter(status=Chunk.Status.RUNNING, claim=job.id).exists():
@@ -126,6 +125,7 @@ class Worker(rq.Worker):
     def main_work_horse(self, *args: Any, **kwargs: Any) -> None:
         # RQ gives the child a process group of its own, out of the supervisor's reach.
         os.setpgid(0, os.getpgid(os.getppid()))
+        gc.freeze()  # or a collection would copy every page that it shares with its parent
         threading.Thread(target=exit_with_parent, args=[self.pid], daemon=True).start()
         super().main_work_horse(*args, **kwargs)
 
@@ -154,6 +154,14 @@ class Worker(rq.Worker):
         os._exit(0)
 
 
+def warm_up(jobs: Iterable[Job]) -> None:
+    """Load what the jobs need, for every child to inherit."""
+    with suppress(Exception):  # the child will meet the same fault, and report it
+        for job in jobs:
+            job.specific().warm_up()
+    connections.close_all()
+
+
 def exit_with_parent(parent: int) -> None:
     while os.getppid() == parent:
         time.sleep(0.5)
@@ -163,6 +171,7 @@ def exit_with_parent(parent: int) -> None:
 def serve_queue() -> None:
     os.nice(10)  # raters come before runs
     store.warm_up()
+    warm_up(stages.workable_jobs().order_by("pk")[:1])
     worker = django_rq.get_worker(
         worker_class=Worker, serializer="json", job_monitoring_interval=HEARTBEAT_SECONDS
     )

@@ -26,7 +26,11 @@ log = logging.getLogger(__name__)
 # Leads the children's process group and waits on a pipe from their owner. However the owner
 # dies, the pipe closes and the group goes with it.
 WATCHDOG = 'trap "" TERM; read _; kill -TERM 0; sleep 2; rm -rf "$0"; kill -KILL 0'
-WORKER = "import django; django.setup(); from pipeline.jobs import serve_queue; serve_queue()"
+# Collecting garbage at Python's own pace takes a fifth of a worker's start-up.
+WORKER = (
+    "import gc; gc.set_threshold(50_000); import django; django.setup(); "
+    "from pipeline.jobs import serve_queue; serve_queue()"
+)
 TEND_SECONDS = 2
 STOP_SECONDS = 10
 

@@ -1,5 +1,7 @@
 """The home page, and a category's own."""
 
+from collections import defaultdict
+
 from django import forms
 from django.contrib import messages
 from django.core.paginator import Paginator
@@ -9,7 +11,7 @@ from django.urls import path
 
 from pipeline.access import admin_only
 from pipeline.methods import METHODS
-from pipeline.models import Category, Job, Photo, Run
+from pipeline.models import Category, Cluster, Job, Photo, Run
 
 CATEGORIES_A_PAGE = 48
 PHOTOS_A_PAGE = 120
@@ -27,11 +29,14 @@ def in_method_order(runs: list[Run]) -> list[Run]:
     return sorted(runs, key=lambda run: (places.get(run.method, len(places)), run.method))
 
 
-def cover(category: Category, runs: list[Run]) -> list[Photo]:
-    """The first picks of its foremost method or, before any run, the start of its pool."""
-    if runs:
-        return [pick.photo for pick in runs[0].picks()[:COVER_PHOTOS]]
-    return list(category.pool().select_related("image")[:COVER_PHOTOS])
+def first_picks(runs: list[Run]) -> dict[int, list[Photo]]:
+    """By category, the first picks of the first of these runs on it."""
+    foremost = {run.category_id: run for run in reversed(runs)}
+    clusters = Cluster.objects.filter(run__in=foremost.values(), rank__lte=COVER_PHOTOS)
+    picks = defaultdict(list)
+    for cluster in clusters.select_related("photo__image").order_by("rank"):
+        picks[cluster.photo.category_id].append(cluster.photo)
+    return picks
 
 
 def home(request: HttpRequest) -> HttpResponse:
@@ -39,10 +44,11 @@ def home(request: HttpRequest) -> HttpResponse:
     page = Paginator(categories, CATEGORIES_A_PAGE).get_page(request.GET.get("page"))
     latest = Run.objects.done().filter(category__in=list(page)).latest_each().defer("details")
     ordered = in_method_order(list(latest))
-    cards = []
+    picks, cards = first_picks(ordered), []
     for category in page:
         runs = [run for run in ordered if run.category_id == category.pk]
-        cards.append({"category": category, "runs": runs, "cover": cover(category, runs)})
+        cover = picks.get(category.pk) or category.pool().select_related("image")[:COVER_PHOTOS]
+        cards.append({"category": category, "runs": runs, "cover": cover})
     active = Job.objects.filter(status__in=Job.ACTIVE).order_by("pk")
     context = {
         "page": page,

@@ -1,9 +1,11 @@
 """The list of runs, and a run's funnel in pictures."""
 
+from collections import defaultdict
 from typing import Any
 
 from django.core.paginator import Paginator
-from django.db.models import Case, QuerySet, When
+from django.db.models import Case, QuerySet, When, Window
+from django.db.models.functions import RowNumber
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
 from django.urls import path
@@ -15,6 +17,7 @@ from pipeline.views.categories import PHOTOS_A_PAGE
 RUNS_A_PAGE = 60
 GLIMPSE = 16
 CLUSTER_GLIMPSE = 11
+CLOSEST_FIRST = ("-similarity", "rank")
 LISTS = {"ranking": "Ranking", "dropped": "Dropped by the filter"}
 
 
@@ -32,12 +35,16 @@ def shown(layouts: QuerySet[Layout]) -> QuerySet[Layout]:
     return layouts.select_related("photo__image").order_by("rank")
 
 
-def members(cluster: Cluster | None) -> QuerySet[Layout]:
-    return shown(Layout.objects.filter(cluster=cluster)).order_by("-similarity", "rank")
-
-
-def companions(pick: Layout) -> QuerySet[Layout]:
-    return members(pick.cluster).exclude(pk=pick.pk)[:CLUSTER_GLIMPSE]
+def with_companions(picks: list[Layout]) -> list[tuple[Layout, list[Layout]]]:
+    """Pair each pick with the members of its cluster that are most like it."""
+    others = Layout.objects.filter(cluster__in=[pick.cluster_id for pick in picks])
+    others = others.exclude(pk__in=[pick.pk for pick in picks])
+    placed = others.annotate(place=Window(RowNumber(), "cluster", CLOSEST_FIRST))
+    closest = Layout.objects.filter(pk__in=placed.filter(place__lte=CLUSTER_GLIMPSE).values("pk"))
+    companions = defaultdict(list)
+    for layout in shown(closest).order_by(*CLOSEST_FIRST):
+        companions[layout.cluster_id].append(layout)
+    return [(pick, companions[pick.cluster_id]) for pick in picks]
 
 
 def funnel(run: Run) -> dict[str, Any]:
@@ -47,7 +54,7 @@ def funnel(run: Run) -> dict[str, Any]:
     passed = run.counts.get("kept", 0) + run.counts.get("restored", 0)
     return {
         "picks": picks,
-        "clusters": [(pick, companions(pick)) for pick in picks] if clustered else [],
+        "clusters": with_companions(picks) if clustered else [],
         "small_clusters": run.clusters.filter(rank=None).count(),
         "kept": passed + run.counts.get("dropped", 0),
         "passed": passed,
@@ -91,7 +98,8 @@ def listing(request: HttpRequest, pk: int, name: str) -> HttpResponse:
 
 def cluster(request: HttpRequest, pk: int, rank: int) -> HttpResponse:
     cluster = get_object_or_404(Cluster, run=pk, rank=rank)
-    return layout_page(request, cluster.run, f"Cluster {rank}", members(cluster))
+    members = cluster.members.order_by(*CLOSEST_FIRST)
+    return layout_page(request, cluster.run, f"Cluster {rank}", members)
 
 
 urlpatterns = [

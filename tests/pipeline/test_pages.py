@@ -81,3 +81,18 @@ def test_cancelled_run_can_be_retried_from_its_page(admin_client):
     admin_client.post(f"/jobs/{run.pk}/retry/")
     work_off(run)
     assert run.status == "done"
+
+
+def test_query_counts_do_not_grow_with_categories_or_clusters(admin_client):
+    def queries(name, clusters):
+        category = make_category(name, 2 * clusters)
+        ids = list(category.pool().values_list("id", flat=True))
+        run = make_run(category, "full", [])
+        pairs = zip(ids[::2], ids[1::2], strict=True)
+        store_selection(run, Selection(ids, [Group(head, {other: 0.5}) for head, other in pairs]))
+        with CaptureQueriesContext(connection) as made:
+            for url in ("/", run.get_absolute_url(), "/admin/pipeline/run/"):
+                assert admin_client.get(url).status_code == 200
+        return len(made)
+
+    assert queries("tulip", 1) == queries("sailboat", 4)
