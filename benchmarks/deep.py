@@ -1,6 +1,6 @@
 """Judge `deep` through the real commands, with models that never saw the judged pools.
 
-python benchmarks/deep.py [DATA] [--models FOLDER]
+python -m benchmarks.deep [DATA] [--models FOLDER]
 
 Each model is fitted without any photo of three pools, and runs on those three.
 """
@@ -16,9 +16,9 @@ from tempfile import TemporaryDirectory
 
 import django
 import numpy as np
-from quality import ROOT, python
 from scipy.cluster.vq import kmeans2, vq
 
+from benchmarks.quality import ROOT, python
 from pipeline.vision.deep.fitting import fit
 from pipeline.vision.deep.looks import unit
 from pipeline.vision.deep.network import Network

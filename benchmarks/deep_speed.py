@@ -1,6 +1,6 @@
 """Compare `deep` with `transformers`: the same features, and CPU time a photo.
 
-python benchmarks/deep_speed.py --peer PYTHON [DATA]
+python -m benchmarks.deep_speed [DATA] --peer PYTHON
 
 PYTHON is an interpreter that has torch, transformers and Pillow.
 """
@@ -13,9 +13,9 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import numpy as np
-from deep import Site, read
-from quality import ROOT
 
+from benchmarks.deep import Site, read
+from benchmarks.quality import ROOT
 from pipeline.vision.decode import decode
 from pipeline.vision.deep.looks import CLOSE, GLANCE, unit
 from pipeline.vision.deep.network import Network
