@@ -116,4 +116,4 @@ def set_excluded(rater: Rater, excluded: bool, reason: str, author: str = "") ->
         (slots.release if excluded else slots.retake)(rater.assignments.all())
         text = f"{'Excluded' if excluded else 'Restored'} {rater}. {reason}"
         study.log(text, author, rater)
-    kind_of(study).recount(study)
+    kind_of(study).recount(study, rater.task_ids())

@@ -122,7 +122,8 @@ def erase(rater: Rater, author: str) -> None:
     """Delete a rater with their id, answers and log lines. Their slots come free."""
     study = rater.study
     with slots.locked(study):
+        tasks = rater.task_ids()
         slots.release(rater.assignments.all())
         rater.delete()
         study.log("Erased one rater's data.", author)
-    kind_of(study).recount(study)
+    kind_of(study).recount(study, tasks)

@@ -1,12 +1,12 @@
 """Rehearse a study with simulated raters, in a copy that no person can join."""
 
-import random
 from collections.abc import Callable
 from datetime import timedelta
 from itertools import count
 from math import ceil
 from typing import Any
 
+import numpy as np
 from django.db.models import Count, QuerySet
 from django.utils import timezone
 
@@ -14,7 +14,7 @@ from evaluation import assigning, running
 from evaluation.freezing import unused_name
 from evaluation.kinds import kind_of
 from evaluation.kinds.base import GridKind
-from evaluation.models import Assignment, Entry, Rater, Study
+from evaluation.models import Assignment, Entry, Study
 from evaluation.models.studies import new_token
 from evaluation.saving import making, save_all
 from pipeline.errors import UserError
@@ -48,41 +48,28 @@ def simulate(
         )
     if not 0 <= lead <= MOST_LEAD:
         raise UserError(f"The lead must be between 0 and {MOST_LEAD} points.")
-    rng = random.Random(seed)
-    study = copy_of(original)
-    appeal = invent_appeal(study, lead / 100, rng)
-    study.status = Study.Status.OPEN  # for this process only: the saved copy stays closed
-    for number in count(1):
-        rater = study.raters.create(pseudonym=f"simulated-{number:03}", consented=timezone.now())
-        careless = number % CARELESS_EVERY == 0
-        if not work(rater, careless, appeal, rng, on_page):
-            rater.delete()
-            break
-        if number >= CARELESS_EVERY and study.raters.filter(excluded=True).count() > 0.8 * number:
-            study.log("Stopped early, because the rules exclude nearly every rater.")
-            break
-    study.refresh_from_db()
-    text = (
-        f"Simulated raters answered a copy of “{original}”, with an invented lead of {lead} points."
-    )
-    study.log(text)
-    return study
-
-
-def copy_of(original: Study) -> Study:
     study = Study.objects.get(pk=original.pk)
     names = set(Study.objects.values_list("name", flat=True))
     study.pk, study.code, study.simulated = None, new_token(), True
     study.name = unused_name(f"{original.name[:180]} (simulated)", names)
     study.status, study.opened, study.closed = Study.Status.CLOSED, timezone.now(), timezone.now()
     with making(study):
-        categories = duplicate(original.categories.all(), study_id={original.pk: study.pk})
-        arms = duplicate(original.arms.all(), study_id={original.pk: study.pk})
-        items = duplicate(original.items, category_id=categories)
-        duplicate(Entry.objects.filter(arm__study=original), arm_id=arms, item_id=items)
-        kind_of(study).copy(original, study)
-        running.plan_tasks(study)
+        copy_material(original, study)
+        study.status = Study.Status.OPEN  # for this process only
+        Crowd(study, lead / 100, seed).fill(on_page)
+    study.log(
+        f"Simulated raters answered a copy of “{original}”, with an invented lead of {lead} points."
+    )
     return study
+
+
+def copy_material(original: Study, study: Study) -> None:
+    categories = duplicate(original.categories.all(), study_id={original.pk: study.pk})
+    arms = duplicate(original.arms.all(), study_id={original.pk: study.pk})
+    items = duplicate(original.items, category_id=categories)
+    duplicate(Entry.objects.filter(arm__study=original), arm_id=arms, item_id=items)
+    kind_of(study).copy(original, study)
+    running.plan_tasks(study)
 
 
 def duplicate(rows: QuerySet[Any], **parents: dict[int, int]) -> dict[int, int]:
@@ -95,35 +82,43 @@ def duplicate(rows: QuerySet[Any], **parents: dict[int, int]) -> dict[int, int]:
     return dict(zip(copies, save_all(copies.values()), strict=True))
 
 
-def invent_appeal(study: Study, lead: float, rng: random.Random) -> dict[int, float]:
-    """The chance that an ordinary rater ticks each item."""
-    favoured = set(Entry.objects.filter(arm=study.arms.first()).values_list("item", flat=True))
-    appeal = {}
-    for pk, known in study.items.values_list("pk", "known"):
-        invented = rng.betavariate(0.5, 0.5) * (1 - lead) + lead * (pk in favoured)
-        appeal[pk] = invented if known is None else 0.05 + 0.9 * known
-    return appeal
+class Crowd:
+    """A rater's tick on a photo follows from the seed alone, whichever page it comes on."""
 
+    def __init__(self, study: Study, lead: float, seed: int) -> None:
+        self.study, self.seed = study, seed
+        known = dict(study.items.values_list("pk", "known"))
+        self.place = {item: at for at, item in enumerate(known)}
+        favoured = set(Entry.objects.filter(arm=study.arms.first()).values_list("item", flat=True))
+        invented = np.random.default_rng(seed).beta(0.5, 0.5, len(known)) * (1 - lead)
+        # The chance that an ordinary rater ticks each item.
+        self.appeal = np.array(
+            [
+                appeal + lead * (item in favoured) if answer is None else 0.05 + 0.9 * answer
+                for (item, answer), appeal in zip(known.items(), invented, strict=True)
+            ]
+        )
 
-def work(
-    rater: Rater,
-    careless: bool,
-    appeal: dict[int, float],
-    rng: random.Random,
-    on_page: Callable[[], object],
-) -> bool:
-    """Do every page that one rater is given, and say whether there was any."""
-    leniency = rng.gauss(0, 0.05)
-    first = assignment = assigning.resume(rater)
-    while assignment:
-        ticks = {item: rng.random() < appeal[item] + leniency for item in sorted(assignment.order)}
-        backdate(assignment, (0.1 if careless else 1) * rng.lognormvariate(0, 0.3))
-        answer = [int(careless or ticks[item]) for item in assignment.order]
-        assignment = assigning.submit(assignment, answer, "" if careless else assignment.asked)
-        on_page()
-    return first is not None
+    def fill(self, on_page: Callable[[], object]) -> None:
+        raters = self.study.raters
+        for number in count(1):
+            rater = raters.create(pseudonym=f"simulated-{number:03}", consented=timezone.now())
+            if not (first := assigning.resume(rater)):
+                rater.delete()
+                return
+            self.work(first, number, on_page)
+            if number >= CARELESS_EVERY and raters.filter(excluded=True).count() > 0.8 * number:
+                self.study.log("Stopped early, because the rules exclude nearly every rater.")
+                return
 
-
-def backdate(assignment: Assignment, pace: float) -> None:
-    usual = kind_of(assignment.rater.study).seconds_per_photo * len(assignment.order)
-    assignment.claimed = timezone.now() - timedelta(seconds=pace * usual)
+    def work(self, page: Assignment | None, number: int, on_page: Callable[[], object]) -> None:
+        """Do every page that the rater of this number is given."""
+        rng, careless = np.random.default_rng([self.seed, number]), number % CARELESS_EVERY == 0
+        ticks = (rng.random(len(self.appeal)) < self.appeal + rng.normal(0, 0.05)) | careless
+        pace = kind_of(self.study).seconds_per_photo * (0.1 if careless else 1)
+        while page:
+            seconds = pace * len(page.order) * rng.lognormal(0, 0.3)
+            page.claimed = timezone.now() - timedelta(seconds=seconds)
+            answer = [int(ticks[self.place[item]]) for item in page.order]
+            page = assigning.submit(page, answer, "" if careless else page.asked)
+            on_page()

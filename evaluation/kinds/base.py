@@ -46,7 +46,6 @@ class Kind:
     practice: tuple[Drawing, ...] = ()  # without any, the kind offers no practice page
     on_demand = False  # tasks come from `make_task`, one at a time, instead of from `plan`
     results_url = "evaluation:results"  # a URL name that takes the study's id
-    tabs: tuple[tuple[str, str], ...] = ()  # more staff pages: label and such a URL name
 
     def fill(self, study: Study, choices: dict[str, Any]) -> None:
         """Freeze a new study's categories, arms and items, from the form's cleaned data.
@@ -104,8 +103,8 @@ class Kind:
     def after_answer(self, assignment: Assignment) -> None:
         """Called once for each answer, in its transaction, before the rater's next claim."""
 
-    def recount(self, study: Study) -> None:
-        """Called when a rater has been excluded, restored or erased, or the quota raised."""
+    def recount(self, study: Study, tasks: list[int]) -> None:
+        """Called when these tasks' rater is excluded, restored or erased, or their quota raised."""
 
     def outputs(self) -> list[Output]:
         """Its tables, charts and files, to be downloaded singly or together."""

@@ -82,8 +82,8 @@ class Boxes(Kind):
             )
         outlines.settle(study, assignment.order, study.answers().filter(task=assignment.task_id))
 
-    def recount(self, study: Study) -> None:
-        transaction.on_commit(partial(outlines.settle_all, study), robust=True)
+    def recount(self, study: Study, tasks: list[int]) -> None:
+        transaction.on_commit(partial(outlines.settle_tasks, study, tasks), robust=True)
 
     def outputs(self) -> list[Output]:
         tables = [box_tables.BOXES, box_tables.DRAWINGS, box_tables.ACCURACY]

@@ -68,7 +68,7 @@ class Cleanup(GridKind):
     def after_answer(self, assignment: Assignment) -> None:
         dealing.count_votes(assignment)
 
-    def recount(self, study: Study) -> None:
+    def recount(self, study: Study, tasks: list[int]) -> None:
         dealing.weigh_soon(study)
 
     def outputs(self) -> list[Output]:

@@ -101,7 +101,7 @@ def weigh(study: Study) -> None:
     """Settle the photos that the votes have made sure, and reopen those that no longer are."""
     study.labels.filter(weighed=False).update(weighed=True)
     stored = {pk: rest for pk, *rest in study.labels.values_list("pk", "votes", "settled")}
-    results = Results(Study.objects.get(pk=study.pk))
+    results = Results(Study.every.get(pk=study.pk))
     settled = consensus_of(results).settled(results.study.quota).tolist()
     changes = defaultdict(list)
     for item, *now in zip(results.items, results.clicks.shown.tolist(), settled, strict=True):

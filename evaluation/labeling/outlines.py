@@ -2,13 +2,14 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from itertools import chain
 from typing import Any, NamedTuple
 
 from django.db.models import QuerySet
 from django.http import QueryDict
 
 from evaluation import slots
-from evaluation.models import Assignment, Item, Outline, Study
+from evaluation.models import Assignment, Item, Outline, Study, Task
 from evaluation.stats.boxes import merge
 from pipeline.bulk import batched
 from pipeline.errors import UserError
@@ -86,11 +87,11 @@ def settle(study: Study, items: list[int], answers: QuerySet[Assignment]) -> Non
         publish(items, study.options["subject"])
 
 
-def settle_all(study: Study) -> None:
+def settle_tasks(study: Study, tasks: list[int]) -> None:
     study.refresh_from_db(fields=["quota"])
-    for batch in batched(study.tasks.values_list("pk", "items"), 100):
-        answers = study.answers().filter(task__in=[task for task, _ in batch])
-        settle(study, [item for _, items in batch for item in items], answers)
+    for batch in batched(tasks, 100):
+        pages = Task.objects.filter(pk__in=batch).values_list("items", flat=True)
+        settle(study, list(chain(*pages)), study.answers().filter(task__in=batch))
 
 
 def answers_on(item: Item) -> QuerySet[Assignment]:

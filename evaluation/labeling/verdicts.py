@@ -3,10 +3,13 @@
 from collections import Counter
 from typing import NamedTuple
 
+from django.db.models.functions import Coalesce
+
 from evaluation.models import Item, Label, Study
 from evaluation.results import Results, Table
 from evaluation.results.description import counted
 from evaluation.results.labels import LABEL_COLUMNS, consensus_of
+from evaluation.results.loading import ItemRow
 from evaluation.results.vote_tables import Rows
 from evaluation.stats.consensus import SURE, Consensus
 
@@ -33,31 +36,23 @@ class Verdict(NamedTuple):
 def verdicts(results: Results, agreed: Consensus | None = None) -> list[Verdict]:
     """One for each photo still in the study. Closing a study decides all that have votes."""
     study, clicks, agreed = results.study, results.clicks, agreed or consensus_of(results)
-    rows = study.labels.values_list("pk", "settled", "ruling", "item__known")
-    stored = {pk: (done, known if ruling is None else ruling) for pk, done, ruling, known in rows}
-    removed = set(study.labels.filter(item__image=None).values_list("pk", flat=True))
+    shown = study.labels.filter(item__withdrawn=False, item__image__isnull=False)
+    rows = shown.values_list("pk", "settled", Coalesce("ruling", "item__known"))
+    stored = {item: (settled, ruling) for item, settled, ruling in rows}
     enough = 1 if study.status == Study.Status.CLOSED else study.quota
     names = {category.pk: category.name for category in results.categories}
-    columns = (agreed.label, agreed.confidence.round(4), clicks.shown, clicks.chosen)
-    found = []
-    for item, label, confidence, votes, ticks in zip(
-        results.items, *(column.tolist() for column in columns), strict=True
-    ):
-        settled, ruling = stored.get(item.pk, (False, None))
+    columns = (agreed.label.astype(int), agreed.confidence.round(4), clicks.shown, clicks.chosen)
+
+    def verdict(item: ItemRow, label: int, confidence: float, votes: int, ticks: int) -> Verdict:
+        (settled, ruling), decided_by = stored[item.pk], "raters"
         if ruling is not None:
-            label, confidence, settled = ruling, 1.0, True
+            label, confidence, settled, decided_by = int(ruling), 1.0, True, "admin"
         status = ("accepted" if label else "rejected") if settled or votes >= enough else "open"
-        judged = (
-            int(label),
-            confidence,
-            votes,
-            ticks,
-            status,
-            "raters" if ruling is None else "admin",
-        )
-        if not item.withdrawn and item.pk not in removed:
-            found.append(Verdict(item.pk, names[item.category_id], item.name, *judged))
-    return found
+        photo = (item.pk, names[item.category_id], item.name)
+        return Verdict(*photo, label, confidence, votes, ticks, status, decided_by)
+
+    photos = zip(results.items, *(column.tolist() for column in columns), strict=True)
+    return [verdict(item, *counts) for item, *counts in photos if item.pk in stored]
 
 
 def overrule(item: Item, ruling: bool | None, author: str = "") -> None:

@@ -56,7 +56,6 @@ class Item(models.Model):
     licence = models.TextField(blank=True)
     withdrawn = models.BooleanField(default=False)
     known = models.BooleanField(null=True, blank=True)  # whether a careful rater would tick it
-    details = models.JSONField(default=dict, blank=True)  # the kind's own
 
     class Meta:
         ordering = ["pk"]

@@ -50,6 +50,9 @@ class Rater(models.Model):
     def is_from_platform(self) -> bool:
         return self.recruited in (Recruiting.PROLIFIC, Recruiting.CONNECT)
 
+    def task_ids(self) -> list[int]:
+        return list(self.assignments.values_list("task", flat=True))
+
     @property
     def link(self) -> str:
         """The rater's own address, which is all that they need to resume."""

@@ -31,7 +31,6 @@ class Score:
     images: int
     raters: int
     votes: int
-    clicks: int
     score: float
     rate: Estimate
 
@@ -60,7 +59,6 @@ class Rates:
             images=int(images.sum()),
             raters=_count_raters(terms),
             votes=int(sum(found.votes[method] for found in scope)),
-            clicks=int(clicks.sum()),
             score=float(np.mean(clicks / images)),
             rate=rate_interval(_mean(terms), int(images.sum()), _spreads(terms)),
         )

@@ -12,13 +12,12 @@ register.filter("kind", kind_of)
 
 @register.filter
 def tabs(study: Study) -> list[tuple[str, str]]:
-    kind = kind_of(study)
-    results = [("Results", kind.results_url), *kind.tabs]
+    results = ("Results", kind_of(study).results_url)
     raters = ("Raters", "evaluation:raters")
     if study.imported:
-        return [*results, raters]
+        return [results, raters]
     setup = [("Photos", "evaluation:photos"), ("Settings", "evaluation:settings")]
-    return [("Overview", "evaluation:study"), *results, raters, *setup]
+    return [("Overview", "evaluation:study"), results, raters, *setup]
 
 
 @register.filter

@@ -2,10 +2,13 @@ import pytest
 from django.core.management import call_command
 
 from evaluation import running
+from evaluation.kinds.rating import Rating
 from evaluation.models import Entry, Study
+from evaluation.results import Results
 from evaluation.simulating import simulate
 from pipeline.errors import UserError
 from tests.evaluation.studies.support import Visitor, answer_all, launch, link_of
+from tests.support import make_category, make_run
 
 
 def votes(study):
@@ -36,7 +39,26 @@ def test_no_person_can_join_a_rehearsal(study):
         running.open_study(copy)
 
 
-def test_one_seed_gives_the_same_votes(study):
+def test_an_interrupted_rehearsal_leaves_no_copy(study):
+    def interrupt():
+        raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        simulate(study, on_page=interrupt)
+    assert Study.every.get() == study
+
+
+def test_the_lead_goes_to_the_first_method(db):
+    category = make_category("tulip", 60)
+    make_run(category, "alpha", category.pool()[:30])
+    make_run(category, "omega", category.pool()[30:])
+    original = launch(quota=9)
+    level, ahead = (Results(simulate(original, lead)).rates.difference(0, 1) for lead in (0, 30))
+    assert ahead.value - 0.7 * level.value == pytest.approx(0.3, abs=0.08)
+
+
+def test_one_seed_gives_the_same_votes_however_pages_are_dealt(study, monkeypatch):
+    monkeypatch.setattr(Rating, "page_size", 4)
     assert (
         votes(simulate(study, seed=1)) == votes(simulate(study, seed=1)) != votes(simulate(study))
     )
