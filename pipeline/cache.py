@@ -2,8 +2,10 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from math import ceil
 from typing import Any
 
+from django.db.models import Avg
 from PIL.Image import Image as Picture
 
 from pipeline import store
@@ -14,6 +16,8 @@ from pipeline.stages import Share, Stage
 from pipeline.vision.decode import decode
 
 IDS_A_QUERY = 5000
+BYTES_A_CHUNK = 100_000_000  # about a second of decoding
+DECODED_TOGETHER = 16  # alternating decoding with computing, photo by photo, slows both
 
 
 @dataclass(frozen=True)
@@ -49,11 +53,13 @@ def measuring(
     """A stage that caches `measure(job)` for the image ids `images(job)`.
 
     `measure` is called for every chunk, so it should leave costly set-up to `compute`.
-    A chunk should take a second or two.
+    A chunk should take a second or two; one of large files holds fewer than `per_chunk`.
     """
 
     def plan(job: Any) -> Iterable[list[int]]:
-        return batched(missing(measure(job).key, images(job)), per_chunk)
+        ids = list(missing(measure(job).key, images(job)))
+        size = Image.objects.filter(pk__in=ids[:100]).aggregate(mean=Avg("size"))["mean"] or 1
+        return batched(ids, min(per_chunk, ceil(BYTES_A_CHUNK / size)))
 
     def work(share: Share) -> None:
         rows = list(measure_images(measure(share.job), share.items))
@@ -68,15 +74,19 @@ def measuring(
 
 def measure_images(measure: Measure, image_ids: list[int]) -> Iterator[tuple[int, str, bytes]]:
     # Another run may have measured some since this chunk was planned.
-    images = Image.objects.filter(pk__in=list(missing(measure.key, image_ids)), fault="")
+    pictures = decoded(list(missing(measure.key, image_ids)), measure.at_least)
+    for batch in batched(pictures, DECODED_TOGETHER if measure.at_least else 1):
+        yield from ((pk, measure.key, measure.compute(picture, pk)) for pk, picture in batch)
+
+
+def decoded(image_ids: list[int], at_least: int | None) -> Iterator[tuple[int, Picture]]:
+    images = Image.objects.filter(pk__in=image_ids, fault="")
     for pk, sha256 in list(images.values_list("pk", "sha256")):
         data = store.read_original(sha256)
         try:
-            picture = decode(data, measure.at_least)
+            yield pk, decode(data, at_least)
         except UserError as error:
             set_aside(pk, str(error))
-        else:
-            yield pk, measure.key, measure.compute(picture, pk)
 
 
 def set_aside(image_id: int, reason: str) -> None:

@@ -2,7 +2,7 @@ import pytest
 
 from pipeline import store
 from pipeline.bulk import insert
-from pipeline.cache import Measure, cached, measure_images, missing
+from pipeline.cache import Measure, cached, measure_images, measuring, missing
 from pipeline.models import Image, Measurement
 from tests.support import make_category
 
@@ -30,3 +30,11 @@ def test_a_file_that_no_longer_decodes_is_set_aside():
     store.save_original(spoilt.sha256, b"not a photo")
     assert measure([spoilt.pk, sound.pk]) == 1
     assert list(Image.objects.exclude(fault="")) == [spoilt]
+
+
+def test_large_files_are_shared_out_in_smaller_chunks():
+    ids = [photo.image_id for photo in make_category("tulip", 4).pool()]
+    stage = measuring("Width", lambda job: WIDTH, lambda job: ids, per_chunk=3)
+    assert list(stage.plan(None)) == [ids[:3], ids[3:]]
+    Image.objects.update(size=50_000_000)
+    assert list(stage.plan(None)) == [ids[:2], ids[2:]]
