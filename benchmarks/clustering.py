@@ -1,6 +1,6 @@
 """Time our k-medoids against scikit-learn-extra's PAM, on photos' geometric blur distances.
 
-    python benchmarks/clustering.py [DATA] [--peer FOLDER]
+    python -m benchmarks.clustering [DATA] [--peer FOLDER]
 
 scikit-learn-extra needs Python 3.11 and NumPy 1, so it gets an environment of its own.
 """

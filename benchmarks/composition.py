@@ -1,6 +1,6 @@
 """Score the shipped composition model's boxes, and time the array code of `full` on one core.
 
-python benchmarks/composition.py [DATA]
+python -m benchmarks.composition [DATA]
 """
 
 import argparse

@@ -1,6 +1,6 @@
 """A 12,000-result search of a faulty mock Flickr through `iconic add`, with workers killed.
 
-python benchmarks/flickr_faults.py
+python -m benchmarks.flickr_faults
 """
 
 import csv

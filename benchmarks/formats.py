@@ -1,6 +1,6 @@
 """Whether every file of the data's format collection decodes upright, at its stated size.
 
-python benchmarks/formats.py [DATA] [--sheet FILE]
+python -m benchmarks.formats [DATA] [--sheet FILE]
 """
 
 import argparse

@@ -1,6 +1,6 @@
 """How many copies the near-copy check finds, whether it merges different photos, and its cost.
 
-python benchmarks/near_copies.py [DATA]
+python -m benchmarks.near_copies [DATA]
 """
 
 import argparse

@@ -1,6 +1,6 @@
 """Time backup, restore and deletion on a large category, and how long they hold up a writer.
 
-python benchmarks/operating.py [--photos N]
+python -m benchmarks.operating [--photos N]
 
 None of them decodes a photo, so the files are random bytes and the rows are made directly.
 """

@@ -1,6 +1,6 @@
 """Judge methods' picks, through the real commands, averaged over seeds.
 
-python benchmarks/quality.py [--method NAME]... [--pools pools.csv] [--seeds 0 1 2]
+python -m benchmarks.quality [DATA] [--method NAME]... [--pools pools.csv] [--seeds 0 1 2]
 """
 
 import argparse

@@ -1,6 +1,6 @@
 """Compare one machine's picks with those of workers that share only a database, queue and bucket.
 
-python benchmarks/several_machines.py [DATA] [--method NAME]...
+python -m benchmarks.several_machines [DATA] [--method NAME]...
 
 Needs PostgreSQL, redis-server and SeaweedFS's `weed`. Each "host" is an `iconic worker` with a
 data folder of its own, and one of the two is killed in the middle of the runs.
@@ -18,7 +18,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import psycopg
-from servers import running, servers
+
+from benchmarks.servers import running, servers
 
 ROOT = Path(__file__).resolve().parents[1]
 ICONIC = [sys.executable, ROOT / "manage.py"]

@@ -1,7 +1,7 @@
 """Assignments a second in Iconic and in Turkle 3.1.0, one after the other, photos not counted.
 
 python -m venv /tmp/turkle && /tmp/turkle/bin/pip install turkle==3.1.0 gunicorn
-python -m benchmarks.raters.throughput /tmp/turkle/bin/python [DATA]
+python -m benchmarks.raters.throughput [DATA] --peer /tmp/turkle/bin/python
 """
 
 import argparse
@@ -108,7 +108,7 @@ def race(site: Turkle | Ours) -> tuple[float, float]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("python", help="of a virtual environment with Turkle and gunicorn")
+    parser.add_argument("--peer", required=True, metavar="PYTHON", help="with Turkle and gunicorn")
     parser.add_argument("data", nargs="?", type=Path, default=DATA)
     parser.add_argument("--rounds", type=int, default=3)
     arguments = parser.parse_args()
@@ -116,7 +116,7 @@ def main() -> None:
         ours = Ours(Path(folder))
         ours.upload(real_photos(arguments.data), CATEGORIES, PHOTOS)
         ours.serve()
-        turkle = Turkle(arguments.python, Path(folder))
+        turkle = Turkle(arguments.peer, Path(folder))
         try:
             rounds = [(*race(turkle), *race(ours)) for _ in range(arguments.rounds)]
         finally:
