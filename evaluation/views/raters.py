@@ -73,7 +73,7 @@ def invitations(request: HttpRequest, pk: int) -> HttpResponse:
 @action
 def invite(request: HttpRequest, study: Study) -> None:
     count = recruiting.invite(study, request.POST.get("names", "").replace("\0", ""))
-    messages.success(request, f"Made {count:,} personal link{pluralize(count)}.")
+    messages.success(request, f"Made {count:,} invitation{pluralize(count)}.")
 
 
 @admin_only

@@ -12,7 +12,7 @@ from pipeline.sources.archives import (
     read_archive,
     without_suffix,
 )
-from pipeline.sources.credits import read_credits
+from pipeline.sources.credits import Credits, read_credits
 from pipeline.sources.entries import NOWHERE, Entry, Place, Tree, check_count, storable
 from pipeline.sources.folders import PHOTO_NAME, arrange, locate, walk, wrapping
 from pipeline.sources.manifests import manifest_entries, open_manifest
@@ -76,7 +76,8 @@ def list_bundle(tree: Tree, title: str, category: str, shelf: Shelf) -> list[Ent
 def _by_folder(tree: Tree, title: str, category: str, shelf: Shelf) -> list[Entry]:
     tables = [name for name in tree if name.lower().endswith((".csv", ".tsv", ".xlsx"))]
     unread = {name: UNREAD_TABLE for name in tables if not shelf.holds_photo(tree[name])}
-    tree, credits = tree.copy(), {}
+    tree = tree.copy()
+    credits: Credits = {}
     for name in list(unread)[:TABLES_TRIED]:
         if found := read_credits(name, tree, shelf):
             credits |= found

@@ -98,7 +98,7 @@ def test_a_search_from_the_form_shows_its_credit(web, admin_client):
     url = admin_client.post("/add/search/", form).url
     assert "Searching" in admin_client.get(url).text
     work_off()
-    assert "Ann &amp; Bo</a> CC BY-SA 4.0" in admin_client.get(url).text
+    assert "Ann &amp; Bo</a>, CC BY-SA 4.0" in admin_client.get(url).text
 
 
 def test_researchers_may_read_a_report_but_add_nothing(admin_client, researcher_client):
