@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import chain
+from textwrap import wrap
 
 from evaluation.kinds import kind_of
 from evaluation.models import Study
@@ -13,6 +14,7 @@ from evaluation.results.outputs import Chart, File, Output, Table
 from evaluation.results.vote_tables import PAGES, Rows
 from pipeline.errors import UserError
 
+LONGEST_CELL = 32_767  # Excel's limit
 CONTENT_TYPES = {
     "csv": "text/csv; charset=utf-8",
     "json": "application/json",
@@ -91,7 +93,8 @@ def column_rows(results: Results) -> Rows:
 
 
 def write_workbook(results: Results) -> Iterator[bytes]:
-    about = Table("description", "", {"description": ""}, lambda results: [[describe(results)]])
+    cells = [[text] for text in wrap(describe(results), LONGEST_CELL, break_on_hyphens=False)]
+    about = Table("description", "", {"description": ""}, lambda results: cells)
     sheets = [table for table in tables(results.study) if table.in_workbook]
     return formats.as_workbook([*sheets, about], results)
 

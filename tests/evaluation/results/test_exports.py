@@ -131,6 +131,8 @@ def test_a_study_without_votes_exports_empty_tables(rated):
     rated.assignments.all().delete()
     archive = zipfile.ZipFile(BytesIO(data(rated, "all")))
     assert json.loads(archive.read("scores.json")) == []
+    sheet = pd.read_excel(archive.open("workbook.xlsx"), "votes")
+    assert (len(sheet), sheet.columns[0]) == (0, "rater")
     assert b"no votes" in archive.read("description.txt")
 
 
@@ -138,6 +140,13 @@ def test_a_table_too_long_for_a_sheet_continues_on_the_next(clear_lead, monkeypa
     monkeypatch.setattr(formats, "SHEET_ROWS", 120)
     sheets = pd.read_excel(BytesIO(data(clear_lead, "votes", "xlsx")), sheet_name=None)
     assert {name: len(rows) for name, rows in sheets.items()} == {"votes": 120, "votes 2": 120}
+
+
+def test_a_description_too_long_for_a_cell_continues_in_the_next(rated):
+    rated.instructions = "Tick it. " * 4000
+    cells = pd.read_excel(BytesIO(data(rated, "workbook")), "description").description
+    assert " ".join(cells) == describe(Results(rated))
+    assert len(cells) == 2
 
 
 def test_what_users_typed_stays_text(imported):
