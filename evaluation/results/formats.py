@@ -2,10 +2,8 @@
 
 import json
 from collections.abc import Iterator, Sequence
-from itertools import islice
-from math import ceil
-from pathlib import Path
-from tempfile import TemporaryDirectory
+from itertools import chain, count, islice
+from tempfile import TemporaryDirectory, TemporaryFile
 from typing import Any
 
 from evaluation.results.loading import Results
@@ -22,30 +20,39 @@ def as_csv(table: Table, results: Results) -> Iterator[str]:
 
 def as_json(table: Table, results: Results) -> Iterator[str]:
     yield "["
-    for number, rows in enumerate(batched(records(table, results), 2000)):
-        yield ",\n" * bool(number) + json.dumps(rows, ensure_ascii=False)[1:-1]
+    for number, rows in enumerate(batched(table.rows(results), 2000)):
+        records = [dict(zip(table.columns, row, strict=True)) for row in rows]
+        yield ",\n" * bool(number) + json.dumps(records, ensure_ascii=False)[1:-1]
     yield "]\n"
 
 
 def as_workbook(tables: Sequence[Table], results: Results) -> Iterator[bytes]:
-    """A sheet for each table, in which text is never a formula.
+    """A sheet for each table. One that is too long for Excel continues on "votes 2"."""
+    from xlsxwriter import Workbook
 
-    A table that is too long for Excel continues on "votes 2".
-    """
-    from rustpy_xlsxwriter import FastExcel
-
-    with TemporaryDirectory() as scratch:
-        book = FastExcel(path := Path(scratch, "book.xlsx")).format(bold_headers=True).freeze(row=1)
-        for table in tables:
-            length = sum(1 for _ in table.rows(results))  # sheets are named before any is written
-            rows = records(table, results) if length else iter([dict.fromkeys(table.columns)])
-            for number in range(1, ceil(max(length, 1) / SHEET_ROWS) + 1):
-                name = table.name if number == 1 else f"{table.name} {number}"
-                book.sheet(name, islice(rows, SHEET_ROWS), column_width=16)
-        book.save()
-        with path.open("rb") as file:
-            yield from iter(lambda: file.read(2**16), b"")
+    with TemporaryDirectory() as scratch, TemporaryFile() as file:
+        options = {"constant_memory": True, "tmpdir": scratch, "use_zip64": True}
+        with Workbook(file, options) as book:
+            for table in tables:
+                rows = iter(table.rows(results))
+                for number in count(1):
+                    name = table.name if number == 1 else f"{table.name} {number}"
+                    _add_sheet(book, name, list(table.columns), islice(rows, SHEET_ROWS))
+                    if (following := next(rows, None)) is None:
+                        break
+                    rows = chain([following], rows)
+        file.seek(0)
+        yield from iter(lambda: file.read(2**16), b"")
 
 
-def records(table: Table, results: Results) -> Iterator[dict[str, Any]]:
-    return (dict(zip(table.columns, row, strict=True)) for row in table.rows(results))
+def _add_sheet(book: Any, name: str, header: list[str], rows: Iterator[Sequence[Any]]) -> None:
+    sheet = book.add_worksheet(name)
+    sheet.freeze_panes(1, 0)
+    sheet.set_column(0, len(header) - 1, 16)
+    sheet.write_row(0, 0, header, book.add_format({"bold": True}))
+    for row, cells in enumerate(rows, 1):
+        for column, cell in enumerate(cells):
+            if isinstance(cell, str):  # `write` would make formulas and links of some text
+                sheet.write_string(row, column, cell)
+            elif cell is not None:
+                sheet.write_number(row, column, cell)

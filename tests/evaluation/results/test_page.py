@@ -102,7 +102,7 @@ def test_loading_the_site_imports_no_heavy_library():
     )
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert "evaluation.results.charts" in loaded
-    assert not {"matplotlib", "scipy", "rustpy_xlsxwriter"} & set(loaded)
+    assert not {"matplotlib", "scipy", "xlsxwriter"} & set(loaded)
 
 
 def test_plan_gives_pages_minutes_and_the_detectable_difference():
