@@ -42,7 +42,7 @@ class Outline(models.Model):
         DISPUTED = "disputed"
         BOXED = "boxed"
         EMPTY = "empty", "Nothing to box"
-        OPEN = "open", "Still open"
+        OPEN = "open"
 
     item = models.OneToOneField(Item, models.CASCADE, primary_key=True, related_name="outline")
     subject = models.CharField(max_length=8, choices=Box.Subject)
