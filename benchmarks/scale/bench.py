@@ -2,10 +2,13 @@
 
 import json
 import os
+import sqlite3
 import subprocess
 import sys
 from concurrent.futures import ProcessPoolExecutor
+from contextlib import closing
 from dataclasses import dataclass, field
+from itertools import cycle
 from pathlib import Path
 from tempfile import mkdtemp
 
@@ -23,10 +26,26 @@ class Site(Iconic):
         return cost(self.command(*arguments), self.environment)
 
     def pool_size(self) -> int:
-        return sum(row["category"] == "own" for row in self.table("export", "photos"))
+        with self.database() as database:
+            return database.execute("SELECT max(pool_size) FROM pipeline_category").fetchone()[0]
 
     def database_bytes(self) -> int:
         return sum(path.stat().st_size for path in self.folder.glob("site/iconic.sqlite3*"))
+
+    def database(self) -> closing[sqlite3.Connection]:
+        return closing(sqlite3.connect(self.folder / "site" / "iconic.sqlite3"))
+
+    def borrow_measurements(self, lender: "Site", pattern: str) -> None:
+        """Give every image one of the lender's values, under the first key like the pattern."""
+        table = "pipeline_measurement"
+        with lender.database() as theirs, self.database() as ours, ours:
+            first = f"SELECT key FROM {table} WHERE key LIKE ? ORDER BY id LIMIT 1"
+            rows = theirs.execute(f"SELECT key, value FROM {table} WHERE key=({first})", [pattern])
+            images = ours.execute("SELECT id FROM pipeline_image").fetchall()
+            ours.executemany(
+                f"INSERT OR IGNORE INTO {table} (image_id, key, value) VALUES (?, ?, ?)",
+                (image + row for image, row in zip(images, cycle(rows))),
+            )
 
     def visit_pages(self) -> list[tuple[str, str, float, int]]:
         command = [sys.executable, "-m", "benchmarks.scale.pages"]
