@@ -5,7 +5,6 @@ import os
 import sqlite3
 import subprocess
 import sys
-from concurrent.futures import ProcessPoolExecutor
 from contextlib import closing
 from dataclasses import dataclass, field
 from itertools import cycle
@@ -84,10 +83,7 @@ class Bench:
 
     def _build(self, name: str, patterns: list[str], count: int, side: int = WEB) -> Path:
         sources = sorted(path for pattern in patterns for path in self.data.glob(pattern))
-        # Elsewhere, because a child's peak memory starts from its parent's.
-        with ProcessPoolExecutor(1) as pool:
-            folder = self.kept / "photos" / name
-            return pool.submit(build, sources, folder, count, side).result()
+        return build(sources, self.kept / "photos" / name, count, side)
 
     def site(self) -> Site:
         """An empty site, with its database made."""

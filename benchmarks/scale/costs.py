@@ -36,6 +36,7 @@ def cost(command: Sequence[object], environment: Mapping[str, str] | None = None
     """Run a command, which must be this process's only child."""
     # Adopting orphans counts the processes that their own parent did not wait for.
     ctypes.CDLL(None).prctl(SET_CHILD_SUBREAPER, 1, 0, 0, 0)
+    Path("/proc/self/clear_refs").write_text("5")  # or the child would inherit our peak memory
     start = time.monotonic()
     with TemporaryFile("w+") as log:
         child = subprocess.Popen(list(map(str, command)), env=environment, stdout=log, stderr=log)
