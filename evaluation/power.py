@@ -25,5 +25,5 @@ def describe_plan(picks: list[list[int]], raters: int, pages: int, minutes: floa
         return f"{work} That is too small to tell methods apart; add categories, picks or raters."
     return (
         f"{work} It is likely (four times in five) to detect a difference in click rate of "
-        f"{100 * difference:.0f} percentage points or more. To detect less, add categories or picks."
+        f"{100 * difference:.0f} percentage points or more. More categories or picks lower that."
     )
