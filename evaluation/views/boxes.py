@@ -18,8 +18,8 @@ from evaluation.views.acting import action, author
 from evaluation.views.labels import PHOTOS_A_PAGE
 from evaluation.views.results import results_for
 from pipeline.access import admin_only
-from pipeline.errors import UserError
 from pipeline.models import Box
+from pipeline.views.errors import errors_shown_on
 
 
 class ImportForm(forms.Form):
@@ -93,11 +93,9 @@ def import_page(request: HttpRequest) -> HttpResponse:
     form = ImportForm(request.POST or None, request.FILES or None)
     if form.is_valid():
         file, subject = form.cleaned_data["file"], form.cleaned_data["subject"]
-        try:
+        with errors_shown_on(form):
             messages.success(request, import_boxes(file, file.name, subject))
             return redirect("pipeline:models")
-        except UserError as error:
-            form.add_error(None, str(error))
     status = 400 if form.errors else 200
     return render(request, "evaluation/labeling/import.html", {"form": form}, status=status)
 

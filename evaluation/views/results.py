@@ -15,6 +15,7 @@ from evaluation.results.exports import export
 from pipeline.access import admin_only
 from pipeline.errors import UserError
 from pipeline.spreadsheets import download
+from pipeline.views.errors import errors_shown_on
 
 CATEGORIES_A_PAGE = 24
 
@@ -63,11 +64,9 @@ def export_file(request: HttpRequest, pk: int, name: str, format: str) -> HttpRe
 def import_page(request: HttpRequest) -> HttpResponse:
     form = VotesForm(request.POST or None, request.FILES or None)
     if form.is_valid():
-        try:
+        with errors_shown_on(form):
             study = import_votes(**form.cleaned_data, author=request.user.get_username())
             return redirect("evaluation:results", study.pk)
-        except UserError as error:
-            form.add_error(None, str(error))
     status = 400 if form.errors else 200
     return render(request, "evaluation/results/import.html", {"form": form}, status=status)
 

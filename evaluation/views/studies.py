@@ -18,6 +18,7 @@ from evaluation.views.acting import action, author
 from pipeline.access import admin_only
 from pipeline.errors import UserError
 from pipeline.links import is_local_only
+from pipeline.views.errors import errors_shown_on
 
 ESSENTIALS = ("name", "quota", "pages_per_rater", "recruiting")
 MOST_REHEARSED = 2_000  # pages that a browser can wait for
@@ -45,7 +46,7 @@ def new_forms(request: HttpRequest) -> tuple[Kind, SettingsForm, Any]:
 def new(request: HttpRequest) -> HttpResponse:
     kind, settings, material = new_forms(request)
     if all([settings.is_valid(), material.is_valid()]):
-        try:
+        with errors_shown_on(material):
             study = building.create_study(
                 kind=kind.name,
                 choices=material.cleaned_data,
@@ -53,8 +54,6 @@ def new(request: HttpRequest) -> HttpResponse:
                 **settings.cleaned_data,
             )
             return redirect(study)
-        except UserError as error:
-            material.add_error(None, str(error))
     context = {"kind": kind, "kinds": KINDS.values(), "settings": settings, "material": material}
     return render(request, "evaluation/study/new.html", context)
 

@@ -8,11 +8,11 @@ from django.shortcuts import redirect, render
 from django.urls import path
 
 from pipeline.access import admin_only
-from pipeline.errors import UserError
 from pipeline.methods import METHODS
 from pipeline.methods.base import Method
 from pipeline.models import Category, Run
 from pipeline.runs import LARGEST_SEED, default_categories, find_methods, launch_runs
+from pipeline.views.errors import errors_shown_on
 
 
 class LaunchForm(forms.Form):
@@ -62,16 +62,13 @@ def launch(request: HttpRequest) -> HttpResponse:
         parameters[name].is_valid() for name in form.cleaned_data["methods"]
     ):
         chosen = form.cleaned_data
-        try:
+        with errors_shown_on(form):
             runs = launch_runs(
                 list(chosen["categories"]),
                 find_methods(chosen["methods"]),
                 chosen["seed"],
                 {name: parameters[name].cleaned_data for name in chosen["methods"]},
             )
-        except UserError as error:
-            form.add_error(None, str(error))
-        else:
             return redirect(runs[0] if len(runs) == 1 else "pipeline:runs")
 
     methods = [(method, parameters[name]) for name, method in METHODS.items()]

@@ -6,8 +6,8 @@ from django.shortcuts import render
 from django.urls import path
 
 from pipeline.access import admin_only
-from pipeline.errors import UserError
 from pipeline.own_picks import DEFAULT_PICKS, MOST_PICKS, summary, upload_file
+from pipeline.views.errors import errors_shown_on
 
 
 class PicksForm(forms.Form):
@@ -27,10 +27,8 @@ def upload_picks(request: HttpRequest) -> HttpResponse:
     form, runs = PicksForm(request.POST or None, request.FILES or None), []
     if form.is_valid():
         file, picks = form.cleaned_data["file"], form.cleaned_data["picks"] or DEFAULT_PICKS
-        try:
+        with errors_shown_on(form):
             runs = upload_file(file, file.name, picks)
-        except UserError as error:
-            form.add_error(None, str(error))
     context = {"form": form, "runs": runs[:60], "summary": summary(runs)}
     return render(
         request, "pipeline/upload_picks.html", context, status=400 if form.errors else 200

@@ -1,0 +1,15 @@
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from django import forms
+
+from pipeline.errors import UserError
+
+
+@contextmanager
+def errors_shown_on(form: forms.BaseForm) -> Iterator[None]:
+    """End the block at a UserError, and put its sentence at the top of the form."""
+    try:
+        yield
+    except UserError as error:
+        form.add_error(None, str(error))
