@@ -6,13 +6,25 @@ import zipfile
 
 from pipeline.imports.launching import launch_source
 from pipeline.models import Category
+from tests.mock_web import picture
 from tests.support import work_off
+
+COPIES = {
+    "1-small.jpg": picture(1, (120, 90), quality=50),
+    "2-other.jpg": picture(2),
+    "3-large.jpg": picture(1, (240, 180)),
+    "4-twin.jpg": picture(2),
+}
 
 
 def add(source, *arguments, **options):
     job = launch_source(str(source), *arguments, **options)
     work_off(job)
     return job
+
+
+def add_archive(folder, data, name="given.bin"):
+    return add(write(folder, {name: data}) / name)
 
 
 def pools():

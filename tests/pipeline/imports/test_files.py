@@ -6,14 +6,13 @@ from io import BytesIO
 import pytest
 from PIL import Image as Pillow
 
-from pipeline import jobs, stages, store
+from pipeline import store
 from pipeline.errors import UserError
-from pipeline.imports import pooling, reading, scratch
-from pipeline.imports.images import store_image
+from pipeline.imports import scratch
 from pipeline.imports.launching import launch_path
-from pipeline.models import Category, Chunk, Image, Photo
+from pipeline.models import Category, Image, Photo
 from pipeline.sources import archives, entries, places
-from tests.importing import add, pools, reasons, tarred, write, zipped
+from tests.importing import COPIES, add, add_archive, pools, reasons, tarred, write, zipped
 from tests.mock_web import picture
 from tests.support import work_off
 
@@ -30,10 +29,6 @@ TRIP = {
     "__MACOSX/trip/dogs/._a.jpg": b"x",
 }
 TRIP_POOLS = {"猫": ["trip/猫/2.png", "trip/猫/10.JPG"], "dogs": ["trip/dogs/old/größe"]}
-
-
-def add_archive(folder, data, name="given.bin"):
-    return add(write(folder, {name: data}) / name)
 
 
 def test_a_folder_gives_a_category_per_sub_folder(tmp_path):
@@ -109,141 +104,12 @@ def test_bad_files_are_skipped_with_their_reasons(tmp_path, monkeypatch):
     assert all(cause in found[f"{name}.jpg"] for name, cause in causes.items())
 
 
-COPIES = {
-    "1-small.jpg": picture(1, (120, 90), quality=50),
-    "2-other.jpg": picture(2),
-    "3-large.jpg": picture(1, (240, 180)),
-    "4-twin.jpg": picture(2),
-}
-
-
-@pytest.mark.parametrize("order", ["pk", "-pk"])
-def test_the_largest_copy_and_first_twin_stay_in_any_chunk_order(tmp_path, order, monkeypatch):
-    monkeypatch.setattr(reading, "FILES_A_CHUNK", 1)
-    job = launch_path(write(tmp_path, COPIES), "fox")
-    while chunk := Chunk.objects.filter(status="waiting").order_by(order).first():
-        stages.perform(chunk.pk, "test")
-    assert pools() == {"fox": ["2-other.jpg", "3-large.jpg"]}
-    assert reasons(job, "repeated") == {
-        "1-small.jpg": "It is a resized or recompressed copy of 3-large.jpg.",
-        "4-twin.jpg": "It is the same file as 2-other.jpg.",
-    }
-
-
-def test_adding_the_same_source_again_adds_nothing(tmp_path):
-    add(write(tmp_path, COPIES), "fox")
-    before = list(Photo.objects.values())
-    assert add(tmp_path, "FOX").totals == {"added": 0, "repeated": 4, "skipped": 0}
-    assert list(Photo.objects.values()) == before
-
-
-def test_later_photos_follow_the_pool_and_never_displace_it(tmp_path):
-    add(write(tmp_path / "a", {"z.jpg": COPIES["1-small.jpg"]}), "fox")
-    add(write(tmp_path / "b", COPIES), "fox")
-    assert pools() == {"fox": ["z.jpg", "2-other.jpg"]}
-
-
-def test_pooling_that_fails_half_way_ends_the_same_when_retried(tmp_path, monkeypatch):
-    def record_once(outcomes):
-        monkeypatch.setattr(pooling, "record", None)
-        reading.record(outcomes)
-
-    monkeypatch.setattr(pooling, "ROWS_A_WRITE", 2)
-    monkeypatch.setattr(pooling, "record", record_once)
-    job = add(write(tmp_path, COPIES), "fox")
-    assert (job.status, Photo.objects.count()) == ("failed", 2)
-    monkeypatch.undo()
-    jobs.retry(job)
-    work_off(job)
-    assert [(p.source, p.position) for p in Category.objects.get().pool()] == [
-        ("2-other.jpg", 2),
-        ("3-large.jpg", 3),
-    ]
-
-
-def test_two_imports_that_pool_at_once_add_each_photo_once(tmp_path, monkeypatch):
-    find = pooling.find_copies
-
-    def overtaken(*arguments, **options):
-        monkeypatch.undo()
-        add(tmp_path, "fox")
-        return find(*arguments, **options)
-
-    monkeypatch.setattr(pooling, "find_copies", overtaken)
-    assert add(write(tmp_path, COPIES), "fox").totals["added"] == 0
-    assert pools() == {"fox": ["2-other.jpg", "3-large.jpg"]}
-
-
-def test_an_uploaded_pick_joins_the_pool_only_when_it_is_added(tmp_path):
-    fox = Category.objects.create(name="fox")
-    pick = fox.photos.create(image=store_image(picture(1)), source="mine/fox/1.jpg", pooled=False)
-    assert pools() == {"fox": []}
-    add(write(tmp_path, {"a.jpg": picture(1)}), "fox")
-    assert (list(pick.category.pool()), pools()) == ([pick], {"fox": ["a.jpg"]})
-
-
-def test_a_users_photos_never_join_the_drawn_sample(tmp_path):
-    work_off(launch_path(write(tmp_path / "a", {"a.jpg": picture(1)}), "fox", is_sample=True))
-    add(write(tmp_path / "b", {"b.jpg": picture(2)}), "fox")
-    assert pools() == {"fox": ["b.jpg"], "fox (sample)": ["a.jpg"]}
-
-
-def test_a_sample_that_ends_late_needs_no_folder_and_joins_no_users_category(tmp_path):
-    sample = launch_path(write(tmp_path / "a", {"a.jpg": picture(1)}), "fox", is_sample=True)
-    shutil.rmtree(tmp_path / "a")
-    jobs.cancel(sample)
-    add(write(tmp_path / "b", {"b.jpg": picture(2)}), "fox")
-    jobs.retry(sample)
-    work_off(sample)
-    assert pools() == {"fox": ["b.jpg"], "fox (sample)": ["a.jpg"]}
-
-
 def test_workers_on_a_shared_queue_need_no_access_to_the_folder(tmp_path, settings):
     settings.SHARED_QUEUE = True
     job = launch_path(write(tmp_path / "given", TRIP))
     shutil.rmtree(tmp_path / "given")
     work_off(job)
     assert pools() == TRIP_POOLS
-
-
-def test_a_manifest_keeps_its_cells_order_and_credit(tmp_path):
-    table = "Category;File;License\nfox;./p\\b.jpg;CC0\nFox;p/café.jpg\nfox;gone.jpg\nowl;p/b.jpg"
-    files = {"p/b.jpg": picture(1), "p/cafe\u0301.jpg": picture(2), "m.csv": table.encode("cp1252")}
-    job = add(write(tmp_path, files) / "m.csv")
-    assert pools() == {"fox": ["./p\\b.jpg", "p/café.jpg"], "owl": ["p/b.jpg"]}
-    assert Photo.objects.get(source="./p\\b.jpg").licence == "CC0"
-    assert "no such file" in reasons(job)["gone.jpg"]
-
-
-def test_a_manifest_in_an_archive_decides_categories_and_ranks(tmp_path):
-    table = "category,file,rank\nfox,a.jpg,2\nfox,b.jpg,1"
-    add_archive(tmp_path, zipped({"w/m.csv": table, "w/a.jpg": picture(1), "w/b.jpg": picture(2)}))
-    assert pools() == {"fox": ["b.jpg", "a.jpg"]}
-
-
-def test_a_zipped_manifest_finds_files_as_windows_would_and_names_those_it_omits(tmp_path):
-    table = "category,file\nfox,IMG\\A.JPG"
-    files = {"m.csv": table, "img/a.jpg": picture(1), "img/b.jpg": picture(2)}
-    job = add_archive(tmp_path, zipped(files))
-    assert pools() == {"fox": ["IMG\\A.JPG"]}
-    assert "not in m.csv" in reasons(job)["img/b.jpg"]
-
-
-def test_a_manifest_among_a_folders_photos_is_pointed_out(tmp_path):
-    job = add(write(tmp_path, {"m.csv": "category,file\nowl,fox/a.jpg", "fox/a.jpg": picture(1)}))
-    assert pools() == {"fox": ["fox/a.jpg"]}
-    assert "if it is a manifest, add it by itself" in reasons(job)["m.csv"]
-
-
-@pytest.mark.parametrize("packed", [False, True])
-@pytest.mark.parametrize("path", ["fox/a.jpg", "Trip\\fox\\A.jpg"])
-def test_a_table_of_authors_among_the_photos_credits_them(tmp_path, packed, path):
-    files = {"trip/fox/a.jpg": picture(1), "trip/owl/a.jpg": picture(2)}
-    files["trip/credit.csv"] = f"file,author,license\n{path},Ada,CC BY 2.0\ngone.jpg,Bo,CC0"
-    job = add_archive(tmp_path, zipped(files)) if packed else add(write(tmp_path, files) / "trip")
-    credit = Photo.objects.values_list("category__name", "author", "licence")
-    assert sorted(credit) == [("fox", "Ada", "CC BY 2.0"), ("owl", "", "")]
-    assert reasons(job) == {}
 
 
 @pytest.mark.parametrize("folder", ["xl", "shirts-xl"])

@@ -1,0 +1,47 @@
+import pytest
+
+from pipeline.models import Photo
+from tests.importing import add, add_archive, pools, reasons, write, zipped
+from tests.mock_web import picture
+
+pytestmark = pytest.mark.django_db
+
+
+def test_a_manifest_keeps_its_cells_order_and_credit(tmp_path):
+    table = "Category;File;License\nfox;./p\\b.jpg;CC0\nFox;p/café.jpg\nfox;gone.jpg\nowl;p/b.jpg"
+    files = {"p/b.jpg": picture(1), "p/cafe\u0301.jpg": picture(2), "m.csv": table.encode("cp1252")}
+    job = add(write(tmp_path, files) / "m.csv")
+    assert pools() == {"fox": ["./p\\b.jpg", "p/café.jpg"], "owl": ["p/b.jpg"]}
+    assert Photo.objects.get(source="./p\\b.jpg").licence == "CC0"
+    assert "no such file" in reasons(job)["gone.jpg"]
+
+
+def test_a_manifest_in_an_archive_decides_categories_and_ranks(tmp_path):
+    table = "category,file,rank\nfox,a.jpg,2\nfox,b.jpg,1"
+    add_archive(tmp_path, zipped({"w/m.csv": table, "w/a.jpg": picture(1), "w/b.jpg": picture(2)}))
+    assert pools() == {"fox": ["b.jpg", "a.jpg"]}
+
+
+def test_a_zipped_manifest_finds_files_as_windows_would_and_names_those_it_omits(tmp_path):
+    table = "category,file\nfox,IMG\\A.JPG"
+    files = {"m.csv": table, "img/a.jpg": picture(1), "img/b.jpg": picture(2)}
+    job = add_archive(tmp_path, zipped(files))
+    assert pools() == {"fox": ["IMG\\A.JPG"]}
+    assert "not in m.csv" in reasons(job)["img/b.jpg"]
+
+
+def test_a_manifest_among_a_folders_photos_is_pointed_out(tmp_path):
+    job = add(write(tmp_path, {"m.csv": "category,file\nowl,fox/a.jpg", "fox/a.jpg": picture(1)}))
+    assert pools() == {"fox": ["fox/a.jpg"]}
+    assert "if it is a manifest, add it by itself" in reasons(job)["m.csv"]
+
+
+@pytest.mark.parametrize("packed", [False, True])
+@pytest.mark.parametrize("path", ["fox/a.jpg", "Trip\\fox\\A.jpg"])
+def test_a_table_of_authors_among_the_photos_credits_them(tmp_path, packed, path):
+    files = {"trip/fox/a.jpg": picture(1), "trip/owl/a.jpg": picture(2)}
+    files["trip/credit.csv"] = f"file,author,license\n{path},Ada,CC BY 2.0\ngone.jpg,Bo,CC0"
+    job = add_archive(tmp_path, zipped(files)) if packed else add(write(tmp_path, files) / "trip")
+    credit = Photo.objects.values_list("category__name", "author", "licence")
+    assert sorted(credit) == [("fox", "Ada", "CC BY 2.0"), ("owl", "", "")]
+    assert reasons(job) == {}
