@@ -16,10 +16,10 @@ os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1", OPENCV_FOR_THRE
 import numpy as np
 from PIL import Image
 
-from pipeline.sources.tables import read_table
+from pipeline.tables.read import read_table
 from pipeline.vision.clusters import cluster
-from pipeline.vision.composition import CompositionModel
-from pipeline.vision.cues import SIDE
+from pipeline.vision.composition.cues import SIDE
+from pipeline.vision.composition.model import CompositionModel
 from pipeline.vision.decode import decode
 from pipeline.vision.distinctiveness import foreign_shares, sift
 from pipeline.vision.geometric_blur import describe, similarities

@@ -21,8 +21,8 @@ from scipy.cluster.vq import kmeans2, vq
 from benchmarks.quality import ROOT, python
 from pipeline.vision.deep.fitting import fit
 from pipeline.vision.deep.looks import unit
-from pipeline.vision.deep.network import Network
-from pipeline.vision.deep.weights import fetch_weights
+from pipeline.vision.networks.dinov2 import Network
+from pipeline.vision.networks.weights import fetch_weights
 from pipeline.vision.overlap import iou
 
 FOLDS = [
@@ -47,7 +47,7 @@ def prepare(data: Path, models: Path) -> None:
     """Fit the held-out models, and make the k-means recipe's picks from the same features."""
     os.environ["DJANGO_SETTINGS_MODULE"] = "iconic_site.settings"
     django.setup()
-    from pipeline.deep_refitting import measure, read_photos
+    from pipeline.training.deep import measure, read_photos
 
     photos = read_photos([data / "boxes.csv", data / "layouts.csv"])
     for row in read(data / "layouts.csv")[FITTED_LAYOUTS:]:

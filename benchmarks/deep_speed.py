@@ -18,8 +18,8 @@ from benchmarks.deep import Site, read
 from benchmarks.quality import ROOT
 from pipeline.vision.decode import decode
 from pipeline.vision.deep.looks import CLOSE, GLANCE, unit
-from pipeline.vision.deep.network import Network
-from pipeline.vision.deep.weights import REPOSITORY, fetch_weights
+from pipeline.vision.networks.dinov2 import Network
+from pipeline.vision.networks.weights import REPOSITORY, fetch_weights
 
 CATEGORY, PEER_PHOTOS = "car", 96
 PEER = """

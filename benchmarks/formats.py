@@ -8,7 +8,7 @@ from pathlib import Path
 
 from PIL import Image, ImageOps
 
-from pipeline.sources.tables import read_table
+from pipeline.tables.read import read_table
 from pipeline.vision.decode import decode
 from pipeline.vision.fingerprint import fingerprinted
 

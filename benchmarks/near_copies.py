@@ -11,8 +11,8 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
+from pipeline.sources.sample import CATEGORIES, draw_pool
 from pipeline.vision.fingerprint import SIDE, Print, find_copies, fingerprinted
-from pipeline.vision.scenes import CATEGORIES, draw_pool
 
 COPIES = {
     "Halved, JPEG quality 75": (2, Image.Resampling.BICUBIC, "JPEG", 75),

@@ -22,12 +22,13 @@ FILE_BYTES, MEASUREMENT_BYTES, RUNS = 20_000, 100, 3
 
 
 def fill(count: int) -> None:
-    from pipeline import local_storage, store
     from pipeline.methods.base import Group, Selection, store_selection
     from pipeline.models import Category, Image, Measurement, Photo, Run
+    from pipeline.storage import local
+    from pipeline.storage import photos as store
 
     category, images, filler = Category.objects.create(name="large"), [], os.urandom(FILE_BYTES)
-    with local_storage.flushing_together():
+    with local.flushing_together():
         for number in range(count):
             sha256 = hashlib.sha256(data := filler + b"%d" % number).hexdigest()
             store.save_original(sha256, data)
@@ -72,7 +73,7 @@ def main() -> None:
         os.environ["ICONIC_DATA_DIR"] = f"{scratch}/site"
         os.environ["DJANGO_SETTINGS_MODULE"] = "iconic_site.settings"
         django.setup()
-        from pipeline.upgrade import upgrade_database
+        from pipeline.storage.upgrade import upgrade_database
 
         upgrade_database()
         fill(count)

@@ -10,8 +10,8 @@ from django.utils import timezone
 
 from evaluation.models import Study
 from evaluation.models.studies import new_token
-from pipeline.bulk import batched
 from pipeline.errors import UserError
+from pipeline.storage.bulk import batched
 
 ROWS_AT_ONCE = 500
 ABANDONED_AFTER = timedelta(days=1)

@@ -8,7 +8,7 @@ from typing import IO
 from pipeline.errors import UserError
 from pipeline.models.photos import ALL_CATEGORIES
 from pipeline.sources.entries import plain_name, storable
-from pipeline.sources.tables import Row, read_table
+from pipeline.tables.read import Row, read_table
 
 ALIASES = {
     "rater": ["worker", "annotator", "participant"],

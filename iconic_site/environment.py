@@ -90,6 +90,6 @@ def bucket() -> dict[str, Any] | None:
     require(name, "s3", "storages", "boto3")
     endpoint = f"{parts.scheme}://{parts.netloc}"
     return {
-        "BACKEND": "pipeline.s3_storage.BucketStorage",
+        "BACKEND": "pipeline.storage.s3.BucketStorage",
         "OPTIONS": {"endpoint_url": endpoint, "bucket_name": bucket_name, "location": folder},
     }

@@ -5,8 +5,8 @@ from django.conf import settings
 from django.db import models
 from django.urls import reverse
 
+from pipeline.jobs.stages import Stage
 from pipeline.models import Job
-from pipeline.stages import Stage
 
 
 class LoginLink(models.Model):

@@ -56,8 +56,8 @@ MIDDLEWARE = [
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
-    "pipeline.access.AccessMiddleware",
-    "iconic_site.health.FullDiskMiddleware",
+    "pipeline.views.access.AccessMiddleware",
+    "iconic_site.serving.health.FullDiskMiddleware",
 ]
 ROOT_URLCONF = "iconic_site.urls"
 TEMPLATES = [
@@ -113,7 +113,7 @@ DEEP_WEIGHTS, DEEP_MODEL = (
 
 MEDIA_ROOT = DATA_DIR / "files"
 STORAGES: dict[str, Any] = {
-    "default": environment.bucket() or {"BACKEND": "pipeline.local_storage.AtomicFileStorage"},
+    "default": environment.bucket() or {"BACKEND": "pipeline.storage.local.AtomicFileStorage"},
     "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
 }
 STATIC_URL = "/static/"
@@ -136,7 +136,7 @@ LOG_FILE = DATA_DIR / "iconic.log"
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "handlers": {"file": {"class": "pipeline.logs.Handler", "filename": LOG_FILE}},
+    "handlers": {"file": {"class": "pipeline.storage.logs.Handler", "filename": LOG_FILE}},
     "root": {"handlers": ["file"], "level": "WARNING"},
     "loggers": {
         "django": {"handlers": [], "level": "WARNING"},

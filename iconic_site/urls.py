@@ -1,9 +1,9 @@
 from django.contrib import admin
 from django.urls import include, path
 
-from iconic_site import health
 from iconic_site.accounts import signing_in, team
 from iconic_site.deleting import views as deleting
+from iconic_site.serving import health
 
 admin.autodiscover()
 

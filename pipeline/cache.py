@@ -8,11 +8,11 @@ from typing import Any
 from django.db.models import Avg
 from PIL.Image import Image as Picture
 
-from pipeline import store
-from pipeline.bulk import batched, insert
 from pipeline.errors import UserError
+from pipeline.jobs.stages import Share, Stage
 from pipeline.models import Image, Measurement
-from pipeline.stages import Share, Stage
+from pipeline.storage import photos
+from pipeline.storage.bulk import batched, insert
 from pipeline.vision.decode import decode
 
 IDS_A_QUERY = 5000
@@ -82,7 +82,7 @@ def measure_images(measure: Measure, image_ids: list[int]) -> Iterator[tuple[int
 def decoded(image_ids: list[int], at_least: int | None) -> Iterator[tuple[int, Picture]]:
     images = Image.objects.filter(pk__in=image_ids, fault="")
     for pk, sha256 in list(images.values_list("pk", "sha256")):
-        data = store.read_original(sha256)
+        data = photos.read_original(sha256)
         try:
             yield pk, decode(data, at_least)
         except UserError as error:

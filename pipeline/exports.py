@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from pipeline.models import Category, Run
-from pipeline.spreadsheets import csv_text
+from pipeline.tables.write import csv_text
 
 CREDIT = ("url", "page", "author", "licence")
 

@@ -7,8 +7,8 @@ from typing import Any
 from django.db import transaction
 from django.db.models import Max
 
-from pipeline import jobs
 from pipeline.errors import UserError
+from pipeline.jobs import queue
 from pipeline.methods import METHODS
 from pipeline.methods.base import Method
 from pipeline.models import Category, Job, Photo, Run
@@ -105,5 +105,5 @@ def launch_once(run: Run) -> Run:
     for other in run.category.runs.filter(status__in=Job.ACTIVE):
         if all(getattr(other, name) == getattr(run, name) for name in identity):
             return other
-    jobs.launch(run)
+    queue.launch(run)
     return run

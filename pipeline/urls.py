@@ -6,7 +6,7 @@ from pipeline.views import (
     imports,
     jobs,
     launch,
-    own_picks,
+    picks,
     runs,
 )
 
@@ -17,7 +17,7 @@ urlpatterns = [
     *exports.urlpatterns,
     *launch.urlpatterns,
     *runs.urlpatterns,
-    *own_picks.urlpatterns,
+    *picks.urlpatterns,
     *images.urlpatterns,
     *imports.urlpatterns,
     *jobs.urlpatterns,

@@ -10,7 +10,7 @@ from django.test import Client
 from hypothesis import HealthCheck
 from hypothesis import settings as hypothesis_settings
 
-from pipeline.supervisor import supervising
+from pipeline.jobs.supervisor import supervising
 from tests.support import Site
 
 hypothesis_settings.register_profile(
@@ -56,7 +56,7 @@ def researcher_client(django_user_model):
 
 @pytest.fixture
 def workers(transactional_db):
-    """A real queue and two real workers on the test database, for `pipeline.waiting.wait`."""
+    """A real queue and two real workers on the test database, for `pipeline.jobs.waiting.wait`."""
     with supervising(2) as supervisor:
         yield supervisor
 

@@ -13,10 +13,11 @@ from pathlib import Path
 
 from PIL import Image as Pillow
 
-from pipeline import stages, store
+from pipeline.jobs import stages
 from pipeline.methods.base import Group, Selection, store_selection
 from pipeline.models import Category, Chunk, Image, Job, Photo, Run
-from pipeline.vision.scenes import draw_pool
+from pipeline.sources.sample import draw_pool
+from pipeline.storage import photos as store
 
 ICONIC = [sys.executable, str(Path(__file__).parents[1] / "manage.py")]
 

@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 from django.core.management import call_command, get_commands, load_command_class
 
-from pipeline import waiting
+from pipeline.jobs import waiting
 from tests.support import make_category, make_run, work_off, write_photos
 
 ROOT = Path(__file__).parents[1]

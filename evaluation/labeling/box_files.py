@@ -9,8 +9,8 @@ from typing import IO, Any, NamedTuple
 from evaluation.labeling.outlines import EDGES
 from pipeline.errors import UserError
 from pipeline.models import Box
-from pipeline.sources.records import MAX_BYTES
-from pipeline.sources.tables import Row, read_table
+from pipeline.tables.read import Row, read_table
+from pipeline.tables.records import MAX_BYTES
 
 ALIASES = {
     "file": ["source", "image", "filename", "photo", "path"],

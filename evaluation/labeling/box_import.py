@@ -8,9 +8,9 @@ from typing import IO, Any, NamedTuple
 from evaluation.labeling.box_files import Given, read_boxes
 from evaluation.labeling.outlines import EDGES
 from evaluation.results.description import counted
-from pipeline.bulk import batched
 from pipeline.errors import UserError
 from pipeline.models import Box, Photo
+from pipeline.storage.bulk import batched
 
 OVERHANG = 0.02  # drawing tools let a box stray this far off the photo
 

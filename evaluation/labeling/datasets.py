@@ -15,7 +15,7 @@ from evaluation.results import File, Output, Results
 from evaluation.results.description import circumstances
 from pipeline.errors import UserError
 from pipeline.models import Box
-from pipeline.spreadsheets import csv_text
+from pipeline.tables.write import csv_text
 
 WORDS = re.compile(r"[^\d.+-]")
 CREDIT = ("source", "url", "page", "author", "licence")

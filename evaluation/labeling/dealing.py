@@ -15,7 +15,7 @@ from django.utils import timezone
 from evaluation.models import Assignment, Item, Label, Rater, Study, Task
 from evaluation.results import Results
 from evaluation.results.labels import consensus_of
-from pipeline.bulk import batched, insert
+from pipeline.storage.bulk import batched, insert
 
 PAGE_SIZE = 40
 KNOWN_A_PAGE = 3

@@ -11,9 +11,9 @@ from django.http import QueryDict
 from evaluation import slots
 from evaluation.models import Assignment, Item, Outline, Study, Task
 from evaluation.stats.boxes import merge
-from pipeline.bulk import batched
 from pipeline.errors import UserError
 from pipeline.models import Box
+from pipeline.storage.bulk import batched
 
 State = Outline.State
 EDGES = ("x0", "y0", "x1", "y1")

@@ -8,8 +8,8 @@ from typing import Any
 
 from evaluation.results.loading import Results
 from evaluation.results.outputs import Table
-from pipeline.bulk import batched
-from pipeline.spreadsheets import csv_text
+from pipeline.storage.bulk import batched
+from pipeline.tables.write import csv_text
 
 SHEET_ROWS = 2**20 - 1  # Excel's limit, less the header
 

@@ -17,8 +17,8 @@ from evaluation.models import Item, Outline, Study
 from evaluation.views.acting import action, author
 from evaluation.views.labels import PHOTOS_A_PAGE
 from evaluation.views.results import results_for
-from pipeline.access import admin_only
 from pipeline.models import Box
+from pipeline.views.access import admin_only
 from pipeline.views.errors import errors_shown_on
 
 

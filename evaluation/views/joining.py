@@ -10,8 +10,8 @@ from evaluation import assigning, recruiting, teaching
 from evaluation.kinds import kind_of
 from evaluation.models import Rater, Study
 from evaluation.views.showing import consent_page, notice, photo_of, rater_view, step
-from pipeline.access import allow
 from pipeline.errors import UserError
+from pipeline.views.access import allow
 
 COOKIE = "rater"
 COOKIE_SECONDS = 90 * 24 * 3600

@@ -11,8 +11,8 @@ from django.urls import path
 from evaluation import monitoring, quality, recruiting
 from evaluation.models import Study
 from evaluation.views.acting import action, author
-from pipeline.access import admin_only
-from pipeline.spreadsheets import csv_text, download
+from pipeline.tables.write import csv_text, download
+from pipeline.views.access import admin_only
 
 
 def raters(request: HttpRequest, pk: int) -> HttpResponse:

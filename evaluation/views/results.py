@@ -12,9 +12,9 @@ from evaluation.kinds import kind_of
 from evaluation.models import Study
 from evaluation.results import Results, page
 from evaluation.results.exports import export
-from pipeline.access import admin_only
 from pipeline.errors import UserError
-from pipeline.spreadsheets import download
+from pipeline.tables.write import download
+from pipeline.views.access import admin_only
 from pipeline.views.errors import errors_shown_on
 
 CATEGORIES_A_PAGE = 24

@@ -15,9 +15,9 @@ from evaluation.kinds import KINDS, kind_of
 from evaluation.kinds.base import Kind
 from evaluation.models import Study
 from evaluation.views.acting import action, author
-from pipeline.access import admin_only
 from pipeline.errors import UserError
 from pipeline.links import is_local_only
+from pipeline.views.access import admin_only
 from pipeline.views.errors import errors_shown_on
 
 ESSENTIALS = ("name", "quota", "pages_per_rater", "recruiting")

@@ -11,7 +11,7 @@ from django.urls import path
 from django.views.decorators.cache import never_cache
 
 from iconic_site.accounts.links import BUILT_IN_ADMIN, unused
-from pipeline.access import allow, any_staff, public
+from pipeline.views.access import allow, any_staff, public
 
 
 class JoinForm(UserCreationForm):
@@ -27,7 +27,7 @@ class JoinForm(UserCreationForm):
         return name
 
 
-password_form = LoginView.as_view(template_name="accounts/login.html")
+password_form = LoginView.as_view(template_name="iconic_site/accounts/login.html")
 
 
 @public
@@ -39,7 +39,7 @@ def login(request: HttpRequest) -> HttpResponse:
             allow(request, "login", times=200, seconds=300)
             and allow(request, f"login {name}", times=10, seconds=300)
         ):
-            return render(request, "accounts/too_many.html", status=429)
+            return render(request, "iconic_site/accounts/too_many.html", status=429)
     return password_form(request)  # type: ignore[return-value]
 
 
@@ -51,16 +51,16 @@ def login_link(request: HttpRequest, token: str) -> HttpResponse:
     if link is None:
         if request.user.is_staff:
             return redirect("pipeline:home")
-        return render(request, "accounts/link_spent.html", status=410)
+        return render(request, "iconic_site/accounts/link_spent.html", status=410)
 
     posted = request.method == "POST"
     form = None if link.user else JoinForm(request.POST if posted else None)
     if not posted or (form and not form.is_valid()):
-        return render(request, "accounts/link.html", {"link": link, "form": form})
+        return render(request, "iconic_site/accounts/link.html", {"link": link, "form": form})
 
     with transaction.atomic():
         if not unused(token).delete()[0]:
-            return render(request, "accounts/link_spent.html", status=410)
+            return render(request, "iconic_site/accounts/link_spent.html", status=410)
         if form:
             form.instance.is_staff, form.instance.is_superuser = True, link.makes_admin
         auth.login(request, form.save() if form else link.user)

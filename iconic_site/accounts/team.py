@@ -12,7 +12,7 @@ from django.urls import path
 from django.views.decorators.http import require_POST
 
 from iconic_site.accounts.links import INVITATION_LIFE, LOGIN_LIFE, issue
-from pipeline.access import any_staff
+from pipeline.views.access import any_staff
 
 
 def password_form(request: HttpRequest, data: Any = None) -> SetPasswordForm:
@@ -27,7 +27,7 @@ def password_form(request: HttpRequest, data: Any = None) -> SetPasswordForm:
 def account_page(request: HttpRequest, **context: Any) -> HttpResponse:
     team = User.objects.filter(is_staff=True).order_by("username")
     context = {"form": password_form(request), "team": team, **context}
-    return render(request, "accounts/account.html", context)
+    return render(request, "iconic_site/accounts/account.html", context)
 
 
 @any_staff

@@ -10,8 +10,8 @@ from django.core.management.color import no_style
 from django.db import DEFAULT_DB_ALIAS, connection, connections, transaction
 from django.db.models import Model
 
-from pipeline import upgrade
-from pipeline.bulk import batched
+from pipeline.storage import upgrade
+from pipeline.storage.bulk import batched
 
 FILE_ALIAS = "file"
 ROWS_AT_ONCE = 500

@@ -17,10 +17,10 @@ from tqdm import tqdm
 
 from iconic_site.backups import databases
 from iconic_site.backups.writing import DATABASE, SECRET, contents, hashes, holds_a_site
-from pipeline import local_storage, store, upgrade
 from pipeline.errors import UserError
+from pipeline.jobs.supervisor import occupying
 from pipeline.models import Image
-from pipeline.supervisor import occupying
+from pipeline.storage import local, photos, upgrade
 
 log = logging.getLogger(__name__)
 
@@ -46,12 +46,12 @@ def restore(path: Path, replace: bool = False) -> Restored:
                 "(and an empty database), or add --replace."
             )
         database = Path(folder, DATABASE)
-        with local_storage.flushing_together():
+        with local.flushing_together():
             try:
                 held, lacking = unpack(path, database)
             except (BadZipFile, KeyError, zlib.error, DatabaseError) as error:
                 raise UserError(f"{path} is damaged, or is not a backup of Iconic.") from error
-        with local_storage.descriptor(database) as file:
+        with local.descriptor(database) as file:
             os.fsync(file)
         old = upgrade.safety_path("restore") if occupied else None
         databases.replace_with(database, old)
@@ -76,24 +76,24 @@ def unpack(path: Path, database: Path) -> tuple[str, int]:
         for suffix in ("", "-wal") if Path(f"{path}-wal").exists() else ("",):
             copyfile(f"{path}{suffix}", f"{database}{suffix}")
         held, originals = prepare(database)
-        return held, sum(not store.has_original(sha256) for sha256 in originals)
+        return held, sum(not photos.has_original(sha256) for sha256 in originals)
     with ZipFile(path) as archive:
         archive.extractall(database.parent, [DATABASE, SECRET])
         held, originals = prepare(database)
         names, lacking = set(archive.namelist()), 0
         for sha256 in tqdm(originals, unit=" photos", leave=False, disable=None):
-            if (name := store.original_name(sha256)) in names:
+            if (name := photos.original_name(sha256)) in names:
                 put_back(sha256, archive.read(name))
             else:
-                lacking += not store.has_original(sha256)
+                lacking += not photos.has_original(sha256)
     return held, lacking
 
 
 def put_back(sha256: str, data: bytes) -> None:
     with suppress(FileNotFoundError):
-        if store.read_original(sha256) == data:
+        if photos.read_original(sha256) == data:
             return
-    store.save_original(sha256, data)
+    photos.save_original(sha256, data)
 
 
 def prepare(database: Path) -> tuple[str, list[str]]:

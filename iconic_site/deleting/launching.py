@@ -6,7 +6,7 @@ from django.template.defaultfilters import pluralize
 
 from evaluation.models import Study
 from iconic_site.models import Deletion
-from pipeline import jobs
+from pipeline.jobs import queue
 from pipeline.models import Category, Job, Photo, Run
 
 Doomed = Category | Run | Photo
@@ -43,10 +43,10 @@ def launch_deletion(doomed: Doomed, everywhere: bool = False) -> Deletion:
     if under_way := Deletion.objects.filter(status__in=Job.ACTIVE, **wanted).first():
         return under_way
     if isinstance(doomed, Run):
-        jobs.cancel(doomed)
+        queue.cancel(doomed)
     elif isinstance(doomed, Category):
         for run in doomed.runs.filter(status__in=Job.ACTIVE):
-            jobs.cancel(run)
+            queue.cancel(run)
     deletion = Deletion(title=title(doomed), alone=True, **wanted)
-    jobs.launch(deletion)
+    queue.launch(deletion)
     return deletion

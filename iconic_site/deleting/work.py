@@ -10,10 +10,11 @@ from django.db.models import Exists, F, OuterRef, QuerySet
 from evaluation.models import Example, Item
 from evaluation.withdrawing import erase_from_studies
 from iconic_site.models import Deletion
-from pipeline import stages, store
-from pipeline.bulk import batched
+from pipeline.jobs import stages
+from pipeline.jobs.stages import Share, Stage
 from pipeline.models import Arrival, Category, Cluster, Image, Job, Layout, Photo, Run
-from pipeline.stages import Share, Stage
+from pipeline.storage import photos as store
+from pipeline.storage.bulk import batched
 
 # Each is a transaction of some tens of milliseconds.
 LAYOUTS_AT_ONCE, PHOTOS_AT_ONCE, IMAGES_AT_ONCE = 4000, 900, 200

@@ -11,11 +11,11 @@ from django.db import connection
 from pipeline.errors import UserError
 from pipeline.imports.images import store_image
 from pipeline.imports.outcomes import Outcome, record
-from pipeline.imports.turns import web_client
+from pipeline.imports.rate_limits import web_client
+from pipeline.jobs.stages import Share
 from pipeline.models import Arrival
 from pipeline.sources.services import SERVICES, download_limit
-from pipeline.sources.transport import Unavailable, Unreachable
-from pipeline.stages import Share
+from pipeline.sources.web.transport import Unavailable, Unreachable
 from pipeline.vision.decode import BadPhoto
 
 AT_ONCE = 4

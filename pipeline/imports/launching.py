@@ -8,12 +8,11 @@ from typing import Any
 from django.conf import settings
 from django.core.files import File
 
-from pipeline import jobs
 from pipeline.errors import UserError
 from pipeline.imports import scratch
 from pipeline.imports.listing import entries_at_path, forget_arrivals
+from pipeline.jobs import queue
 from pipeline.models import Import, Job
-from pipeline.sources.archives import SUFFIXES
 from pipeline.sources.entries import (
     NOWHERE,
     ON_DISK,
@@ -24,8 +23,9 @@ from pipeline.sources.entries import (
     is_clutter,
     storable,
 )
-from pipeline.sources.folders import is_within
-from pipeline.sources.places import PACK_BYTES, Shelf, on_disk
+from pipeline.sources.files.archives import SUFFIXES
+from pipeline.sources.files.folders import is_within
+from pipeline.sources.files.places import PACK_BYTES, Shelf, on_disk
 from pipeline.sources.services import SERVICES
 from pipeline.sources.services.base import Search
 from pipeline.vision.decode import BadPhoto
@@ -140,14 +140,14 @@ def launch_flowers() -> Import:
 
 def keep_arrived(job: Import) -> None:
     """Fetch nothing more, and pool the photos that have arrived."""
-    jobs.cancel(job)
+    queue.cancel(job)
     Import.objects.filter(pk=job.pk).update(cut_short=True)
-    jobs.retry(job)
+    queue.retry(job)
 
 
 def discard(job: Import) -> None:
     """Delete an import's record and working files. Photos that it added stay."""
-    jobs.cancel(job)
+    queue.cancel(job)
     forget_arrivals(job)
     job.delete()
     scratch.clear(job.token)
@@ -164,7 +164,7 @@ def _new(origin: str, title: str, category: str, options: dict[str, Any]) -> Imp
 
 
 def _launch(job: Import) -> Import:
-    jobs.launch(job)
+    queue.launch(job)
     scratch.clear_abandoned()
     return job
 
@@ -173,7 +173,7 @@ def _resume_or_launch(job: Import) -> Import:
     unfinished = Import.objects.filter(origin=job.origin, category=job.category, cut_short=False)
     for other in unfinished.exclude(status=Job.Status.DONE):
         if other.options == job.options:
-            jobs.retry(other)
+            queue.retry(other)
             other.refresh_from_db()
             return other
     return _launch(job)

@@ -9,11 +9,10 @@ from typing import Any
 
 from django.conf import settings
 
-from pipeline import store
-from pipeline.bulk import batched, insert
 from pipeline.errors import UserError
 from pipeline.imports import scratch
-from pipeline.imports.turns import web_client
+from pipeline.imports.rate_limits import web_client
+from pipeline.jobs.stages import Share
 from pipeline.models import Arrival, Category, Import
 from pipeline.sources import flowers
 from pipeline.sources.entries import (
@@ -25,11 +24,12 @@ from pipeline.sources.entries import (
     check_count,
     storable,
 )
-from pipeline.sources.listing import list_path, list_upload
-from pipeline.sources.places import Shelf, disk_path
+from pipeline.sources.files.listing import list_path, list_upload
+from pipeline.sources.files.places import Shelf, disk_path
 from pipeline.sources.services import SERVICES
 from pipeline.sources.services.base import Search
-from pipeline.stages import Share
+from pipeline.storage import photos
+from pipeline.storage.bulk import batched, insert
 
 ROWS_A_WRITE = 2000
 COLUMNS = (
@@ -83,7 +83,7 @@ def download_flowers(share: Share) -> None:
             for at, piece in flowers.download_pieces(client, start).items():
                 scratch.save(token, f"piece-{at}", piece)
                 kept.add(f"piece-{at}")
-    pieces = (store.read(scratch.path(token, f"piece-{start}")) for start in starts)
+    pieces = (photos.read(scratch.path(token, f"piece-{start}")) for start in starts)
     try:
         with scratch.shelf(token) as shelf:
             entries = flowers.list_flowers(pieces, shelf)

@@ -3,8 +3,8 @@
 from PIL import Image
 
 from pipeline.imports import listing, pooling, reading
+from pipeline.jobs.stages import Stage
 from pipeline.models import Import
-from pipeline.stages import Stage
 
 
 def _stages(first: Stage, second: str) -> tuple[Stage, ...]:

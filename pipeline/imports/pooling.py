@@ -11,13 +11,13 @@ from typing import Any, NamedTuple
 from django.db import transaction
 from django.db.models import Count, Max
 
-from pipeline import store
-from pipeline.bulk import batched, insert
 from pipeline.imports import scratch
 from pipeline.imports.listing import ROWS_A_WRITE
 from pipeline.imports.outcomes import Outcome, record
+from pipeline.jobs.stages import Share
 from pipeline.models import Arrival, Category, Import, Photo
-from pipeline.stages import Share
+from pipeline.storage import photos as store
+from pipeline.storage.bulk import batched, insert
 from pipeline.vision.fingerprint import Print, find_copies
 
 State = Arrival.State

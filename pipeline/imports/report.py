@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from pipeline.errors import UserError
 from pipeline.models import Arrival, Import
-from pipeline.spreadsheets import csv_text
+from pipeline.tables.write import csv_text
 
 NAMED_IN_A_SUMMARY = 10
 

@@ -10,9 +10,9 @@ from numpy.typing import NDArray
 from PIL.Image import Image as Picture
 
 from pipeline.cache import Measure, cached
+from pipeline.jobs.stages import Share, Stage
 from pipeline.methods.base import Group
 from pipeline.models import Run
-from pipeline.stages import Share, Stage
 from pipeline.vision import shrinking
 
 MOST_COMPARED = 5000  # Comparing takes time and memory that grow with the square.

@@ -11,9 +11,9 @@ from django.db import transaction
 from django.http import HttpRequest
 from numpy.typing import ArrayLike
 
-from pipeline.bulk import batched, insert
+from pipeline.jobs.stages import Share, Stage
 from pipeline.models import Cluster, Layout, Run
-from pipeline.stages import Share, Stage
+from pipeline.storage.bulk import batched, insert
 
 LAYOUT_COLUMNS = (
     *("run_id", "photo_id", "rank", "score", "x0", "y0", "x1", "y1"),

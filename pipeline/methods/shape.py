@@ -5,10 +5,10 @@ import json
 import numpy as np
 
 from pipeline.cache import Measure, measuring
+from pipeline.jobs.stages import Share, Stage
 from pipeline.methods import appearance
 from pipeline.methods.base import Method, Selection, selecting
 from pipeline.models import Layout, Run
-from pipeline.stages import Share, Stage
 
 
 class Parameters(appearance.AppearanceParameters):

@@ -14,8 +14,8 @@ from django.utils import timezone
 from pipeline.models.jobs import Job
 
 if TYPE_CHECKING:
-    from pipeline.stages import Stage
-    from pipeline.vision.composition import CompositionModel
+    from pipeline.jobs.stages import Stage
+    from pipeline.vision.composition.model import CompositionModel
 
 SHIPPED = Path(__file__).parents[1] / "vision" / "composition.npz"
 
@@ -73,7 +73,7 @@ class CompositionVersion(models.Model):
 
     @cached_property
     def model(self) -> "CompositionModel":
-        from pipeline.vision.composition import CompositionModel  # needs Numba and OpenCV
+        from pipeline.vision.composition.model import CompositionModel  # needs Numba and OpenCV
 
         return CompositionModel.from_bytes(bytes(self.arrays))
 
@@ -96,4 +96,4 @@ class Retraining(Job):
         return reverse("pipeline:retraining", args=[self.pk])
 
     def stages(self) -> Sequence["Stage"]:
-        return import_module("pipeline.retraining").STAGES  # which imports these models
+        return import_module("pipeline.training.composition").STAGES  # which imports these models

@@ -8,7 +8,7 @@ from pipeline.models.jobs import Job
 from pipeline.models.photos import Image
 
 if TYPE_CHECKING:
-    from pipeline.stages import Stage
+    from pipeline.jobs.stages import Stage
 
 
 class Import(Job):

@@ -5,11 +5,11 @@ from django.apps import apps
 from django.db import models
 
 if TYPE_CHECKING:
-    from pipeline.stages import Stage
+    from pipeline.jobs.stages import Stage
 
 
 class Job(models.Model):
-    """Work that workers do in stages. A subclass says which; `pipeline.stages` moves it on."""
+    """Work that workers do in stages. A subclass says which; `pipeline.jobs.stages` moves it on."""
 
     class Status(models.TextChoices):
         WAITING = "waiting"

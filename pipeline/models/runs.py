@@ -8,8 +8,8 @@ from pipeline.models.jobs import Job
 from pipeline.models.photos import Category, Photo
 
 if TYPE_CHECKING:
+    from pipeline.jobs.stages import Stage
     from pipeline.methods.base import Method
-    from pipeline.stages import Stage
 
 
 class RunQuerySet(models.QuerySet["Run"]):

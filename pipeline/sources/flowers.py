@@ -8,10 +8,10 @@ from tempfile import TemporaryFile
 
 from pipeline.errors import UserError
 from pipeline.sources.entries import Entry
-from pipeline.sources.folders import arrange
-from pipeline.sources.listing import unpack
-from pipeline.sources.places import Shelf
-from pipeline.sources.web import Client, Limit
+from pipeline.sources.files.folders import arrange
+from pipeline.sources.files.listing import unpack
+from pipeline.sources.files.places import Shelf
+from pipeline.sources.web.client import Client, Limit
 from pipeline.vision.decode import BadPhoto
 
 URL = "https://storage.googleapis.com/download.tensorflow.org/example_images/flower_photos.tgz"

@@ -8,8 +8,8 @@ from django import template
 from django.contrib.humanize.templatetags.humanize import naturaltime
 from django.utils.html import format_html
 
+from pipeline.jobs.progress import current_stage, progress
 from pipeline.models import Image, Job
-from pipeline.progress import current_stage, progress
 
 register = template.Library()
 

@@ -9,9 +9,9 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import path
 
-from pipeline.access import admin_only
 from pipeline.methods import METHODS
 from pipeline.models import Category, Cluster, Job, Photo, Run
+from pipeline.views.access import admin_only
 
 CATEGORIES_A_PAGE = 48
 PHOTOS_A_PAGE = 120

@@ -12,7 +12,7 @@ from django.views.decorators.http import require_POST
 
 from pipeline.errors import UserError
 from pipeline.models import Box, CompositionVersion, Image, Retraining, Run
-from pipeline.retraining import FEWEST_FITTED, FEWEST_TESTED, launch_retraining
+from pipeline.training.composition import FEWEST_FITTED, FEWEST_TESTED, launch_retraining
 
 PER_PAGE = 12
 LISTED = 20

@@ -4,7 +4,7 @@ from django.urls import path, re_path
 from django.views.decorators.cache import cache_control
 
 from pipeline.models import Image, Photo
-from pipeline.store import SIDES, display_copy
+from pipeline.storage.photos import SIDES, display_copy
 
 
 @cache_control(private=True, max_age=365 * 24 * 3600, immutable=True)

@@ -9,13 +9,13 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import path
 from django.views.decorators.http import require_POST
 
-from pipeline.access import admin_only
 from pipeline.errors import UserError
 from pipeline.imports import launching, report, scratch
 from pipeline.imports.forms import BatchForm, FolderForm, SearchForm, UploadForm
+from pipeline.jobs.stages import explain
 from pipeline.models import Arrival, Category, Import, Job
-from pipeline.spreadsheets import download
-from pipeline.stages import explain
+from pipeline.tables.write import download
+from pipeline.views.access import admin_only
 
 FORMS: dict[str, Any] = {"upload": UploadForm, "search": SearchForm, "folder": FolderForm}
 PHOTOS_SHOWN = 24  # Flickr's terms allow 30 a page.

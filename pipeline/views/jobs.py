@@ -4,9 +4,9 @@ from django.urls import path
 from django.views.decorators.http import require_POST
 from django_htmx.http import HttpResponseClientRefresh
 
-from pipeline import jobs
+from pipeline.jobs import queue
+from pipeline.jobs.progress import progress
 from pipeline.models import Job, Run
-from pipeline.progress import progress
 
 
 def job_progress(request: HttpRequest, pk: int) -> HttpResponse:
@@ -19,21 +19,21 @@ def job_progress(request: HttpRequest, pk: int) -> HttpResponse:
 @require_POST
 def cancel(request: HttpRequest, pk: int) -> HttpResponse:
     job = get_object_or_404(Job, pk=pk).specific()
-    jobs.cancel(job)
+    queue.cancel(job)
     return redirect(job)
 
 
 @require_POST
 def cancel_runs(request: HttpRequest) -> HttpResponse:
     for run in Run.objects.filter(status__in=Job.ACTIVE):
-        jobs.cancel(run)
+        queue.cancel(run)
     return redirect("pipeline:runs")
 
 
 @require_POST
 def retry(request: HttpRequest, pk: int) -> HttpResponse:
     job = get_object_or_404(Job, pk=pk).specific()
-    jobs.retry(job)
+    queue.retry(job)
     return redirect(job)
 
 

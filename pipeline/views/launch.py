@@ -7,11 +7,11 @@ from django.http import HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import redirect, render
 from django.urls import path
 
-from pipeline.access import admin_only
 from pipeline.methods import METHODS
 from pipeline.methods.base import Method
 from pipeline.models import Category, Run
 from pipeline.runs import LARGEST_SEED, default_categories, find_methods, launch_runs
+from pipeline.views.access import admin_only
 from pipeline.views.errors import errors_shown_on
 
 

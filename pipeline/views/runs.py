@@ -10,8 +10,8 @@ from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
 from django.urls import path
 
+from pipeline.jobs.progress import progress
 from pipeline.models import Cluster, Job, Layout, Run
-from pipeline.progress import progress
 from pipeline.views.categories import PHOTOS_A_PAGE
 
 RUNS_A_PAGE = 60

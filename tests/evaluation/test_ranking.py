@@ -16,8 +16,8 @@ from evaluation.results import Results
 from evaluation.results.exports import export
 from evaluation.results.ranking.precision import Precision
 from pipeline.errors import UserError
+from pipeline.imports.picks import upload_file
 from pipeline.models import Category, Image, Photo
-from pipeline.own_picks import upload_file
 from tests.support import make_category, make_run
 
 pytestmark = pytest.mark.django_db

@@ -6,11 +6,12 @@ from django.urls import reverse
 from evaluation import assigning, building, recruiting, running
 from evaluation.models import Item
 from iconic_site.deleting.launching import launch_deletion
-from pipeline import jobs, stages, store
 from pipeline.errors import UserError
+from pipeline.jobs import queue, stages
 from pipeline.methods import METHODS
 from pipeline.models import Category, Image, Layout, Photo, Run
 from pipeline.runs import launch_runs
+from pipeline.storage import photos
 from tests.support import make_category, make_run, work_off
 
 pytestmark = pytest.mark.django_db
@@ -54,7 +55,7 @@ def download(client, study, name, format="csv"):
 def test_deleting_a_category_frees_the_files_that_no_study_shows(admin_client, tulips, study):
     votes = download(admin_client, study, "votes")
     shown = {photo.image.sha256 for photo in tulips.pool()[:4]}
-    store.display_copy(tulips.pool()[9].image.sha256, "small")
+    photos.display_copy(tulips.pool()[9].image.sha256, "small")
 
     page = admin_client.post(reverse("delete-category", args=[tulips.pk])).url
     work_off()
@@ -99,9 +100,9 @@ def test_stopped_run_can_be_retried_after_one_of_its_photos_is_deleted(tulips):
     run = launch_runs([tulips], [METHODS["full"]])[0]
     while (chunk := run.chunks.filter(status="waiting").first()).stage < len(run.stages()) - 1:
         stages.perform(chunk.pk, "test")
-    jobs.cancel(run)
+    queue.cancel(run)
     delete(tulips.pool()[0])
-    jobs.retry(run)
+    queue.retry(run)
     work_off(run)
     assert (run.status, run.layouts.count()) == ("done", 9)
 

@@ -4,9 +4,10 @@ import pytest
 from django.db import OperationalError
 
 from iconic_site import environment
-from pipeline import disk, jobs
 from pipeline.errors import UserError
+from pipeline.jobs import queue
 from pipeline.models import Category
+from pipeline.storage import disk
 from tests.support import Site
 
 READERS = {
@@ -63,7 +64,7 @@ def test_deployment_check_is_clean_with_an_https_address(tmp_path):
 def test_health_names_the_part_that_fails(db, client):
     response = client.get("/health")
     failing = [name for name, state in response.json().items() if state != "ok"]
-    assert not jobs.queue_answers()
+    assert not queue.queue_answers()
     assert (response.status_code, failing) == (503, ["status", "queue"])
 
 

@@ -3,11 +3,11 @@ from pathlib import Path
 from typing import Any
 
 from evaluation.labeling.box_import import import_boxes
-from pipeline import commands
+from pipeline.management import base
 from pipeline.models import Box
 
 
-class Command(commands.Command):
+class Command(base.Command):
     help = "Import boxes that people drew: a table of file,x0,y0,x1,y1, or COCO JSON."
 
     def add_arguments(self, parser: ArgumentParser) -> None:

@@ -6,10 +6,10 @@ from importlib import import_module
 from typing import Any
 
 from evaluation.management import study
-from pipeline import commands
+from pipeline.management import base
 
 
-class Command(commands.Command):
+class Command(base.Command):
     help = "Create, rehearse, import or export a study."
 
     def add_arguments(self, parser: ArgumentParser) -> None:

@@ -11,9 +11,9 @@ from evaluation.forms import SettingsForm
 from evaluation.kinds import KINDS
 from evaluation.models import Recruiting, Study
 from evaluation.recruiting import entry_link
-from pipeline.commands import Command, natural
 from pipeline.errors import UserError
 from pipeline.links import absolute
+from pipeline.management.base import Command, natural
 from pipeline.runs import find_categories
 
 

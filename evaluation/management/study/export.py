@@ -7,8 +7,8 @@ from typing import Any
 from evaluation.building import find_study
 from evaluation.results import Results
 from evaluation.results.exports import CONTENT_TYPES, Export, export, outputs
-from pipeline.commands import Command
 from pipeline.errors import UserError
+from pipeline.management.base import Command
 
 BINARY = ("xlsx", "pdf", "png", "zip")
 

@@ -7,7 +7,7 @@ from typing import Any
 from evaluation.importing import import_votes
 from evaluation.results import Results
 from evaluation.results.description import circumstances
-from pipeline.commands import Command
+from pipeline.management.base import Command
 
 
 def add_arguments(parser: ArgumentParser) -> None:

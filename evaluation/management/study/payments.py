@@ -5,8 +5,8 @@ from typing import Any
 
 from evaluation.building import find_study
 from evaluation.recruiting import PAYMENT_COLUMNS, payments
-from pipeline.commands import Command
-from pipeline.spreadsheets import csv_text
+from pipeline.management.base import Command
+from pipeline.tables.write import csv_text
 
 
 def add_arguments(parser: ArgumentParser) -> None:

@@ -5,8 +5,8 @@ from typing import Any
 
 from evaluation.building import find_study
 from evaluation.simulating import simulate
-from pipeline.commands import Command, natural
 from pipeline.links import absolute
+from pipeline.management.base import Command, natural
 
 
 def add_arguments(parser: ArgumentParser) -> None:

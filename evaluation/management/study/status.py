@@ -6,7 +6,7 @@ from typing import Any
 from evaluation import monitoring, running
 from evaluation.building import find_study
 from evaluation.kinds import kind_of
-from pipeline.commands import Command, natural
+from pipeline.management.base import Command, natural
 
 
 def add_arguments(parser: ArgumentParser) -> None:

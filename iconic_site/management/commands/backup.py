@@ -5,12 +5,12 @@ from typing import Any
 from django.utils import timezone
 
 from iconic_site.backups.writing import back_up
-from pipeline import commands
 from pipeline.errors import UserError
+from pipeline.management import base
 from pipeline.models import Photo
 
 
-class Command(commands.Command):
+class Command(base.Command):
     help = "Write the database and every photo to one zip file. The site may go on running."
 
     def add_arguments(self, parser: ArgumentParser) -> None:

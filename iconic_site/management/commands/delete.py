@@ -12,14 +12,14 @@ from iconic_site.deleting.launching import (
     title,
 )
 from iconic_site.models import Deletion
-from pipeline import commands
 from pipeline.errors import UserError
+from pipeline.jobs.waiting import finish
+from pipeline.management import base
 from pipeline.models import Photo, Run
 from pipeline.runs import find_categories
-from pipeline.waiting import finish
 
 
-class Command(commands.Command):
+class Command(base.Command):
     help = "Delete a category, a run or a photo, and free the files that nothing else uses."
 
     def add_arguments(self, parser: ArgumentParser) -> None:

@@ -1,10 +1,10 @@
 from typing import Any
 
 from iconic_site.accounts.links import admin_login_link
-from pipeline import commands
+from pipeline.management import base
 
 
-class Command(commands.Command):
+class Command(base.Command):
     help = "Print a new single-use admin login link."
 
     def handle(self, *args: Any, **options: Any) -> None:

@@ -3,10 +3,10 @@ from pathlib import Path
 from typing import Any
 
 from iconic_site.backups.restoring import restore
-from pipeline import commands
+from pipeline.management import base
 
 
-class Command(commands.Command):
+class Command(base.Command):
     help = "Bring back a site from a backup, on SQLite or PostgreSQL, in a folder or a bucket."
     migrates = False  # the database in place may be damaged, or from another release
 

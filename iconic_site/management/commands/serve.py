@@ -2,11 +2,11 @@ from argparse import ArgumentParser
 from typing import Any
 
 from iconic_site.accounts.links import admin_login_link
-from iconic_site.serving import add_serving_arguments, serving
-from pipeline import commands
+from iconic_site.serving.server import add_serving_arguments, serving
+from pipeline.management import base
 
 
-class Command(commands.Command):
+class Command(base.Command):
     help = "Serve the site, with its queue and workers, until Ctrl-C."
 
     def add_arguments(self, parser: ArgumentParser) -> None:

@@ -6,20 +6,20 @@ from typing import Any
 from evaluation.building import open_default_study
 from evaluation.models import Study
 from iconic_site.accounts.links import admin_login_link
-from iconic_site.serving import add_serving_arguments, serving
-from pipeline import commands
+from iconic_site.serving.server import add_serving_arguments, serving
 from pipeline.errors import UserError
 from pipeline.imports import report
 from pipeline.imports.launching import launch_path, launch_source
+from pipeline.jobs.supervisor import Supervisor
+from pipeline.jobs.waiting import wait
+from pipeline.management import base
 from pipeline.models import Category, Import, Job
 from pipeline.runs import launch_missing_runs
-from pipeline.supervisor import Supervisor
-from pipeline.waiting import wait
 
 SAMPLE_PHOTOS = 160  # in each category
 
 
-class Command(commands.Command):
+class Command(base.Command):
     help = "Add photos, run the default methods, open a study, and serve until Ctrl-C."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
@@ -62,7 +62,7 @@ class Command(commands.Command):
 
 
 def launch_sample() -> Import:
-    from pipeline.vision.scenes import CATEGORIES, draw_pool
+    from pipeline.sources.sample import CATEGORIES, draw_pool
 
     with TemporaryDirectory() as scratch:
         folder = Path(scratch, "the drawn sample")

@@ -1,15 +1,15 @@
 from argparse import ArgumentParser
 from typing import Any
 
-from pipeline import commands
-from pipeline.supervisor import supervising
+from pipeline.jobs.supervisor import supervising
+from pipeline.management import base
 
 
-class Command(commands.Command):
+class Command(base.Command):
     help = "Run workers alone until Ctrl-C: on another machine, give them the site's settings."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        commands.add_workers_argument(parser)
+        base.add_workers_argument(parser)
 
     def handle(self, *args: Any, **options: Any) -> None:
         with supervising(options["workers"]) as supervisor:

@@ -1,13 +1,13 @@
 from argparse import ArgumentParser
 from typing import Any
 
-from pipeline import commands
 from pipeline.imports import report
 from pipeline.imports.launching import DEFAULT_COUNT, launch_source
-from pipeline.waiting import finish
+from pipeline.jobs.waiting import finish
+from pipeline.management import base
 
 
-class Command(commands.Command):
+class Command(base.Command):
     help = "Add photos from a folder, archive, manifest or web search."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
@@ -20,7 +20,7 @@ class Command(commands.Command):
         parser.add_argument("--category", default="", metavar="NAME", help="put every photo in it")
         parser.add_argument(
             "--count",
-            type=commands.natural,
+            type=base.natural,
             default=DEFAULT_COUNT,
             metavar="N",
             help=f"results to take from a search (default: {DEFAULT_COUNT})",
@@ -30,11 +30,11 @@ class Command(commands.Command):
         )
         parser.add_argument(
             "--report",
-            type=commands.output_file,
+            type=base.output_file,
             metavar="FILE",
             help="write every entry's outcome as CSV",
         )
-        commands.add_workers_argument(parser)
+        base.add_workers_argument(parser)
 
     def handle(self, *args: Any, **options: Any) -> None:
         job = launch_source(

@@ -1,13 +1,13 @@
 from argparse import ArgumentParser
 from typing import Any
 
-from pipeline import commands
 from pipeline.exports import TABLES
+from pipeline.management import base
 from pipeline.models import Category
 from pipeline.runs import find_categories
 
 
-class Command(commands.Command):
+class Command(base.Command):
     help = "Write the pools' photos, or the picks of each method's latest runs, as CSV."
 
     def add_arguments(self, parser: ArgumentParser) -> None:

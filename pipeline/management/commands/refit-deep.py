@@ -4,10 +4,10 @@ from typing import Any
 
 from django.conf import settings
 
-from pipeline import commands
+from pipeline.management import base
 
 
-class Command(commands.Command):
+class Command(base.Command):
     help = "Fit deep's model to labelled boxes. ICONIC_DEEP_MODEL then names the file to use."
     migrates = False
 
@@ -19,13 +19,13 @@ class Command(commands.Command):
             metavar="TABLE",
             help="a row for each object: file,x0,y0,x1,y1 and, where known, label and truncated",
         )
-        parser.add_argument("--output", type=commands.output_file, required=True, metavar="FILE")
+        parser.add_argument("--output", type=base.output_file, required=True, metavar="FILE")
 
     def handle(self, *args: Any, tables: list[Path], output: Path, **options: Any) -> None:
-        from pipeline.deep_refitting import measure, read_photos
+        from pipeline.training.deep import measure, read_photos
         from pipeline.vision.deep.fitting import fit, practice_pools
-        from pipeline.vision.deep.network import Network
-        from pipeline.vision.deep.weights import fetch_weights
+        from pipeline.vision.networks.dinov2 import Network
+        from pipeline.vision.networks.weights import fetch_weights
 
         photos = read_photos(tables)
         pools = practice_pools(list(photos.values()))  # refuses too few before the slow part

@@ -2,15 +2,15 @@ from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
-from pipeline import commands
 from pipeline.errors import UserError
-from pipeline.retraining import launch_retraining
-from pipeline.waiting import finish
+from pipeline.jobs.waiting import finish
+from pipeline.management import base
+from pipeline.training.composition import launch_retraining
 
 COMPARED = {"new": "new version", "baseline": "version in use", "constant": "one constant box"}
 
 
-class Command(commands.Command):
+class Command(base.Command):
     help = "Fit a new version of the composition model, to a table of boxes or to this site's."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
@@ -23,12 +23,12 @@ class Command(commands.Command):
         )
         parser.add_argument("--use", action="store_true", help="make new runs use the version")
         parser.add_argument(
-            "--output", type=commands.output_file, metavar="FILE", help="also save it as .npz"
+            "--output", type=base.output_file, metavar="FILE", help="also save it as .npz"
         )
-        commands.add_workers_argument(parser)
+        base.add_workers_argument(parser)
         table = parser.add_argument_group("with a table")
         table.add_argument(
-            "--first", type=commands.natural, metavar="N", help="fit on N photos, test on the rest"
+            "--first", type=base.natural, metavar="N", help="fit on N photos, test on the rest"
         )
         table.add_argument(
             "--bins", type=int, choices=range(2, 33), metavar="N", help="of each cue (default: 11)"
@@ -40,7 +40,7 @@ class Command(commands.Command):
     def handle(self, *args: Any, table: Path | None, **options: Any) -> None:
         first, bins, bars = options["first"], options["bins"], options["bars"]
         if table:
-            from pipeline.refitting import refit  # needs Numba, OpenCV and SciPy
+            from pipeline.training.composition_table import refit  # needs Numba, OpenCV and SciPy
 
             version, comparison = refit(table, first, bins or 11, bars or 5)
         elif first is not None or bins or bars:

@@ -3,16 +3,16 @@ from typing import Any
 
 from django.template.defaultfilters import pluralize
 
-from pipeline import commands
 from pipeline.errors import UserError
+from pipeline.jobs.waiting import finish
+from pipeline.management import base
 from pipeline.methods import METHODS
 from pipeline.methods.base import Method
 from pipeline.models import Job
 from pipeline.runs import find_categories, find_methods, launch_runs
-from pipeline.waiting import finish
 
 
-class Command(commands.Command):
+class Command(base.Command):
     help = "Run methods on categories and wait for their picks."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
@@ -25,7 +25,7 @@ class Command(commands.Command):
             metavar="NAME",
             help=f"one of {', '.join(METHODS)}; repeat for more (default: {defaults})",
         )
-        parser.add_argument("--seed", type=commands.natural, default=0, metavar="N")
+        parser.add_argument("--seed", type=base.natural, default=0, metavar="N")
         parser.add_argument(
             "--set",
             action="append",
@@ -33,7 +33,7 @@ class Command(commands.Command):
             metavar="NAME=VALUE",
             help="a parameter, for each chosen method that has it",
         )
-        commands.add_workers_argument(parser)
+        base.add_workers_argument(parser)
 
     def handle(self, *args: Any, **options: Any) -> None:
         methods = find_methods(options["method"])

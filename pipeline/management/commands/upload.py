@@ -5,11 +5,11 @@ from typing import Any
 
 from tqdm import tqdm
 
-from pipeline import commands
-from pipeline.own_picks import DEFAULT_PICKS, summary, upload_path
+from pipeline.imports.picks import DEFAULT_PICKS, summary, upload_path
+from pipeline.management import base
 
 
-class Command(commands.Command):
+class Command(base.Command):
     help = "Add your own method's picks or rankings, to compare them in a study."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
@@ -22,7 +22,7 @@ class Command(commands.Command):
         )
         parser.add_argument(
             "--picks",
-            type=commands.natural,
+            type=base.natural,
             default=DEFAULT_PICKS,
             metavar="N",
             help=f"how many at the top of each list are its picks (default: up to {DEFAULT_PICKS})",

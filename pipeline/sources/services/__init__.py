@@ -1,8 +1,8 @@
 """The services that can be searched for photos."""
 
 from pipeline.sources.services import commons, flickr, inaturalist
-from pipeline.sources.transport import host_of
-from pipeline.sources.web import Limit
+from pipeline.sources.web.client import Limit
+from pipeline.sources.web.transport import host_of
 
 SERVICES = {each.name: each for each in (commons.SERVICE, inaturalist.SERVICE, flickr.SERVICE)}
 

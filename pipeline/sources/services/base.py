@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from pipeline.sources.entries import ON_WEB, Entry, Place, storable, web_address
-from pipeline.sources.web import Client, Limit
+from pipeline.sources.web.client import Client, Limit
 
 Cursor = dict[str, Any]
 REPEATING = "It keeps sending the same page; try again later."

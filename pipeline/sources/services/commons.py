@@ -15,8 +15,8 @@ from pipeline.sources.services.base import (
     api_address,
     result,
 )
-from pipeline.sources.transport import Reply, Unavailable
-from pipeline.sources.web import THROTTLED_PAUSE, Client, Limit, retry_after
+from pipeline.sources.web.client import THROTTLED_PAUSE, Client, Limit, retry_after
+from pipeline.sources.web.transport import Reply, Unavailable
 
 API = "https://commons.wikimedia.org/w/api.php"
 CALLS = Limit("Wikimedia Commons", lanes=1, interval=60 / 200)

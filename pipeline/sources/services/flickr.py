@@ -11,8 +11,8 @@ from typing import Any
 from pipeline.errors import UserError
 from pipeline.sources.entries import Entry
 from pipeline.sources.services.base import Cursor, Page, Search, Service, api_address, result
-from pipeline.sources.transport import Reply, Unavailable
-from pipeline.sources.web import Client, Limit
+from pipeline.sources.web.client import Client, Limit
+from pipeline.sources.web.transport import Reply, Unavailable
 
 API = "https://api.flickr.com/services/rest"
 CALLS = Limit("Flickr", lanes=1, interval=1)

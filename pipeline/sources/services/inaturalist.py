@@ -14,8 +14,8 @@ from pipeline.sources.services.base import (
     api_address,
     result,
 )
-from pipeline.sources.transport import Reply, Unavailable
-from pipeline.sources.web import Client, Limit
+from pipeline.sources.web.client import Client, Limit
+from pipeline.sources.web.transport import Reply, Unavailable
 
 API = "https://api.inaturalist.org/v1"
 CALLS = Limit("iNaturalist", lanes=1, interval=1)

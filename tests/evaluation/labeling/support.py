@@ -10,8 +10,8 @@ from evaluation.building import create_from_options
 from evaluation.models import Item
 from evaluation.results import Results
 from evaluation.results.exports import export
-from pipeline import store
 from pipeline.models import Category, Image, Photo
+from pipeline.storage import photos
 from pipeline.vision.decode import decode_file
 
 MARK = (0.1, 0.25, 0.6, 0.5)
@@ -32,7 +32,7 @@ def marked(format="JPEG", orientation=1, shade=255, size=(300, 400)):
 def add_photo(category, source, data, **credit):
     category, _ = Category.objects.get_or_create(name=category)
     sha256, (_, width, height, format) = hashlib.sha256(data).hexdigest(), decode_file(data)
-    store.save_original(sha256, data)
+    photos.save_original(sha256, data)
     image, _ = Image.objects.get_or_create(
         sha256=sha256, width=width, height=height, size=len(data), format=format
     )

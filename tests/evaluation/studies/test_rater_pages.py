@@ -9,8 +9,8 @@ from PIL import Image as Pillow
 
 from evaluation import assigning, running
 from evaluation.models import Assignment, Item, Rater
-from pipeline import store
 from pipeline.imports.images import store_image
+from pipeline.storage import photos
 from tests.evaluation.studies.support import Visitor, launch, link_of, start
 
 
@@ -50,7 +50,7 @@ def test_reloading_shows_the_photos_in_the_stored_order(study):
     items = Item.objects.in_bulk()
     stored = [items[pk].image.sha256 for pk in Assignment.objects.get().order]
     shown = [visitor.client.get(url).content for url in visitor.open(visitor.path).photos]
-    assert shown == [store.display_copy(sha256, "small") for sha256 in stored]
+    assert shown == [photos.display_copy(sha256, "small") for sha256 in stored]
 
 
 def test_raters_own_link_resumes_without_a_cookie(study):

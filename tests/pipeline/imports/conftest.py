@@ -2,8 +2,8 @@ import socket
 
 import pytest
 
-from pipeline.sources import web as web_module
 from pipeline.sources.services import commons, flickr, inaturalist
+from pipeline.sources.web import client as web_module
 from tests.mock_web import MockWeb
 
 

@@ -5,7 +5,7 @@ from django.db import connection
 
 from pipeline.imports import downloading
 from pipeline.models import Chunk
-from pipeline.sources import transport
+from pipeline.sources.web import transport
 from tests.importing import add, pools, reasons, write
 from tests.mock_web import CUT_OFF, THROTTLED, WEB_PAGE, MockWeb, picture, reply, stalling
 from tests.support import eventually

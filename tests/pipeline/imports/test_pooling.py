@@ -2,10 +2,10 @@ import shutil
 
 import pytest
 
-from pipeline import jobs, stages
 from pipeline.imports import pooling, reading
 from pipeline.imports.images import store_image
 from pipeline.imports.launching import launch_path
+from pipeline.jobs import queue, stages
 from pipeline.models import Category, Chunk, Photo
 from tests.importing import COPIES, add, pools, reasons, write
 from tests.mock_web import picture
@@ -50,7 +50,7 @@ def test_pooling_that_fails_half_way_ends_the_same_when_retried(tmp_path, monkey
     job = add(write(tmp_path, COPIES), "fox")
     assert (job.status, Photo.objects.count()) == ("failed", 2)
     monkeypatch.undo()
-    jobs.retry(job)
+    queue.retry(job)
     work_off(job)
     assert [(p.source, p.position) for p in Category.objects.get().pool()] == [
         ("2-other.jpg", 2),
@@ -88,8 +88,8 @@ def test_a_users_photos_never_join_the_drawn_sample(tmp_path):
 def test_a_sample_that_ends_late_needs_no_folder_and_joins_no_users_category(tmp_path):
     sample = launch_path(write(tmp_path / "a", {"a.jpg": picture(1)}), "fox", is_sample=True)
     shutil.rmtree(tmp_path / "a")
-    jobs.cancel(sample)
+    queue.cancel(sample)
     add(write(tmp_path / "b", {"b.jpg": picture(2)}), "fox")
-    jobs.retry(sample)
+    queue.retry(sample)
     work_off(sample)
     assert pools() == {"fox": ["b.jpg"], "fox (sample)": ["a.jpg"]}

@@ -6,16 +6,16 @@ from itertools import pairwise
 
 import pytest
 
-from pipeline import jobs
 from pipeline.errors import UserError
 from pipeline.imports import downloading
 from pipeline.imports.launching import keep_arrived, launch_flowers, launch_search
-from pipeline.imports.turns import web_client
+from pipeline.imports.rate_limits import web_client
+from pipeline.jobs import queue
+from pipeline.jobs.waiting import wait
 from pipeline.models import Lane, Photo
 from pipeline.sources import flowers
 from pipeline.sources.services import SERVICES, commons, download_limit
 from pipeline.sources.services.base import Search
-from pipeline.waiting import wait
 from tests.importing import add, pools, reasons, tarred
 from tests.mock_web import CUT_OFF, KEY, THROTTLED, WEB_PAGE, picture, reply
 from tests.support import eventually, work_off
@@ -199,7 +199,7 @@ def test_a_long_pause_stops_the_import_for_a_later_retry(web):
     job = search("commons", count=2)
     assert "pause of 60 minutes" in job.error
     Lane.objects.update(free_at=0)
-    jobs.retry(job)
+    queue.retry(job)
     work_off(job)
     assert job.totals["added"] == 2
 

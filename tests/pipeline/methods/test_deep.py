@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 from django.core.management import call_command
 
-from pipeline import stages
 from pipeline.errors import UserError
+from pipeline.jobs import stages
 from pipeline.methods import METHODS
 from pipeline.models import Chunk, Image, Measurement
 from pipeline.runs import launch_runs

@@ -1,15 +1,15 @@
 import numpy as np
 import pytest
 
-from pipeline import stages
 from pipeline.cache import cached
 from pipeline.errors import UserError
+from pipeline.jobs import stages
+from pipeline.jobs.waiting import wait
 from pipeline.methods import appearance, full
-from pipeline.methods.full_ranking import sides
+from pipeline.methods.full.ranking import sides
 from pipeline.models import Category, Image, Layout, Measurement, Photo
 from pipeline.runs import find_methods, launch_runs
 from pipeline.vision.geometric_blur import similarities
-from pipeline.waiting import wait
 from tests.support import make_category, work_off
 
 pytestmark = pytest.mark.django_db

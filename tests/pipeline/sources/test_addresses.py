@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pipeline.sources.addresses import may_reach
 from pipeline.sources.entries import inner_path
+from pipeline.sources.web.addresses import may_reach
 
 PRIVATE = "0.0.0.0/8 10.0.0.0/8 100.64.0.0/10 127.0.0.0/8 169.254.0.0/16 172.16.0.0/12"
 PRIVATE += " 192.0.0.0/24 192.168.0.0/16 198.18.0.0/15 224.0.0.0/3"

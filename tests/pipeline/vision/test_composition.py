@@ -7,10 +7,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pipeline.models.composition import SHIPPED
-from pipeline.vision.composition import CompositionModel
-from pipeline.vision.composition_fit import Example, fit
-from pipeline.vision.cues import GRID, SIDE, cue_maps, cue_table
-from pipeline.vision.layouts import GROUPS, LEVELS, Frames, all_layouts, factor_levels
+from pipeline.vision.composition.cues import GRID, SIDE, cue_maps, cue_table
+from pipeline.vision.composition.fitting import Example, fit
+from pipeline.vision.composition.layouts import GROUPS, LEVELS, Frames, all_layouts, factor_levels
+from pipeline.vision.composition.model import CompositionModel
 from pipeline.vision.overlap import iou
 
 MODEL = CompositionModel.from_bytes(SHIPPED.read_bytes())

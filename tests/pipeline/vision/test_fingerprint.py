@@ -5,9 +5,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image, ImageDraw
 
+from pipeline.sources.sample import draw_pool
 from pipeline.vision import fingerprint
 from pipeline.vision.fingerprint import Print, find_copies, fingerprinted
-from pipeline.vision.scenes import draw_pool
 
 SCENES = [data for _, data in draw_pool("lighthouse", 12)]
 

@@ -1,0 +1,179 @@
+"""The queue and its workers: the only module that knows RQ.
+
+A ticket in the queue names a chunk and nothing more, so `recover` can rebuild a lost queue.
+"""
+
+import gc
+import logging
+import os
+import secrets
+import signal
+import threading
+import time
+from collections.abc import Collection, Iterable
+from contextlib import suppress
+from typing import Any
+
+import django_rq
+import rq
+from django.conf import settings
+from django.db import DatabaseError, connections, transaction
+from redis import RedisError
+
+from pipeline.jobs import recovery, stages
+from pipeline.models import Chunk, Job
+from pipeline.storage import photos
+
+log = logging.getLogger(__name__)
+
+HEARTBEAT_SECONDS = 2
+
+
+def launch(job: Job) -> None:
+    """Save a new job and hand it to the workers."""
+    with transaction.atomic():
+        job.save()
+        chunks = stages.begin_stage(job, 0)
+        transaction.on_commit(lambda: enqueue(chunks))
+
+
+def cancel(job: Job) -> None:
+    stages.halt(job.pk, Job.Status.CANCELLED)
+
+
+def retry(job: Job) -> None:
+    """Go on from the finished chunks of a failed or cancelled job."""
+    halted = Job.objects.filter(pk=job.pk, status__in=Job.HALTED)
+    with transaction.atomic():
+        if job.chunks.exists() and halted.update(
+            status=Job.Status.WAITING, error="", finished=None
+        ):
+            job.chunks.exclude(crashes=0).update(crashes=0)
+    recover([job.pk])
+
+
+def enqueue(chunks: Iterable[Chunk]) -> None:
+    """Queue a ticket for each chunk. If the queue is away, `recover` does it later."""
+    tickets = [
+        rq.Queue.prepare_data(
+            work,
+            args=(chunk.job_id, chunk.pk),
+            job_id=f"{chunk.pk}-{secrets.token_hex(8)}",
+            timeout=-1,
+            result_ttl=0,
+            failure_ttl=60,
+        )
+        for chunk in chunks
+    ]
+    if tickets and settings.RQ_QUEUES["default"]["URL"]:
+        with suppress(RedisError):
+            django_rq.get_queue().enqueue_many(tickets)
+
+
+def queue_answers() -> bool:
+    if settings.RQ_QUEUES["default"]["URL"]:
+        with suppress(RedisError):
+            return bool(django_rq.get_connection().ping())
+    return False
+
+
+def queued_chunk_ids() -> set[int] | None:
+    """None when the queue does not answer."""
+    if settings.RQ_QUEUES["default"]["URL"]:
+        with suppress(RedisError):
+            heads = (ticket.partition("-")[0] for ticket in django_rq.get_queue().job_ids)
+            return {int(head) for head in heads if head.isdecimal()}
+    return None
+
+
+def recover(job_ids: Collection[int] | None = None) -> None:
+    """Queue every waiting chunk that has no ticket, of the given jobs or of all."""
+    recovery.release_silent_chunks()
+    queued = queued_chunk_ids()
+    if queued is None:
+        return
+    waiting = Chunk.objects.filter(status=Chunk.Status.WAITING, job__in=stages.workable_jobs())
+    # Jobs that take turns cannot end unless the others are worked on too.
+    if job_ids is not None and not Job.objects.filter(alone=True, status__in=Job.ACTIVE).exists():
+        waiting = waiting.filter(job__in=job_ids)
+    enqueue(chunk for chunk in waiting.only("job").order_by("pk") if chunk.pk not in queued)
+
+
+def work(job_id: int, chunk_id: int) -> None:
+    """Do a chunk, and what follows from it for as long as there is nothing to share out."""
+    ticket = rq.get_current_job()
+    assert ticket is not None
+    following = stages.perform(chunk_id, ticket.id)
+    while len(following) == 1:
+        following = stages.perform(following[0].pk, ticket.id)
+    enqueue(following)
+    connections.close_all()
+
+
+class Worker(rq.Worker):
+    """Forks for each ticket. The parent keeps the heartbeat, which a busy child could not."""
+
+    ticket_id = ""
+
+    def execute_job(self, job: Any, queue: Any) -> None:
+        self.ticket_id = job.id
+        warm_up(Job.objects.filter(pk=job.args[0]))
+        super().execute_job(job, queue)
+        # Whatever the child still holds, it died over. RQ misses that if the queue was emptied.
+        if Chunk.objects.filter(status=Chunk.Status.RUNNING, claim=job.id).exists():
+            enqueue(recovery.record_crash(job.id))
+
+    def main_work_horse(self, *args: Any, **kwargs: Any) -> None:
+        # RQ gives the child a process group of its own, out of the supervisor's reach.
+        os.setpgid(0, os.getpgid(os.getppid()))
+        gc.freeze()  # or a collection would copy every page that it shares with its parent
+        threading.Thread(target=exit_with_parent, args=[self.pid], daemon=True).start()
+        super().main_work_horse(*args, **kwargs)
+
+    def maintain_heartbeats(self, job: Any, *args: Any, **kwargs: Any) -> None:
+        try:
+            wanted = Job.objects.filter(pk=job.args[0], status__in=[*Job.ACTIVE, Job.Status.DONE])
+            if recovery.has_hung(job.id) or not wanted.exists():
+                self.kill_horse()
+            recovery.beat(job.id)
+        except DatabaseError:
+            connections.close_all()
+        with suppress(RedisError):  # the chunk in hand does not need the queue
+            super().maintain_heartbeats(job, *args, **kwargs)
+
+    def kill_horse(self, sig: signal.Signals = signal.SIGKILL) -> None:
+        with suppress(ProcessLookupError):
+            os.kill(self.horse_pid, sig)
+
+    def request_stop(self, *args: Any) -> None:
+        """Stop at once, rather than after the chunk: the next worker does it again."""
+        if self.horse_pid:
+            self.kill_horse()
+            connections.close_all()
+            with suppress(DatabaseError):
+                stages.release(Chunk.objects.filter(claim=self.ticket_id))
+        os._exit(0)
+
+
+def warm_up(jobs: Iterable[Job]) -> None:
+    """Load what the jobs need, for every child to inherit."""
+    with suppress(Exception):  # the child will meet the same fault, and report it
+        for job in jobs:
+            job.specific().warm_up()
+    connections.close_all()
+
+
+def exit_with_parent(parent: int) -> None:
+    while os.getppid() == parent:
+        time.sleep(0.5)
+    os._exit(1)
+
+
+def serve_queue() -> None:
+    os.nice(10)  # raters come before runs
+    photos.warm_up()
+    warm_up(stages.workable_jobs().order_by("pk")[:1])
+    worker = django_rq.get_worker(
+        worker_class=Worker, serializer="json", job_monitoring_interval=HEARTBEAT_SECONDS
+    )
+    worker.work(logging_level="WARNING")

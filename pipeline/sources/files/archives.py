@@ -1,0 +1,133 @@
+"""Zip and tar archives, read in order and never unpacked onto a disk by their own names."""
+
+import io
+import lzma
+import re
+import stat
+import tarfile
+import zipfile
+import zlib
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import IO, Any, NamedTuple
+
+from pipeline.errors import UserError
+from pipeline.sources.entries import check_count, check_size, inner_path, is_clutter, storable
+from pipeline.sources.files.places import read_photo
+from pipeline.vision.decode import BadPhoto
+
+SUFFIXES = (".zip", ".tar", ".tgz", ".tar.gz", ".tar.bz2", ".tbz2", ".tar.xz", ".txz")
+TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx", ".txt")
+MAX_UNPACKED_BYTES = 200 * 10**9
+# Photos hardly compress, so an archive that swells this much holds something else.
+MAX_SWELLING, ALWAYS_ALLOWED_BYTES = 100, 250 * 10**6
+MAX_ZIP_INDEX_BYTES = 300 * 10**6
+ZIP_NAME_ENCODINGS = ("utf-8", "cp850", "cp852", "cp866", "cp932", "cp949", "gb18030", "big5")
+ARCHIVE = re.compile(rb"PK\x03\x04|PK\x05\x06|\x1f\x8b|BZh\d|\xfd7zXZ|.{257}ustar", re.S)
+# Spreadsheets are zips too, and the name of their first member gives them away.
+DOCUMENT = re.compile(rb"PK.{28}(\[Content_Types]|_rels/|docProps/|xl/[\w/]*\.xml|mimetype)", re.S)
+DAMAGE = (zipfile.BadZipFile, tarfile.TarError, zlib.error, lzma.LZMAError, EOFError, OSError)
+
+Listed = tuple[str, int, Callable[[], Any] | None]  # name, size and, unless a link, its opener
+
+
+class Member(NamedTuple):
+    """A file in an archive, with its bytes or else the reason why it cannot be read."""
+
+    name: str
+    data: bytes = b""
+    fault: str = ""
+
+
+def is_archive(file: IO[bytes]) -> bool:
+    file.seek(0)
+    opening = file.read(512)
+    file.seek(0)
+    return bool(ARCHIVE.match(opening)) and not DOCUMENT.match(opening)
+
+
+def without_suffix(name: str) -> str:
+    return next((name[: -len(end)] for end in SUFFIXES if name.lower().endswith(end)), name)
+
+
+def read_archive(file: IO[bytes], name: str) -> Iterator[Member]:
+    """Yield an archive's files, without clutter. An unsafe or damaged archive raises UserError."""
+    size = file.seek(0, io.SEEK_END)
+    file.seek(0)
+    is_zip = file.read(2) == b"PK"
+    file.seek(0)
+    try:
+        listed = _checked(_zip_entries(file, name) if is_zip else _tar_entries(file), name, size)
+        # A zip has an index, so it can be refused before anything is unpacked.
+        for path, length, opener in list(listed) if is_zip else listed:
+            yield _member(path, length, opener)
+    except DAMAGE as error:
+        raise UserError(f"{name} is not a whole zip or tar archive; make it again.") from error
+
+
+def _checked(entries: Iterator[Listed], archive: str, archive_size: int) -> Iterator[Listed]:
+    most = min(MAX_UNPACKED_BYTES, max(ALWAYS_ALLOWED_BYTES, MAX_SWELLING * archive_size))
+    total = 0
+    for count, (name, size, opener) in enumerate(entries, 1):
+        check_count(count, archive)
+        if (total := total + size) > most:
+            raise UserError(
+                f"{archive} unpacks to more than {most // 10**6:,} MB, the limit for an archive "
+                "of its size; unpack it yourself and add the folder."
+            )
+        if (path := inner_path(name := storable(name))) is None:
+            raise UserError(
+                f"“{name[:200]}” leads outside {archive}; make it again with relative paths."
+            )
+        if path and not is_clutter(path):
+            yield path, size, opener
+
+
+def _member(name: str, size: int, opener: Callable[[], Any] | None) -> Member:
+    if not opener:
+        return Member(name, fault="It is a link or a device; put the file itself in the archive.")
+    try:
+        check_size(size)
+        with opener() as file:
+            is_table = name.lower().endswith(TABLE_SUFFIXES)
+            return Member(name, file.read(size) if is_table else read_photo(file, size))
+    except BadPhoto as error:
+        return Member(name, fault=str(error))
+    except RuntimeError:
+        return Member(name, fault="It has a password or a rare compression; zip it again plainly.")
+    except DAMAGE:
+        return Member(name, fault="It is damaged inside the archive; make the archive again.")
+
+
+def _zip_entries(file: IO[bytes], name: str) -> Iterator[Listed]:
+    # ZipFile loads the whole index, so its stated size is checked first.
+    if ending := zipfile._EndRecData(file):  # type: ignore[attr-defined]
+        count, index_bytes = ending[4:6]
+        check_count(count, name)
+        if index_bytes > MAX_ZIP_INDEX_BYTES:
+            raise zipfile.BadZipFile
+    archive = zipfile.ZipFile(file)
+    for info, path in zip(archive.filelist, _zip_names(archive.filelist), strict=True):
+        if not path.endswith(("/", "\\")):
+            is_link = stat.S_ISLNK(info.external_attr >> 16)
+            yield path, info.file_size, None if is_link else partial(archive.open, info)
+
+
+def _zip_names(infos: list[zipfile.ZipInfo]) -> list[str]:
+    """Names that are not marked as UTF-8 are in whatever encoding their maker's system used."""
+    import chardet
+
+    raw = {info: info.orig_filename.encode("cp437") for info in infos if not info.flag_bits & 0x800}
+    parts = {part for name in raw.values() for part in name.split(b"/") if not part.isascii()}
+    sample = b" ".join(sorted(parts))
+    found = chardet.detect(sample, include_encodings=ZIP_NAME_ENCODINGS, no_match_encoding="cp850")
+    encoding = found["encoding"] or "cp850"
+    return [raw[i].decode(encoding, "backslashreplace") if i in raw else i.filename for i in infos]
+
+
+def _tar_entries(file: IO[bytes]) -> Iterator[Listed]:
+    with tarfile.open(fileobj=file, encoding="utf-8") as archive:
+        while info := archive.next():
+            archive.members.clear()  # type: ignore[attr-defined]
+            opener = partial(archive.extractfile, info) if info.isfile() else None
+            yield "" if info.isdir() else info.name, info.size, opener

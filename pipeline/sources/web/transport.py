@@ -1,0 +1,125 @@
+"""One GET that reaches only allowed addresses, and takes only so much time and memory."""
+
+import os
+import socket
+import time
+from collections.abc import Mapping
+from contextlib import suppress
+from importlib.metadata import version
+from typing import Any, NamedTuple
+from urllib.parse import quote, urljoin
+
+import urllib3
+from urllib3.exceptions import HTTPError, LocationParseError, SSLError
+from urllib3.util import Url, parse_url
+
+from pipeline.errors import UserError
+from pipeline.sources.web.addresses import allowed_networks, may_reach
+from pipeline.vision.decode import BadPhoto
+
+MAX_BYTES = 250_000_000
+MAX_REDIRECTS = 5
+# Each hop is checked, and each body measured, here.
+BY_HAND: dict[str, Any] = {"retries": False, "redirect": False, "preload_content": False}
+
+
+class Reply(NamedTuple):
+    status: int
+    headers: Mapping[str, str]
+    body: bytes
+
+
+class Unavailable(BadPhoto):
+    """A fault that may pass. `wait` is how long the site asked everybody to stay away."""
+
+    def __init__(self, message: str, wait: float = 0) -> None:
+        super().__init__(message)
+        self.wait = wait
+
+
+class Unreachable(Unavailable):
+    """No answer came at all."""
+
+
+class Transport:
+    def __init__(self, contact: str) -> None:
+        contact = quote(contact, safe=" @:/+;,?=&%")  # a header holds ASCII only
+        self.allowed = allowed_networks()
+        self.timeout = _timeout()
+        self.agent = f"Iconic/{version('iconic')} ({contact}) urllib3/{urllib3.__version__}"
+        self.pools = urllib3.PoolManager(num_pools=20, maxsize=8)
+
+    def get(self, url: str, headers: dict[str, str]) -> Reply:
+        for _ in range(MAX_REDIRECTS + 1):
+            reply = self._request(_parsed(url), headers)
+            if reply.status not in (301, 302, 303, 307, 308) or "Location" not in reply.headers:
+                return reply
+            with suppress(ValueError):
+                url = urljoin(url, reply.headers["Location"])
+        raise BadPhoto("Its link redirects without end; find its current address.")
+
+    def _request(self, url: Url, headers: dict[str, str]) -> Reply:
+        """Connect to an address that was checked, so that DNS cannot change its answer between."""
+        host = (url.host or "").strip("[]")
+        headers = {"Host": url.netloc or "", "User-Agent": self.agent, **headers}
+        tls = {"server_hostname": host, "assert_hostname": host} if url.scheme == "https" else {}
+        for address in self._addresses(host):
+            pool = self.pools.connection_from_host(address, url.port, url.scheme, tls)
+            try:
+                response = pool.urlopen(
+                    "GET", url.request_uri, headers=headers, timeout=self.timeout, **BY_HAND
+                )
+                return self._receive(response)
+            except (HTTPError, OSError) as error:
+                if isinstance(error, SSLError) and "certificate" in repr(error).lower():
+                    raise BadPhoto(
+                        "Its site's certificate is not trusted; check the link."
+                    ) from error
+        raise Unreachable("Its site did not answer; check the network, then try again.")
+
+    def _addresses(self, host: str) -> list[str]:
+        try:
+            found = socket.getaddrinfo(host, None, type=socket.SOCK_STREAM)
+        except (OSError, UnicodeError) as error:
+            raise Unreachable("Its site was not found; check the link and the network.") from error
+        if not all(may_reach(str(each[4][0]), self.allowed) for each in found):
+            raise BadPhoto(
+                "Its link leads to a private address; "
+                "the operator can allow that with ICONIC_ALLOWED_NETWORKS."
+            )
+        # One address of each family, since a machine may lack either.
+        return list({family: str(address[0]) for family, *_, address in found}.values())
+
+    def _receive(self, response: urllib3.BaseHTTPResponse) -> Reply:
+        body, deadline = bytearray(), time.monotonic() + 10 * self.timeout
+        stated = getattr(response, "length_remaining", None) or 0
+        try:
+            while max(stated, len(body)) <= MAX_BYTES:
+                if not (part := response.read1(1 << 16, decode_content=True)):
+                    return Reply(response.status, response.headers, bytes(body))
+                body += part
+                if time.monotonic() > deadline:
+                    raise TimeoutError
+            raise BadPhoto(f"It is larger than {MAX_BYTES // 10**6} MB; link to a smaller copy.")
+        finally:
+            response.close()  # A connection that was read to its end has gone back to the pool.
+
+
+def _timeout() -> float:
+    with suppress(ValueError):
+        if 0 < (seconds := float(os.environ.get("ICONIC_WEB_TIMEOUT") or 20)) <= 3600:
+            return seconds
+    raise UserError(
+        "ICONIC_WEB_TIMEOUT is not a number of seconds up to 3600; write one, as in 20."
+    )
+
+
+def _parsed(url: str) -> Url:
+    with suppress(LocationParseError):
+        if (parsed := parse_url(url)).scheme in ("http", "https") and parsed.host:
+            return parsed
+    raise BadPhoto("Its link is not a web address; write one that starts with http:// or https://.")
+
+
+def host_of(url: str) -> str:
+    return _parsed(url).host or ""

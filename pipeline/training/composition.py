@@ -1,0 +1,124 @@
+"""Fitting a new version of the composition model to the boxes that people gave this site."""
+
+from collections import defaultdict
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from django.db import transaction
+from PIL.Image import Image as Picture
+
+from pipeline.cache import Measure, cached, measuring
+from pipeline.errors import UserError
+from pipeline.jobs import queue
+from pipeline.jobs.stages import Share, Stage
+from pipeline.methods.full.ranking import CUE_SIDE
+from pipeline.models import Box, CompositionVersion, Job, Retraining
+from pipeline.models.composition import photo_name
+
+if TYPE_CHECKING:
+    from pipeline.vision.composition.fitting import Example
+
+FEWEST_FITTED, FEWEST_TESTED = 15, 5
+MOST_FITTED, MOST_TESTED = 5000, 500
+TESTED_SHARE = 0.25
+
+Boxed = dict[str, Any]  # An image's id and name, and its "object" box, its "sky" box or both.
+
+
+def launch_retraining() -> Retraining:
+    """Freeze today's boxes and start fitting, unless that is under way already."""
+    baseline = CompositionVersion.current()
+    training, testing = split(boxed_images(), baseline)
+    fields = {"baseline": baseline, "training": training, "testing": testing}
+    with transaction.atomic():
+        for other in Retraining.objects.filter(status__in=Job.ACTIVE):
+            if all(getattr(other, name) == value for name, value in fields.items()):
+                return other
+        retraining = Retraining(**fields)
+        queue.launch(retraining)
+    return retraining
+
+
+def boxed_images() -> list[Boxed]:
+    """In order of hash, which shuffles them alike on every site."""
+    images: dict[int, Boxed] = defaultdict(dict)
+    boxes = Box.objects.filter(image__fault="").order_by("image__sha256")
+    columns = ("image", "image__sha256", "subject", "x0", "y0", "x1", "y1")
+    for image, sha256, subject, *box in boxes.values_list(*columns):
+        images[image] |= {"image": image, "name": photo_name(sha256), subject: box}
+    return list(images.values())
+
+
+def split(images: list[Boxed], baseline: CompositionVersion) -> tuple[list[Boxed], list[Boxed]]:
+    """Choose photos to fit on, and others to test on that the baseline has not seen either."""
+    objects = [image for image in images if "object" in image]
+    if len(objects) < FEWEST_FITTED + FEWEST_TESTED:
+        raise UserError(
+            f"Retraining needs {FEWEST_FITTED + FEWEST_TESTED} photos with a box round the object, "
+            f"and has {len(objects)}; draw or import more boxes."
+        )
+    unseen = [image for image in objects if image["name"] not in baseline.fitted_on]
+    if len(unseen) < FEWEST_TESTED:
+        raise UserError(
+            f"A fair comparison needs {FEWEST_TESTED} boxed photos that the version in use was not "
+            f"fitted on, and has {len(unseen)}; draw or import boxes on other photos."
+        )
+    testing = unseen[: min(MOST_TESTED, int(TESTED_SHARE * len(objects)))]
+    tested = {image["image"] for image in testing}
+    training = [image for image in objects if image["image"] not in tested][:MOST_FITTED]
+    skies_alone = [image for image in images if "object" not in image]
+    return training + skies_alone[: len(training)], testing
+
+
+def squeezed(picture: Picture, image_id: int) -> bytes:
+    from pipeline.vision.composition.cues import squeeze
+
+    return squeeze(np.asarray(picture)).tobytes()
+
+
+PIXELS = Measure("composition pixels 1", squeezed, CUE_SIDE)
+
+
+def examples(images: list[Boxed]) -> dict[int, "Example"]:
+    """Pair boxes with their pixels, leaving out images that were set aside or deleted."""
+    from pipeline.vision.composition.cues import SIDE
+    from pipeline.vision.composition.fitting import Example
+
+    by_id = {image["image"]: image for image in images}
+    return {
+        pk: Example(
+            by_id[pk]["name"],
+            np.frombuffer(pixels, np.uint8).reshape(SIDE, SIDE, 3),
+            by_id[pk].get("object"),
+            by_id[pk].get("sky"),
+        )
+        for pk, pixels in cached(PIXELS.key, by_id)
+    }
+
+
+def fit_and_compare(share: Share) -> None:
+    from pipeline.vision.composition.box_scores import compare
+    from pipeline.vision.composition.fitting import fit
+
+    job = share.job
+    training, testing = list(examples(job.training).values()), examples(job.testing)
+    if sum(bool(one.box) for one in training) < FEWEST_FITTED or len(testing) < FEWEST_TESTED:
+        raise UserError("Too many boxed photos are damaged or deleted; box others and start again.")
+    baseline = job.baseline.model
+    model = fit(training, baseline.bins, baseline.bars)
+    comparison = compare(model, baseline, training, list(testing.values()))
+    with share.finishing():
+        job.version = CompositionVersion.of(model.to_bytes(), CompositionVersion.Origin.BOXES)
+        job.testing = [image for image in job.testing if image["image"] in testing]
+        job.comparison = comparison
+        job.save(update_fields=["version", "testing", "comparison"])
+
+
+STAGES = [
+    measuring(
+        "Photos",
+        lambda job: PIXELS,
+        lambda job: [image["image"] for image in job.training + job.testing],
+    ),
+    Stage("Fit and compare", fit_and_compare),
+]

@@ -1,0 +1,189 @@
+import shutil
+from datetime import timedelta
+from types import SimpleNamespace
+
+import pytest
+from django.db import OperationalError
+from django.db.models.functions import Now
+
+from pipeline.errors import UserError
+from pipeline.jobs import queue, recovery, stages
+from pipeline.jobs.progress import progress
+from pipeline.jobs.stages import Stage
+from pipeline.methods import METHODS
+from pipeline.methods.base import Method
+from pipeline.models import Category, Chunk, Run
+from pipeline.storage import disk
+from tests.support import work_off
+
+pytestmark = pytest.mark.django_db
+
+
+class Counting:
+    """A method whose first stage handles six numbers, two to a chunk."""
+
+    def __init__(self):
+        self.handled, self.set_aside, self.faults = [], [], {}
+        self.stages = [
+            Stage("Count", self.count, lambda job: [[0, 1], [2, 3], [4, 5]], self.give_up),
+            Stage("Close", lambda share: None),
+        ]
+
+    def count(self, share):
+        if faults := self.faults.get(share.items[0]):
+            raise faults.pop()
+        with share.finishing():
+            self.handled += share.items
+
+    def give_up(self, job, item):
+        self.set_aside.append(item)
+
+
+@pytest.fixture
+def counting(monkeypatch):
+    counting = Counting()
+    monkeypatch.setitem(METHODS, "counting", Method("counting", "", counting.stages))
+    return counting
+
+
+def launch(**fields):
+    category, _ = Category.objects.get_or_create(name="numbers")
+    run = Run(category=category, method="counting", **fields)
+    queue.launch(run)
+    return run
+
+
+def planned():
+    run = launch()
+    return run, stages.perform(run.chunks.get().pk, "planner")
+
+
+def crash_on(run, is_fatal):
+    waiting = Chunk.objects.filter(status="waiting", job__status__in=Run.ACTIVE).order_by("pk")
+    while chunk := waiting.first():
+        if is_fatal(chunk):
+            stages.claim(chunk.pk, "doomed")
+            recovery.record_crash("doomed")
+        else:
+            stages.perform(chunk.pk, "test")
+    run.refresh_from_db()
+
+
+def test_chunk_delivered_twice_is_done_once(counting):
+    _, chunks = planned()
+    stages.perform(chunks[0].pk, "first")
+    stages.perform(chunks[0].pk, "second")
+    assert counting.handled == [0, 1]
+
+
+def test_chunk_in_one_workers_hands_cannot_be_claimed_by_another(counting):
+    _, chunks = planned()
+    assert stages.claim(chunks[0].pk, "first")
+    assert stages.claim(chunks[0].pk, "second") is None
+
+
+def test_only_a_silent_workers_chunk_is_released(counting):
+    _, chunks = planned()
+    stages.claim(chunks[0].pk, "silent")
+    stages.claim(chunks[1].pk, "alive")
+    Chunk.objects.update(heartbeat=Now() - timedelta(minutes=1))
+    recovery.beat("alive")
+    recovery.release_silent_chunks()
+    assert list(Chunk.objects.filter(status="running")) == [chunks[1]]
+
+
+def test_worker_that_was_given_up_for_dead_cannot_store_its_result(counting):
+    _, chunks = planned()
+    late = stages.claim(chunks[0].pk, "late")
+    stages.release(Chunk.objects.all())
+    stages.claim(chunks[0].pk, "successor")
+    with pytest.raises(stages.ClaimLost):
+        counting.count(late)
+    assert counting.handled == []
+
+
+def test_cancelled_job_does_no_more_work(counting):
+    run, chunks = planned()
+    share = stages.claim(chunks[0].pk, "busy")
+    queue.cancel(run)
+    with pytest.raises(stages.ClaimLost):
+        counting.count(share)
+    stages.perform(chunks[1].pk, "next")
+    run.refresh_from_db()
+    assert (run.status, counting.handled) == ("cancelled", [])
+
+
+def test_retry_goes_on_from_the_finished_chunks(counting):
+    counting.faults = {2: [UserError("The abacus is stuck.")]}
+    work_off(run := launch())
+    assert (run.status, run.error) == ("failed", "The abacus is stuck.")
+    queue.retry(run)
+    work_off(run)
+    assert (run.status, run.error, counting.handled) == ("done", "", [0, 1, 2, 3, 4, 5])
+
+
+def test_job_stops_short_of_filling_the_disk_and_can_be_retried(counting, monkeypatch):
+    usage = SimpleNamespace(total=10**12, free=10**8)
+    monkeypatch.setattr(shutil, "disk_usage", lambda path: usage)
+    work_off(run := launch())
+    assert (run.error, counting.handled) == (disk.FULL, [])
+    usage.free = 10**9
+    queue.retry(run)
+    work_off(run)
+    assert run.status == "done"
+
+
+def test_finished_job_can_be_neither_cancelled_nor_retried(counting):
+    work_off(run := launch())
+    queue.cancel(run)
+    queue.retry(run)
+    run.refresh_from_db()
+    assert run.status == "done"
+
+
+@pytest.mark.parametrize(("times", "status"), [(2, "done"), (3, "failed")])
+def test_passing_database_error_is_tried_again_twice(counting, times, status):
+    counting.faults = {2: [OperationalError("deadlock detected")] * times}
+    work_off(run := launch())
+    assert run.status == status
+
+
+def test_unexpected_error_is_reported_without_its_secrets(counting):
+    counting.faults = {0: [ValueError("https://photos.example/rest?api_key=hunter2")]}
+    work_off(run := launch())
+    assert run.error.startswith("ValueError: https://photos.example/rest")
+    assert "hunter2" not in run.error
+
+
+def test_progress_counts_finished_chunks_and_reports(counting):
+    run, chunks = planned()
+    stages.perform(chunks[0].pk, "first")
+    stages.claim(chunks[1].pk, "second").report(1, 2)
+    run.refresh_from_db()
+    found = [(stage.state, stage.done, stage.total) for stage in progress(run)]
+    assert found == [("running", 3, 6), ("waiting", 0, 0)]
+
+
+def test_crashes_are_narrowed_to_the_item_that_causes_them(counting):
+    crash_on(run := launch(), lambda chunk: 3 in chunk.items)
+    assert (run.status, counting.set_aside) == ("done", [3])
+    assert sorted(counting.handled) == [0, 1, 2, 4, 5]
+
+
+def test_machine_on_which_everything_crashes_sets_nothing_aside(counting):
+    counting.stages[0] = Stage("Count", print, lambda job: [[*range(500)]], counting.give_up)
+    crash_on(run := launch(), lambda chunk: chunk.items)
+    assert (run.status, counting.set_aside) == ("failed", [])
+
+
+def test_stage_without_items_fails_after_repeated_crashes(counting):
+    crash_on(run := launch(), lambda chunk: chunk.stage == 1)
+    assert "“Close” keeps crashing" in run.error
+
+
+def test_job_that_works_alone_waits_for_earlier_jobs_and_holds_up_later_ones(counting):
+    earlier, alone, later = launch(), launch(alone=True), launch()
+    assert stages.claim(alone.chunks.get().pk, "eager") is None
+    for job in (earlier, alone, later):
+        assert [each.pk for each in stages.workable_jobs()] == [job.pk]
+        queue.cancel(job)
