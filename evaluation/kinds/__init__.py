@@ -1,10 +1,10 @@
 """The kinds of study. Adding one takes a module and a line in this list."""
 
 from evaluation.kinds.base import Kind
-from evaluation.kinds.boxes import Boxes
-from evaluation.kinds.cleanup import Cleanup
-from evaluation.kinds.ranking import Ranking
-from evaluation.kinds.rating import Rating
+from evaluation.kinds.boxes.kind import Boxes
+from evaluation.kinds.cleanup.kind import Cleanup
+from evaluation.kinds.ranking.kind import Ranking
+from evaluation.kinds.rating.kind import Rating
 from evaluation.models import Study
 
 KINDS: dict[str, Kind] = {

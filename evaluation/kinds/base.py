@@ -11,9 +11,10 @@ from typing import Any
 from django import forms
 from django.http import QueryDict
 
-from evaluation import queries, slots
+from evaluation.crowd import queries, slots
+from evaluation.kinds.grid import report
 from evaluation.models import Assignment, Rater, Study, Task
-from evaluation.results import Output, Results, rating
+from evaluation.results import Output, Results
 from pipeline.errors import UserError
 
 
@@ -118,7 +119,7 @@ class Kind:
 class GridKind(Kind):
     """A page of photos, each of which is ticked or not."""
 
-    template = "evaluation/rater/grid.html"
+    template = "evaluation/kinds/grid/task.html"
     examples: tuple[Drawing, ...] = (
         Drawing("large", True, "A house."),
         Drawing("other", False, "Not a house."),
@@ -145,10 +146,10 @@ class GridKind(Kind):
         return len(votes) > 1 and len(set(votes)) == 1
 
     def outputs(self) -> list[Output]:
-        return rating.OUTPUTS
+        return report.OUTPUTS
 
     def describe(self, results: Results) -> str:
-        return rating.analysis(results)
+        return report.analysis(results)
 
 
 def positions(posted: QueryDict, field: str, count: int) -> set[int]:

@@ -98,7 +98,7 @@ class Task(models.Model):
     category = models.ForeignKey(StudyCategory, models.CASCADE, related_name="tasks")
     items = models.JSONField()  # their ids
     quota = models.PositiveIntegerField()
-    # Slots in use: the assignments that are `holding`. Only `evaluation.assigning` changes it.
+    # Slots in use: the assignments that are `holding`. Only `evaluation.crowd` changes it.
     taken = models.PositiveIntegerField(default=0)
 
     class Meta:

@@ -21,7 +21,7 @@ def tiles(page: str, count: int, ticked: list[str]) -> SafeString:
 def blank_tiles(count: int, ticked: frozenset[str]) -> str:
     positions = [str(position) for position in range(1, count + 1)]
     return render_to_string(
-        "evaluation/rater/tiles.html", {"positions": positions, "ticked": ticked}
+        "evaluation/kinds/grid/tiles.html", {"positions": positions, "ticked": ticked}
     )
 
 

@@ -6,8 +6,9 @@ from django import template
 from django.urls import reverse
 from django.utils.html import format_html
 
+from evaluation.exports import catalog
 from evaluation.models import Arm
-from evaluation.results import Chart, File, Results, Table, exports
+from evaluation.results import Chart, File, Results, Table
 from evaluation.results.drawing import colour
 from evaluation.results.findings import p_in_words, points
 from evaluation.stats.intervals import Estimate
@@ -43,7 +44,7 @@ def export_url(results: Results, name: str, format: str) -> str:
 @register.inclusion_tag("evaluation/results/chart.html")
 def chart(results: Results, name: str) -> dict[str, Any]:
     """The browser fetches the drawing afterwards, so the page never waits for Matplotlib."""
-    return {"results": results, "chart": exports.export(results, name).output}
+    return {"results": results, "chart": catalog.export(results, name).output}
 
 
 @register.inclusion_tag("evaluation/results/exclusions.html")
@@ -53,10 +54,10 @@ def exclusions(results: Results) -> dict[str, Any]:
 
 @register.inclusion_tag("evaluation/results/downloads.html")
 def downloads(results: Results, offer_dataset: bool = False) -> dict[str, Any]:
-    outputs = sorted(exports.outputs(results.study), key=lambda each: ORDER.index(type(each)))
+    outputs = sorted(catalog.outputs(results.study), key=lambda each: ORDER.index(type(each)))
     return {
         "results": results,
         "outputs": outputs,
-        "description": exports.describe(results),
+        "description": catalog.describe(results),
         "offer_dataset": offer_dataset and not results.study.imported,
     }

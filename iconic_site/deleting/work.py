@@ -8,7 +8,7 @@ from django.db import connection
 from django.db.models import Exists, F, OuterRef, QuerySet
 
 from evaluation.models import Example, Item
-from evaluation.withdrawing import erase_from_studies
+from evaluation.studies.withdraw import erase_from_studies
 from iconic_site.models import Deletion
 from pipeline.jobs import stages
 from pipeline.jobs.stages import Share, Stage

@@ -31,7 +31,7 @@ def upload_picks(request: HttpRequest) -> HttpResponse:
             runs = upload_file(file, file.name, picks)
     context = {"form": form, "runs": runs[:60], "summary": summary(runs)}
     return render(
-        request, "pipeline/upload_picks.html", context, status=400 if form.errors else 200
+        request, "pipeline/imports/picks.html", context, status=400 if form.errors else 200
     )
 
 

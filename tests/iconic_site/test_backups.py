@@ -5,8 +5,9 @@ import requests
 from django.core.files.storage import default_storage
 from django.db import connection
 
-from evaluation import assigning, building, recruiting, running
+from evaluation.crowd import assignments, recruiting
 from evaluation.models import Assignment
+from evaluation.studies import create, lifecycle
 from pipeline.models import Category, Image
 from pipeline.storage import photos
 from tests.support import make_category, make_run
@@ -17,11 +18,11 @@ def study(transactional_db):
     tulips = make_category("tulip", 8)
     make_run(tulips, "first", tulips.pool()[:4])
     make_run(tulips, "second", tulips.pool()[2:])
-    study = building.create_from_options("paid")
-    running.open_study(study)
+    study = create.create_from_options("paid")
+    lifecycle.open_study(study)
     for _ in range(3):
-        assignment = assigning.resume(recruiting.enrol(study, "open", ""))
-        assigning.submit(assignment, [n % 2 for n in range(len(assignment.order))])
+        assignment = assignments.resume(recruiting.enrol(study, "open", ""))
+        assignments.submit(assignment, [n % 2 for n in range(len(assignment.order))])
     return study
 
 

@@ -3,8 +3,9 @@ from django.conf import settings
 from django.core.management import call_command
 from django.urls import reverse
 
-from evaluation import assigning, building, recruiting, running
+from evaluation.crowd import assignments, recruiting
 from evaluation.models import Item
+from evaluation.studies import create, lifecycle
 from iconic_site.deleting.launching import launch_deletion
 from pipeline.errors import UserError
 from pipeline.jobs import queue, stages
@@ -27,14 +28,14 @@ def study(tulips):
     """An open study of the first four photos, with one answer."""
     make_run(tulips, "first", tulips.pool(), picks=3)
     make_run(tulips, "second", tulips.pool()[1:], picks=3)
-    study = building.create_from_options("paid")
-    running.open_study(study)
-    assigning.submit(next_page(study), [1, 0, 1, 0])
+    study = create.create_from_options("paid")
+    lifecycle.open_study(study)
+    assignments.submit(next_page(study), [1, 0, 1, 0])
     return study
 
 
 def next_page(study):
-    return assigning.resume(recruiting.enrol(study, "open", ""))
+    return assignments.resume(recruiting.enrol(study, "open", ""))
 
 
 def delete(doomed, **options):

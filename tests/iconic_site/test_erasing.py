@@ -3,22 +3,23 @@
 import pytest
 from django.urls import reverse
 
-from evaluation import assigning, building, recruiting, running
+from evaluation.crowd import assignments, recruiting
+from evaluation.exports.catalog import export
 from evaluation.kinds import KINDS
 from evaluation.models import Item
 from evaluation.results import Results
-from evaluation.results.exports import export
+from evaluation.studies import create, lifecycle
 from iconic_site.deleting.launching import launch_deletion
 from tests.support import make_category, make_run, work_off
 
 
 def work_through(study):
     """Have a new rater answer all that they are given, and return the items that they saw."""
-    seen, page = set(), assigning.resume(recruiting.enrol(study, "open", ""))
+    seen, page = set(), assignments.resume(recruiting.enrol(study, "open", ""))
     while page:
         seen |= {*page.order}
         ticks = [item % 2 for item in page.order]
-        page = assigning.submit(page, [[0.1, 0.1, 0.6, 0.6]] if study.kind == "boxes" else ticks)
+        page = assignments.submit(page, [[0.1, 0.1, 0.6, 0.6]] if study.kind == "boxes" else ticks)
     return seen
 
 
@@ -27,7 +28,7 @@ def test_study_goes_on_without_an_erased_photo(admin_client, kind):
     tulips = make_category("tulip", 6)
     make_run(tulips, "first", tulips.pool(), picks=4)
     make_run(tulips, "second", tulips.pool().reverse(), picks=4)
-    running.open_study(study := building.create_from_options("paid", kind))
+    lifecycle.open_study(study := create.create_from_options("paid", kind))
     item = Item.objects.get(pk=min(work_through(study)))
 
     work_off(launch_deletion(item.image.photos.get(), everywhere=True))

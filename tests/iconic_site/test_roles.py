@@ -6,8 +6,8 @@ import pytest
 from django.test import Client
 from django.urls import URLResolver, get_resolver
 
-from evaluation import running
-from evaluation.building import create_from_options
+from evaluation.studies import lifecycle
+from evaluation.studies.create import create_from_options
 from pipeline.models import Photo, Run
 from tests.support import make_category, make_run
 
@@ -32,7 +32,7 @@ def study():
     tulip = make_category("tulip", 4)
     make_run(tulip, "mine", list(tulip.pool()), picks=3)
     study = create_from_options("Walk")
-    running.open_study(study)
+    lifecycle.open_study(study)
     return study
 
 

@@ -6,10 +6,10 @@ from urllib.parse import urldefrag, urljoin
 
 import pytest
 
-from evaluation import running
-from evaluation.building import create_from_options
 from evaluation.kinds import KINDS
-from evaluation.simulating import simulate
+from evaluation.studies import lifecycle
+from evaluation.studies.create import create_from_options
+from evaluation.studies.simulate import simulate
 from tests.support import make_category, make_run
 
 pytestmark = pytest.mark.django_db
@@ -37,7 +37,7 @@ def _studies():
     for method in ("mine", "random"):
         make_run(tulip, method, list(tulip.pool()), picks=2)
     for kind in KINDS:
-        running.open_study(create_from_options(kind, kind, quota=3))
+        lifecycle.open_study(create_from_options(kind, kind, quota=3))
     simulate(create_from_options("Draft", quota=2))
 
 

@@ -5,12 +5,12 @@ from typing import Any
 
 from django import forms
 
-from evaluation import running
-from evaluation.building import create_from_options
-from evaluation.forms import SettingsForm
+from evaluation.crowd.recruiting import entry_link
 from evaluation.kinds import KINDS
 from evaluation.models import Recruiting, Study
-from evaluation.recruiting import entry_link
+from evaluation.studies import lifecycle
+from evaluation.studies.create import create_from_options
+from evaluation.studies.forms import SettingsForm
 from pipeline.errors import UserError
 from pipeline.links import absolute
 from pipeline.management.base import Command, natural
@@ -43,7 +43,7 @@ def handle(command: Command, **options: Any) -> None:
     given |= read_fields(options["set"] or [], options["kind"])
     study = create_from_options(options["name"], options["kind"], **given)
     if not options["draft"]:
-        running.open_study(study)
+        lifecycle.open_study(study)
     command.say(summary(study))
     command.stdout.write(entry_link(study))
 

@@ -4,9 +4,9 @@ from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
-from evaluation.building import find_study
+from evaluation.exports.catalog import CONTENT_TYPES, Export, export, outputs
 from evaluation.results import Results
-from evaluation.results.exports import CONTENT_TYPES, Export, export, outputs
+from evaluation.studies.create import find_study
 from pipeline.errors import UserError
 from pipeline.management.base import Command
 

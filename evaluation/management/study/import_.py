@@ -4,7 +4,7 @@ from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
-from evaluation.importing import import_votes
+from evaluation.kinds.rating.vote_pages import import_votes
 from evaluation.results import Results
 from evaluation.results.description import circumstances
 from pipeline.management.base import Command

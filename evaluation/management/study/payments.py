@@ -3,8 +3,8 @@
 from argparse import ArgumentParser
 from typing import Any
 
-from evaluation.building import find_study
-from evaluation.recruiting import PAYMENT_COLUMNS, payments
+from evaluation.crowd.recruiting import PAYMENT_COLUMNS, payments
+from evaluation.studies.create import find_study
 from pipeline.management.base import Command
 from pipeline.tables.write import csv_text
 

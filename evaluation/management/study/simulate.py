@@ -3,8 +3,8 @@
 from argparse import ArgumentParser
 from typing import Any
 
-from evaluation.building import find_study
-from evaluation.simulating import simulate
+from evaluation.studies.create import find_study
+from evaluation.studies.simulate import simulate
 from pipeline.links import absolute
 from pipeline.management.base import Command, natural
 

@@ -3,8 +3,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from evaluation.building import open_default_study
 from evaluation.models import Study
+from evaluation.studies.create import open_default_study
 from iconic_site.accounts.links import admin_login_link
 from iconic_site.serving.server import add_serving_arguments, serving
 from pipeline.errors import UserError

@@ -6,7 +6,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.core.management import call_command
 from django.urls import reverse
 
-from evaluation.building import create_from_options
+from evaluation.studies.create import create_from_options
 from pipeline.errors import UserError
 from pipeline.imports import picks
 from pipeline.imports.picks import upload_file

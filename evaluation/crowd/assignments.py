@@ -1,0 +1,127 @@
+"""Hand tasks to raters and record their answers."""
+
+import random
+from datetime import timedelta
+from typing import Any
+
+from django.utils import timezone
+
+from evaluation.crowd import quality, queries, slots
+from evaluation.kinds import kind_of
+from evaluation.models import Assignment, Rater, Study, Task
+
+# A claim looks no further down the least-rated tasks, so its cost does not grow with the study.
+CANDIDATES = 200
+
+
+def resume(rater: Rater) -> Assignment | None:
+    """The page that the rater has yet to answer, claiming one if need be."""
+    with slots.locked(rater.study):
+        rater.refresh_from_db(fields=["excluded", "finished"])
+        last = rater.assignments.order_by("number").last()
+        if last and not last.submitted and not rater.excluded:
+            return last
+        return claim(rater, last.number + 1 if last else 1)
+
+
+def submit(assignment: Assignment, answer: list[Any], reply: str = "") -> Assignment | None:
+    """Record an answer and claim the rater's next page, in one commit.
+
+    The first submission wins: a repeat changes nothing and gives None. `reply` is what the rater
+    chose in the page's instruction check.
+    """
+    rater = assignment.rater
+    with slots.locked(rater.study):
+        if not record(assignment, answer, reply):
+            return None
+        kind_of(rater.study).after_answer(assignment)
+        is_over = rater.study.status == Study.Status.CLOSED
+        if is_over or assignment.number >= quality.PAGES_BEFORE_RULES:
+            quality.apply_rules(rater)
+        return claim(rater, assignment.number + 1)
+
+
+def record(assignment: Assignment, answer: list[Any], reply: str) -> bool:
+    rater, study, now = assignment.rater, assignment.rater.study, timezone.now()
+    seconds = (now - (assignment.claimed or now)).total_seconds()
+    fields = {
+        "answer": answer,
+        "submitted": now,
+        "seconds": round(seconds, 3),
+        "expires": None,
+        "late": seconds > study.lease_minutes * 60 or study.status == Study.Status.CLOSED,
+        "hasty": seconds < study.least_seconds * len(answer),
+        "uniform": kind_of(study).is_uniform(answer),
+        "attentive": reply == assignment.asked if assignment.asked else None,
+    }
+    if (holding := queries.write_answer(assignment, fields)) is None:
+        return False
+    if not holding:  # the lease lapsed, or the rater was excluded
+        slots.retake(rater.assignments.filter(pk=assignment.pk, rater__excluded=False))
+        rater.refresh_from_db(fields=["excluded"])
+    vars(assignment).update(fields)
+    return True
+
+
+def claim(rater: Rater, number: int) -> Assignment | None:
+    study = rater.study
+    if study.status != Study.Status.OPEN:
+        return None
+    task, total = take_slot(rater, number) if may_do(rater, number) else (None, None)
+    if task is None:
+        if number > 1:
+            finish(rater)
+        return None
+    if rater.finished:
+        rater.finished = None
+        rater.save(update_fields=["finished"])
+    now = timezone.now()
+    return Assignment.objects.create(
+        study=study,
+        rater=rater,
+        task=task,
+        number=number,
+        total=min(filter(None, [total, study.pages_per_rater]), default=None),
+        order=random.sample(task.items, len(task.items)),
+        asked=quality.check_word(study, number),
+        claimed=now,
+        expires=now + timedelta(minutes=study.lease_minutes),
+    )
+
+
+def may_do(rater: Rater, number: int) -> bool:
+    if rater.finished and rater.is_from_platform:  # their platform has closed their submission
+        return False
+    return not rater.excluded and number <= (rater.study.pages_per_rater or number)
+
+
+def take_slot(rater: Rater, number: int) -> tuple[Task | None, int | None]:
+    """Take a slot of the least-rated task, and say how many pages the rater can expect in all."""
+    if queries.any_overdue(rater.study):
+        slots.release(slots.overdue(rater.study))
+    kind = kind_of(rater.study)
+    if kind.on_demand:
+        if task := kind.make_task(rater):
+            task.taken += 1
+            task.save()
+        return task, None
+    if not (offers := queries.offers(rater.study, rater, CANDIDATES)):
+        return None, None
+    total = number - 1 + len(offers)
+    # Ties rotate with the rater, as the rows of a Latin square do, which balances the order.
+    _, chosen = min(offers, key=lambda offer: (offer[0], (offer[1] - rater.pk) % total))
+    return queries.take(chosen), total if len(offers) < CANDIDATES else None
+
+
+def finish(rater: Rater) -> None:
+    if not rater.finished:
+        rater.finished = timezone.now()
+        rater.save(update_fields=["finished"])
+        quality.apply_rules(rater)
+
+
+def has_more(rater: Rater, number: int) -> bool:
+    """Whether a page has come free for a rater who had run out of them."""
+    study = rater.study
+    is_open = study.status == Study.Status.OPEN
+    return is_open and may_do(rater, number) and kind_of(study).has_work(study, rater)

@@ -1,0 +1,64 @@
+"""The names and bytes of a dataset's photos."""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Iterator
+from io import BytesIO
+from itertools import count
+
+from PIL import Image
+
+from evaluation.datasets.samples import Shot
+from pipeline.storage import photos
+from pipeline.vision.decode import decode
+
+LOSSY = ("JPEG", "HEIF", "WEBP", "AVIF")
+LONGEST_JPEG_SIDE = 65_500
+LONGEST_FOLDER = 60  # characters, of up to four bytes each
+UNSAFE = re.compile(r"""[\x00-\x1f\x7f<>:"'/\\|?*.\[\]%#=+@]+""")
+DEVICES = re.compile(r"con|prn|aux|nul|(com|lpt)\d", re.IGNORECASE)  # Windows reserves these
+# Hugging Face takes a folder with one of these words, in lower case, for a split of its own.
+SPLITS = re.compile(
+    r"(?<![^-_ 0-9])(train(ing)?|val(id(ation)?)?|dev|test(ing)?|eval(uation)?)(?![^-_ 0-9])"
+)
+
+
+def folder_names(categories: Iterable[str]) -> dict[str, str]:
+    """A folder for each category that is safe, and distinct even where case is ignored."""
+    folders, used = {}, set()
+    for category in dict.fromkeys(categories):
+        name = UNSAFE.sub("_", unicodedata.normalize("NFC", category))[:LONGEST_FOLDER]
+        name = SPLITS.sub(lambda word: word[0].title(), name.strip(" _-")) or "category"
+        name += "_" * bool(DEVICES.fullmatch(name))
+        choices = (name if n == 1 else f"{name}_{n}" for n in count(1))
+        folders[category] = next(one for one in choices if one.casefold() not in used)
+        used.add(folders[category].casefold())
+    return folders
+
+
+def is_jpeg(shot: Shot) -> bool:
+    return shot.format in LOSSY and max(shot.width, shot.height) <= LONGEST_JPEG_SIDE
+
+
+def file_name(shot: Shot) -> str:
+    return f"{shot.sha256[:16]}.{'jpg' if is_jpeg(shot) else 'png'}"
+
+
+def upright_file(shot: Shot) -> Iterator[bytes]:
+    """The whole photo, upright and without metadata, so that every reader sees what raters saw.
+
+    It is a generator so that a zip reads each photo only when its turn comes.
+    """
+    data = photos.read_original(shot.sha256)
+    if shot.format == "JPEG" and is_plain(data):
+        yield data
+    else:
+        options = {"quality": 95, "subsampling": 0} if is_jpeg(shot) else {"compress_level": 1}
+        decode(data).save(file := BytesIO(), "JPEG" if is_jpeg(shot) else "PNG", **options)
+        yield file.getvalue()
+
+
+def is_plain(jpeg: bytes) -> bool:
+    """Whether it is in colour, with no rotation, profile or tags, and so can go as it is."""
+    file = Image.open(BytesIO(jpeg))
+    return file.mode == "RGB" and all(name == "APP0" for name, _ in getattr(file, "applist", ()))

@@ -1,0 +1,160 @@
+"""A study's accepted photos as an ImageFolder or as COCO, written while they download."""
+
+import json
+import re
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any
+
+from django.template.loader import render_to_string
+
+from evaluation.datasets.files import file_name, folder_names, upright_file
+from evaluation.datasets.samples import Sample
+from evaluation.kinds.boxes.outlines import EDGES
+from evaluation.results import File, Output, Results
+from evaluation.results.description import circumstances
+from pipeline.errors import UserError
+from pipeline.models import Box
+from pipeline.tables.write import csv_text
+
+WORDS = re.compile(r"[^\d.+-]")
+CREDIT = ("source", "url", "page", "author", "licence")
+COLUMNS = (
+    *("file_name", "label", "width", "height", "confidence", "decided_by"),
+    *EDGES,
+    *("box_subject", "box_origin"),
+    *CREDIT,
+)
+
+
+class Dataset:
+    def __init__(self, results: Results, samples: Iterable[Sample], analysis: str) -> None:
+        self.results, self.samples, self.analysis = results, list(samples), analysis
+        if not self.samples:
+            raise UserError(
+                f"“{results.study}” has no settled photo to put in a dataset yet; "
+                "wait for more raters, or decide some yourself on its Results page."
+            )
+
+    def image_folder(self) -> Iterator[bytes]:
+        folders = folder_names(category.name for category in self.results.categories)
+        paths = [f"{folders[one.shot.category]}/{file_name(one.shot)}" for one in self.samples]
+        rows = telling_first(list(map(metadata_row, paths, self.samples)))
+        files = {"train/metadata.csv": map(str.encode, csv_text(COLUMNS, rows))}
+        pairs = zip(paths, self.samples, strict=True)
+        photos = {f"train/{path}": upright_file(one.shot) for path, one in pairs}
+        return self.zipped("imagefolder", files | photos)
+
+    def coco(self) -> Iterator[bytes]:
+        photos = {f"images/{file_name(s.shot)}": upright_file(s.shot) for s in self.samples}
+        return self.zipped("coco", {"annotations.json": self.annotations()} | photos)
+
+    def annotations(self) -> Iterator[bytes]:
+        shots = {sample.shot.sha256: sample.shot for sample in self.samples}
+        images = numbered(shots)
+        categories = numbered(sorted({class_of(sample) for sample in self.samples}))
+        licences = numbered(sorted({shot.licence or "Unknown" for shot in shots.values()}))
+        classes: dict[str, set[int]] = {sha256: set() for sha256 in shots}
+        for sample in self.samples:
+            classes[sample.shot.sha256].add(categories[class_of(sample)])
+        coco = {
+            "info": {"description": f"{self.results.study}. {self.analysis}"},
+            "licenses": [{"id": id, "name": name, "url": ""} for name, id in licences.items()],
+            "categories": [{"id": id, "name": name} for name, id in categories.items()],
+            "images": [
+                {
+                    "id": images[sha256],
+                    "file_name": file_name(shot),
+                    "width": shot.width,
+                    "height": shot.height,
+                    "license": licences[shot.licence or "Unknown"],
+                    "category_ids": sorted(classes[sha256]),
+                    **{name: getattr(shot, name) for name in CREDIT},
+                }
+                for sha256, shot in shots.items()
+            ],
+            "annotations": [
+                {"id": id, "image_id": images[one.shot.sha256], **annotation(one, categories)}
+                for id, one in enumerate((one for one in self.samples if one.box), 1)
+            ],
+        }
+        yield json.dumps(coco).encode()
+
+    def card(self, layout: str) -> str:
+        context = {
+            "layout": layout,
+            "study": self.results.study,
+            "count": len(self.samples),
+            "history": f"{circumstances(self.results)} {self.analysis}",
+            "categories": sorted(Counter(one.shot.category for one in self.samples).items()),
+            "licences": Counter(one.shot.licence for one in self.samples).most_common(),
+            "origins": dict(Counter(one.origin or "none" for one in self.samples)),
+        }
+        return render_to_string("evaluation/datasets/card.md", context)
+
+    def zipped(self, layout: str, files: dict[str, Any]) -> Iterator[bytes]:
+        from zipstream import ZipStream
+
+        archive = ZipStream()
+        archive.add(self.card(layout).encode(), "README.md")
+        for path, pieces in files.items():
+            archive.add(pieces, path)
+        return iter(archive)
+
+
+def numbered(names: Iterable[str]) -> dict[str, int]:
+    return {name: number for number, name in enumerate(names, 1)}
+
+
+def class_of(sample: Sample) -> str:
+    return "sky" if sample.subject == Box.Subject.SKY else sample.shot.category
+
+
+def metadata_row(path: str, sample: Sample) -> tuple[Any, ...]:
+    shot = sample.shot
+    box = (*sample.box, sample.subject, sample.origin) if sample.box else (None,) * 6
+    judged = (shot.width, shot.height, sample.confidence, sample.decided_by)
+    return path, shot.category, *judged, *box, *(getattr(shot, name) for name in CREDIT)
+
+
+def telling_first(rows: list[tuple[Any, ...]]) -> list[tuple[Any, ...]]:
+    """Put first a row with words in each column that has any.
+
+    Hugging Face takes a column's type from its first 10,000 rows, and fails if words come later.
+    """
+    first = {
+        next((at for at, cell in enumerate(column) if WORDS.search(str(cell or ""))), 0)
+        for column in zip(*rows, strict=True)
+    }
+    return [rows[at] for at in sorted(range(len(rows)), key=lambda at: at not in first)]
+
+
+def annotation(sample: Sample, categories: dict[str, int]) -> dict[str, Any]:
+    size = (sample.shot.width, sample.shot.height) * 2
+    x0, y0, x1, y1 = (round(e * n, 2) for e, n in zip(sample.box or (), size, strict=True))
+    return {
+        "category_id": categories[class_of(sample)],
+        "bbox": [x0, y0, round(x1 - x0, 2), round(y1 - y0, 2)],
+        "area": round((x1 - x0) * (y1 - y0), 2),
+        "segmentation": [[x0, y0, x1, y0, x1, y1, x0, y1]],
+        "iscrowd": 0,
+        "origin": sample.origin,
+    }
+
+
+def downloads(
+    samples: Callable[[Results], Iterable[Sample]], describe: Callable[[Results], str]
+) -> list[Output]:
+    """The dataset in each of its forms, for a kind of study that has these `samples`."""
+
+    def file(name: str, format: str, summary: str, write: Callable[[Dataset], Any]) -> File:
+        def pieces(results: Results) -> Iterator[bytes]:
+            return write(Dataset(results, samples(results), describe(results)))
+
+        return File(name, format, summary, pieces, zipped=False)
+
+    return [
+        file("imagefolder", "zip", "The dataset, a folder a category.", Dataset.image_folder),
+        file("coco", "zip", "The dataset as COCO, with its photos.", Dataset.coco),
+        file("annotations", "json", "The COCO JSON alone.", Dataset.annotations),
+    ]

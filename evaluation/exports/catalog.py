@@ -1,0 +1,127 @@
+"""Everything that a study offers for download, by name and format."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import chain
+from textwrap import wrap
+
+from evaluation.kinds import kind_of
+from evaluation.kinds.grid.vote_tables import PAGES, Rows
+from evaluation.models import Study
+from evaluation.results import drawing, formats
+from evaluation.results.description import circumstances
+from evaluation.results.loading import Results
+from evaluation.results.outputs import Chart, File, Output, Table
+from pipeline.errors import UserError
+
+LONGEST_CELL = 32_767  # Excel's limit
+CONTENT_TYPES = {
+    "csv": "text/csv; charset=utf-8",
+    "json": "application/json",
+    "xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
+    "svg": "image/svg+xml",
+    "pdf": "application/pdf",
+    "png": "image/png",
+    "tex": "application/x-tex; charset=utf-8",
+    "txt": "text/plain; charset=utf-8",
+    "zip": "application/zip",
+}
+
+
+@dataclass(frozen=True)
+class Export:
+    """One file, which is written as it is read."""
+
+    results: Results
+    output: Output
+    format: str
+
+    @property
+    def filename(self) -> str:
+        return f"{self.output.name}.{self.format}"
+
+    @property
+    def content_type(self) -> str:
+        return CONTENT_TYPES.get(self.format, "application/octet-stream")
+
+    def begin(self) -> Iterator[bytes]:
+        """Write the first piece now, so that a refusal comes before anything is sent or opened."""
+        pieces = iter(self)
+        return chain([next(pieces, b"")], pieces)
+
+    def __iter__(self) -> Iterator[bytes]:
+        match self.output:
+            case Table():
+                write = formats.as_csv if self.format == "csv" else formats.as_json
+                yield from map(str.encode, write(self.output, self.results))
+            case Chart():
+                yield drawing.render(self.output, self.results, self.format)
+            case File():
+                for piece in self.output.write(self.results):
+                    yield piece.encode() if isinstance(piece, str) else piece
+
+
+def outputs(study: Study) -> list[Output]:
+    """The kind's own outputs, and those that every study has."""
+    return [*kind_of(study).outputs(), PAGES, COLUMNS, DESCRIPTION, WORKBOOK, EVERYTHING]
+
+
+def export(results: Results, name: str, format: str | None = None) -> Export:
+    offered = {output.name: output for output in outputs(results.study)}
+    if not (output := offered.get(name)):
+        raise UserError(f"This study has no export “{name}”; choose from {', '.join(offered)}.")
+    if format == "xlsx" and isinstance(output, Table):
+        sheet = [output]
+        output = File(name, format, "", lambda results: formats.as_workbook(sheet, results))
+    if format and format not in output.formats:
+        raise UserError(f"{name} does not come as {format}; choose {' or '.join(output.formats)}.")
+    return Export(results, output, format or output.formats[0])
+
+
+def describe(results: Results) -> str:
+    return f"{circumstances(results)} {kind_of(results.study).describe(results)}".strip()
+
+
+def tables(study: Study) -> list[Table]:
+    return [output for output in outputs(study) if isinstance(output, Table)]
+
+
+def column_rows(results: Results) -> Rows:
+    for table in tables(results.study):
+        for column, meaning in table.columns.items():
+            yield table.name, column, meaning
+
+
+def write_workbook(results: Results) -> Iterator[bytes]:
+    cells = [[text] for text in wrap(describe(results), LONGEST_CELL, break_on_hyphens=False)]
+    about = Table("description", "", {"description": ""}, lambda results: cells)
+    sheets = [table for table in tables(results.study) if table.in_workbook]
+    return formats.as_workbook([*sheets, about], results)
+
+
+def write_zip(results: Results) -> Iterator[bytes]:
+    from zipstream import ZIP_DEFLATED, ZipStream
+
+    archive = ZipStream(compress_type=ZIP_DEFLATED, compress_level=1)
+    for output in outputs(results.study):
+        if not isinstance(output, File) or output.zipped:
+            for format in output.formats:
+                file = Export(results, output, format)
+                archive.add(iter(file), file.filename)
+    return iter(archive)
+
+
+COLUMNS = Table(
+    "columns",
+    "What each column of each table means.",
+    {"table": "The table's name.", "column": "The column's name.", "meaning": "What it holds."},
+    column_rows,
+)
+DESCRIPTION = File(
+    "description",
+    "txt",
+    "A paragraph on the study as it was run.",
+    lambda results: [describe(results), "\n"],
+)
+WORKBOOK = File("workbook", "xlsx", "The tables in one Excel workbook.", write_workbook)
+EVERYTHING = File("all", "zip", "All of these in one zip.", write_zip, zipped=False)

@@ -1,0 +1,115 @@
+"""What a study of boxes offers as tables."""
+
+from collections import Counter
+from typing import Any
+
+from evaluation.kinds.boxes import outlines
+from evaluation.kinds.boxes.outlines import EDGES, State
+from evaluation.kinds.grid.vote_tables import CATEGORY, IMAGE, RATER, Rows
+from evaluation.models import Outline
+from evaluation.results import Results, Table
+from evaluation.results.description import counted
+from evaluation.stats.boxes import merge
+
+NO_BOX = [None] * 4
+
+
+def drawings(results: Results) -> dict[int, list[outlines.Drawn]]:
+    return outlines.drawings(results.study.answers(everyone=results.everyone))
+
+
+def outlines_of(results: Results) -> dict[int, Outline]:
+    """By item id. Only those without excluded raters are stored, so the others are worked out."""
+    stored = outlines.of_study(results.study)
+    found = (
+        outlines.outline(results.study, drawings(results), stored) if results.everyone else stored
+    )
+    return {one.item_id: one for one in found}
+
+
+def names(results: Results) -> dict[int, tuple[str, str]]:
+    categories = {category.pk: category.name for category in results.categories}
+    return {i.pk: (categories[i.category_id], i.name) for i in results.items if not i.withdrawn}
+
+
+def box_rows(results: Results) -> Rows:
+    found, subject = outlines_of(results), results.study.options["subject"]
+    for item, name in names(results).items():
+        one = found.get(item) or Outline(state=State.OPEN)
+        box = one.box if one.state == State.BOXED else NO_BOX
+        decided_by = "admin" if one.ruled else "raters"
+        yield *name, subject, str(one.state), *box, one.answers, one.agreeing, decided_by
+
+
+def drawing_rows(results: Results) -> Rows:
+    drawn, named = drawings(results), names(results)
+    merged = merge([[one.box for one in each] for each in drawn.values()])
+    for (item, each), found in zip(drawn.items(), merged, strict=True):
+        for one, agrees in zip(each, found.agreeing, strict=True):
+            verdict = int(agrees) if found.has_majority and len(each) > 1 else None
+            yield one.rater, *named[item], *(one.box or NO_BOX), verdict
+
+
+def accuracy_rows(results: Results) -> Rows:
+    answers: Counter[str] = Counter()
+    right: Counter[str] = Counter()
+    for rater, *_, agrees in drawing_rows(results):
+        if agrees is not None:
+            answers[rater] += 1
+            right[rater] += agrees
+    return ((rater, count, round(right[rater] / count, 4)) for rater, count in answers.items())
+
+
+def describe(results: Results) -> str:
+    rows: list[Any] = list(box_rows(results))
+    count, ruled = Counter(row[3] for row in rows), sum(row[-1] == "admin" for row in rows)
+    return (
+        f"Each photo went to {counted(results.study.quota, 'rater')}. Its box is the median of a "
+        "majority whose boxes overlap the most central one by half or more (IoU). Of the photos, "
+        f"{count[State.BOXED]:,} got a box, {count[State.EMPTY]:,} had nothing to box, "
+        f"{count[State.DISPUTED]:,} were disputed and {count[State.OPEN]:,} left open. "
+        f"An admin decided {counted(ruled, 'photo')}."
+    )
+
+
+CORNERS = {
+    edge: f"The box's {side} edge, as a fraction of the upright photo; empty if there is no box."
+    for edge, side in zip(EDGES, ("left", "top", "right", "bottom"), strict=True)
+}
+BOXES = Table(
+    "boxes",
+    "The agreed box on each photo.",
+    {
+        "category": CATEGORY,
+        "image": IMAGE,
+        "subject": "object or sky.",
+        "status": "boxed, empty (nothing to box), disputed, or open (waiting for answers).",
+        **CORNERS,
+        "answers": "How many raters answered.",
+        "agreeing": "The size of the largest group of them who agree.",
+        "decided_by": "raters or admin.",
+    },
+    box_rows,
+)
+DRAWINGS = Table(
+    "drawings",
+    "Every rater's own rectangle.",
+    {
+        "rater": RATER,
+        "category": CATEGORY,
+        "image": IMAGE,
+        **CORNERS,
+        "agrees": "1 if it is among the majority, else 0; empty if there is none to compare with.",
+    },
+    drawing_rows,
+)
+ACCURACY = Table(
+    "accuracy",
+    "How often each rater agrees with the majority.",
+    {
+        "rater": RATER,
+        "answers": "Their answers on photos that have a majority.",
+        "accuracy": "The share of those that are among it.",
+    },
+    accuracy_rows,
+)

@@ -1,0 +1,86 @@
+"""The tables of a ranking study."""
+
+from evaluation.kinds.grid.tables import INTERVAL, cells
+from evaluation.kinds.grid.vote_tables import Rows
+from evaluation.kinds.ranking.precision import BANDS, Precision
+from evaluation.results.loading import Results
+from evaluation.results.outputs import Table
+
+GROUP = "The group's name; (all) for all categories together, empty for a category in no group."
+SCOPE = {"group": GROUP, "category": "The category's name, or (all) for the group's mean."}
+METHOD = "The method's name."
+K = "How many photos from the top of the ranking."
+
+
+def precision_rows(results: Results) -> Rows:
+    precision = Precision(results)
+    for scope in [*precision.summaries, *precision.categories]:
+        for arm in results.arms:
+            for k, score in precision.curve(scope, arm).items():
+                counts = (score.images, score.raters)
+                yield *precision.names(scope), arm.label, k, *cells(score.rate), *counts
+
+
+def comparison_rows(results: Results) -> Rows:
+    precision = Precision(results)
+    for scope in [*precision.summaries, *precision.categories]:
+        for k in precision.cutoffs:
+            is_main = scope is precision.summaries[0] and k == precision.main
+            for found in precision.compare(scope, k):
+                names = (*precision.names(scope), found.method.label, found.baseline.label)
+                yield *names, k, *cells(found.difference), found.p, int(not is_main)
+
+
+def distribution_rows(results: Results) -> Rows:
+    precision = Precision(results)
+    for scope in precision.summaries:
+        group, _ = precision.names(scope)
+        for arm in results.arms:
+            counts = precision.distribution(scope, arm)
+            for band, count in zip(BANDS, counts, strict=True) if any(counts) else ():
+                yield group, arm.label, precision.main, band, count, count / sum(counts)
+
+
+PRECISION = Table(
+    "precision",
+    "Each method's precision at each cut-off: overall, in each group and in each category.",
+    {
+        **SCOPE,
+        "method": METHOD,
+        "k": f"{K} A ranking that is shorter has no row, and is left out of the means.",
+        "precision": "The share of votes on those photos that call them typical. For (all), the "
+        "mean of the categories' precisions.",
+        **INTERVAL,
+        "images": "How many of those photos have votes.",
+        "raters": "How many raters saw any of them.",
+    },
+    precision_rows,
+)
+COMPARISONS = Table(
+    "precision-comparisons",
+    "The difference in precision between each pair of methods, at each cut-off.",
+    {
+        **SCOPE,
+        "method": METHOD,
+        "baseline": "The method that it is compared with.",
+        "k": K,
+        "difference": "The method's precision minus the baseline's.",
+        **INTERVAL,
+        "p": "Two-sided p-value. For (all), corrected by Holm's method over the pairs of methods.",
+        "exploratory": "0 for precision at 10 over all categories, the planned test; otherwise 1.",
+    },
+    comparison_rows,
+)
+DISTRIBUTION = Table(
+    "distribution",
+    "How many categories reach each band of precision at 10.",
+    {
+        "group": "The group's name, or (all) for all categories together.",
+        "method": METHOD,
+        "k": f"{K} It is 10, unless no ranking is that long.",
+        "band": "A range of precision, which includes its lower end.",
+        "categories": "How many categories fall in it.",
+        "share": "That count, divided by the number of categories with votes.",
+    },
+    distribution_rows,
+)

@@ -1,0 +1,71 @@
+"""What the results page shows, as plain values for its template."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from evaluation.kinds.grid.tables import agreement_in, overlap_in
+from evaluation.models import Arm, Item
+from evaluation.results.findings import comparisons, headline, scores
+from evaluation.results.loading import Results
+
+PHOTOS_A_PAGE = 1500
+
+
+@dataclass(frozen=True)
+class RatedPhoto:
+    item: Item
+    clicks: int
+    votes: int
+    arms: list[Arm]
+
+
+def overview(results: Results) -> dict[str, Any]:
+    return {
+        "headline": headline(results),
+        "votes": len(results.clicks.clicked),
+        "raters": len(results.votes.raters),
+        "photos": np.count_nonzero(results.clicks.shown),
+        "has_positions": results.votes.position.any(),
+        "overlap": overlap_in(results),
+        **findings(results, None),
+    }
+
+
+def findings(results: Results, category: int | None) -> dict[str, Any]:
+    return {
+        "scores": scores(results, category),
+        "comparisons": comparisons(results.rates, results.arms, category),
+        "agreement": agreement_in(results, category),
+    }
+
+
+def details(results: Results, categories: list[int]) -> list[dict[str, Any]]:
+    """The findings of each of some categories, with its photos, most clicked first."""
+    most = PHOTOS_A_PAGE // max(len(categories), 1)
+    return [
+        {
+            "category": results.categories[category],
+            **findings(results, category),
+            **rated_photos(results, category, most),
+        }
+        for category in categories
+    ]
+
+
+def rated_photos(results: Results, category: int, most: int) -> dict[str, Any]:
+    chosen, shown = results.clicks.chosen, results.clicks.shown
+    voted = np.flatnonzero((results.category == category) & (shown > 0))
+    best = voted[np.lexsort((-shown[voted], -chosen[voted] / shown[voted]))][:most].tolist()
+    items = Item.objects.select_related("image").in_bulk([results.items[at].pk for at in best])
+    photos = [
+        RatedPhoto(
+            items[results.items[at].pk],
+            int(chosen[at]),
+            int(shown[at]),
+            [arm for arm, picked in zip(results.arms, results.picked[at], strict=True) if picked],
+        )
+        for at in best
+    ]
+    return {"photos": photos, "more": len(voted) - len(best)}

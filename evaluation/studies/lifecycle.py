@@ -1,0 +1,102 @@
+"""A study's life: draft, open, paused, closed. Every change goes into its log."""
+
+from django.db.models import F
+from django.utils import timezone
+
+from evaluation.crowd import quality, slots
+from evaluation.kinds import kind_of
+from evaluation.models import Item, Study
+from evaluation.models.studies import MOST_RATERS
+from evaluation.studies.forms import OPEN_TO_CHANGE, SettingsForm
+from evaluation.studies.saving import discard, save_all
+from pipeline.errors import UserError
+
+Status = Study.Status
+
+
+def plan_tasks(study: Study) -> None:
+    if not (kind := kind_of(study)).on_demand:
+        save_all(list(kind.plan(study)))
+
+
+def require_draft(study: Study) -> None:
+    if not Study.objects.filter(pk=study.pk, status=Status.DRAFT).exists():
+        raise UserError(f"“{study}” has been opened, so its photos and rules are fixed.")
+
+
+def require_joinable(study: Study) -> None:
+    if study.imported or study.simulated:
+        raise UserError(f"“{study}” holds imported or simulated votes, so people cannot join it.")
+
+
+def open_study(study: Study, author: str = "") -> None:
+    require_joinable(study)
+    if not study.items.filter(withdrawn=False).exists():
+        raise UserError(f"“{study}” has no photos to show. Put back one that was withdrawn.")
+    study.opened, study.closed = study.opened or timezone.now(), None
+    move(study, Status.OPEN, "Opened the study.", author)
+
+
+def pause_study(study: Study, author: str = "") -> None:
+    if study.status != Status.OPEN:
+        raise UserError(f"“{study}” is not open, so there is nothing to pause.")
+    move(study, Status.PAUSED, "Paused the study.", author)
+
+
+def close_study(study: Study, author: str = "") -> None:
+    if study.is_draft:
+        raise UserError(f"“{study}” is a draft. Open it first, or delete it.")
+    study.closed = study.closed or timezone.now()
+    move(study, Status.CLOSED, "Closed the study.", author)
+    quality.apply_rules_to_the_unfinished(study)
+
+
+CHANGES = {"open": open_study, "pause": pause_study, "close": close_study}
+
+
+def move(study: Study, status: Status, text: str, author: str) -> None:
+    if study.status != status:
+        with slots.locked(study):
+            study.status = status
+            study.save(update_fields=["status", "opened", "closed"])
+            study.log(text, author)
+
+
+def raise_quota(study: Study, quota: int, author: str = "") -> None:
+    require_joinable(study)
+    with slots.locked(study):
+        study.refresh_from_db(fields=["quota"])
+        if not study.quota < quota <= MOST_RATERS:
+            raise UserError(f"Give a number of raters above {study.quota}, up to {MOST_RATERS:,}.")
+        if not kind_of(study).on_demand:
+            study.tasks.exclude(quota=0).update(quota=F("quota") + quota - study.quota)
+        label = kind_of(study).quota_label.lower()
+        study.log(f"Raised the {label} from {study.quota} to {quota}.", author)
+        study.quota = quota
+        study.save(update_fields=["quota"])
+    kind_of(study).recount(study, list(study.tasks.exclude(taken=0).values_list("pk", flat=True)))
+
+
+def save_settings(form: SettingsForm, author: str) -> None:
+    """Save a valid form's fields and no others, so that it cannot undo a launch."""
+    study = form.instance
+    with slots.locked(study):
+        if not set(form.fields) <= set(OPEN_TO_CHANGE):
+            require_draft(study)
+        study.save(update_fields=list(form.fields))
+        if "quota" in form.changed_data:
+            study.tasks.update(quota=study.quota)
+        if changed := ", ".join(str(form[name].label).lower() for name in form.changed_data):
+            study.log(f"Changed settings: {changed}.", author)
+
+
+def delete_study(study: Study) -> None:
+    if study.status in (Status.OPEN, Status.PAUSED):
+        raise UserError(f"Close “{study}” before you delete it.")
+    discard(study)
+
+
+def set_known_answer(item: Item, known: bool | None) -> None:
+    require_draft(item.category.study)
+    item.known = known
+    item.save(update_fields=["known"])

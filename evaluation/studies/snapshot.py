@@ -1,0 +1,87 @@
+"""Copy categories and photos into a study."""
+
+from collections.abc import Callable, Iterable
+from itertools import chain, count
+from typing import Any
+
+from evaluation.models import Arm, Entry, Item, Study, StudyCategory
+from evaluation.studies.saving import save_all
+from pipeline.models import Category, Photo, Run
+
+# Built-in methods have the same colours in every study. Others take the spare ones first.
+FIXED_SLOTS = {"full": 0, "shape": 1, "random": 2, "deep": 3, "typical": 4, "search": 5}
+SLOTS = (6, 7, 8, 9, 5, 4, 3, 2, 1, 0)
+
+
+def freeze_category(study: Study, category: Category) -> StudyCategory:
+    return study.categories.create(
+        name=category.name, description=category.description, group=category.group
+    )
+
+
+def freeze_photos(category: StudyCategory, photos: Iterable[Photo]) -> dict[int, Item]:
+    """Make an item of each distinct image among a category's photos, and give them by image id."""
+    items: dict[int, Item] = {}
+    names: set[str] = set()
+    for photo in photos:
+        if photo.image_id not in items:
+            items[photo.image_id] = Item(
+                category=category,
+                image_id=photo.image_id,
+                name=unused_name(photo.source, names),
+                url=photo.url,
+                page=photo.page,
+                author=photo.author,
+                licence=photo.licence,
+            )
+    save_all(items.values())
+    return items
+
+
+def unused_name(name: str, used: set[str]) -> str:
+    """Two sources may each have a "1.jpg", and tables must still tell them apart."""
+    if name in used:
+        name = next(other for n in count(2) if (other := f"{name} ({n})") not in used)
+    used.add(name)
+    return name
+
+
+def freeze_arms(
+    study: Study, choices: dict[str, Any], photos_of: Callable[[Run, dict[str, Any]], list[Photo]]
+) -> None:
+    """Freeze what an `ArmsForm` chose. `photos_of` gives a run's photos, best first."""
+    slots = colour_slots(list(choices["arms"]))
+    arms = [
+        Arm.objects.create(
+            study=study,
+            label=label,
+            slot=slots[label],
+            provenance=list(map(provenance, runs, choices["categories"])),
+        )
+        for label, runs in choices["arms"].items()
+    ]
+    for category, *runs in zip(choices["categories"], *choices["arms"].values(), strict=True):
+        picks = [photos_of(run, choices) for run in runs]
+        items = freeze_photos(freeze_category(study, category), chain(*picks))
+        save_all(
+            Entry(arm=arm, item=items[image], rank=rank)
+            for arm, photos in zip(arms, picks, strict=True)
+            for rank, image in enumerate(dict.fromkeys(photo.image_id for photo in photos), 1)
+        )
+
+
+def colour_slots(labels: list[str]) -> dict[str, int]:
+    fixed = {label: FIXED_SLOTS[label] for label in labels if label in FIXED_SLOTS}
+    free = (slot for slot in chain(SLOTS, count(len(SLOTS))) if slot not in fixed.values())
+    return {label: fixed[label] if label in fixed else next(free) for label in labels}
+
+
+def provenance(run: Run, category: Category) -> dict[str, Any]:
+    return {
+        "run": run.pk,
+        "category": category.name,
+        "method": run.method,
+        "parameters": run.parameters,
+        "seed": run.seed,
+        "version": run.version,
+    }

@@ -1,0 +1,118 @@
+"""Rendering for rater pages, shared with the staff's preview of them."""
+
+from collections.abc import Callable
+from functools import wraps
+from typing import Any
+
+from django.http import Http404, HttpRequest, HttpResponse, QueryDict
+from django.template.loader import render_to_string
+from django.views.decorators.csrf import csrf_exempt
+
+from evaluation.crowd import quality
+from evaluation.kinds import kind_of
+from evaluation.kinds.base import NothingTicked
+from evaluation.models import Assignment, Rater, Study
+from pipeline.errors import UserError
+from pipeline.models import Image
+from pipeline.storage import photos
+from pipeline.views.access import public
+
+View = Callable[..., HttpResponse]
+
+NOTICES = {
+    "draft": ("This study has not started yet", "Please open your link again later."),
+    "paused": (
+        "This study is paused",
+        "Everything you have sent is saved. Please open your link again later to carry on.",
+    ),
+    "closed": ("This study has ended", "Thank you for your interest. It needs no more answers."),
+    "full": (
+        "This study is full",
+        "Thank you for coming. Every page is taken, though one may come free if you try later. "
+        "If you came from a recruiting platform, please return your submission there.",
+    ),
+    "crowded": ("Too many people are joining at once", "Please try again in a few minutes."),
+    "unknown": ("This link does not work", "Please check that you have copied all of it."),
+}
+
+
+def rater_view(view: View) -> View:
+    """A page for whoever has its unguessable address, so it needs no cookie or CSRF token."""
+
+    @wraps(view)
+    def polite(request: HttpRequest, **arguments: Any) -> HttpResponse:
+        try:
+            return view(request, **arguments)
+        except (Http404, Rater.DoesNotExist):  # a rater can be erased in mid-request
+            return notice("unknown", status=404)
+
+    return public(csrf_exempt(polite))
+
+
+def show(template: str, context: dict[str, Any], status: int = 200) -> HttpResponse:
+    # Without no-store, Back would offer a finished page's form in place of its receipt.
+    html = render_to_string(template, context)
+    return HttpResponse(html, status=status, headers={"Cache-Control": "no-store"})
+
+
+def step(name: str, status: int = 200, **context: Any) -> HttpResponse:
+    return show(
+        f"evaluation/{name}.html" if "/" in name else f"evaluation/rater/{name}.html",
+        context,
+        status,
+    )
+
+
+def notice(name: str, status: int = 200) -> HttpResponse:
+    heading, text = NOTICES[name]
+    return step("notice", status, heading=heading, text=text)
+
+
+def consent_page(study: Study, refused: bool = False, **more: Any) -> HttpResponse:
+    return step("consent", 400 if refused else 200, study=study, refused=refused, **more)
+
+
+def task_page(
+    assignment: Assignment, page: str, posted: QueryDict, error: UserError | None, **more: Any
+) -> HttpResponse:
+    """A task's page, at the address `page`; again with what was `posted` if that was refused."""
+    study = assignment.rater.study
+    kind = kind_of(study)
+    context = {
+        "study": study,
+        "assignment": assignment,
+        "category": assignment.task.category,
+        "page": page,
+        "count": len(assignment.order),
+        "words": quality.CHECK_WORDS,
+        "ticked": posted.getlist("photo"),
+        "unseen": posted.getlist("unseen"),
+        "reply": posted.get("reply", ""),
+        "error": error,
+        **more,
+    }
+    if isinstance(error, NothingTicked):
+        return step("kinds/grid/confirm", **context)
+    return show(kind.template, context | kind.context(assignment, posted), 400 if error else 200)
+
+
+def read_answer(assignment: Assignment, posted: QueryDict) -> list[Any]:
+    if assignment.asked and posted.get("reply") not in quality.CHECK_WORDS:
+        raise UserError("Please also answer the question below the photos.")
+    return kind_of(assignment.rater.study).read_answer(posted, len(assignment.order))
+
+
+def item_photo(order: list[int], position: int, size: str) -> HttpResponse:
+    if not 1 <= position <= len(order):
+        raise Http404
+    return photo_of(size, items=order[position - 1])
+
+
+def photo_of(size: str, **lookup: Any) -> HttpResponse:
+    """A re-encoded copy, with no header that tells one photo from another."""
+    try:
+        sha256 = Image.objects.values_list("sha256", flat=True).get(**lookup)
+        jpeg = photos.display_copy(sha256, size)
+    except (Image.DoesNotExist, FileNotFoundError, UserError):
+        raise Http404 from None
+    return HttpResponse(jpeg, "image/jpeg", headers={"Cache-Control": "private, max-age=86400"})

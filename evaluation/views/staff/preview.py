@@ -1,0 +1,104 @@
+"""A study as a rater sees it. Its forms are sent by GET, and nothing is recorded."""
+
+import random
+from typing import Any
+
+from django.http import Http404, HttpRequest, HttpResponse, QueryDict
+from django.shortcuts import get_object_or_404, redirect
+from django.urls import path, reverse
+
+from evaluation.crowd import practice as teaching
+from evaluation.crowd import quality
+from evaluation.kinds import kind_of
+from evaluation.models import Assignment, Item, Rater, Study, Task
+from evaluation.views.rater import rendering
+from pipeline.errors import UserError
+
+
+def begin(pk: int) -> tuple[Study, str, dict[str, Any]]:
+    """The study, its preview's address, and what marks a page as a preview."""
+    study = get_object_or_404(Study, pk=pk, imported=False)
+    return study, reverse("evaluation:preview", args=[pk]), {"preview": study.get_absolute_url()}
+
+
+def consent(request: HttpRequest, pk: int) -> HttpResponse:
+    study, home, marks = begin(pk)
+    return rendering.consent_page(study, onward=f"{home}instructions/", **marks)
+
+
+def instructions(request: HttpRequest, pk: int) -> HttpResponse:
+    study, home, marks = begin(pk)
+    onward = home + ("practice/" if study.practice else "1/")
+    lesson = teaching.lesson(study, home, practice=False)
+    return rendering.step("instructions", study=study, lesson=lesson, onward=onward, **marks)
+
+
+def practice(request: HttpRequest, pk: int) -> HttpResponse:
+    study, home, marks = begin(pk)
+    lesson = teaching.lesson(study, home, practice=True)
+    passed = teaching.is_right(lesson, request.GET.getlist("photo"))
+    if "attempt" not in request.GET or (request.GET["attempt"] == "1" and not passed):
+        attempt = 2 if "attempt" in request.GET else 1
+        return rendering.step(
+            "kinds/grid/practice", study=study, lesson=lesson, attempt=attempt, **marks
+        )
+    return rendering.step("practised", lesson=lesson, passed=passed, onward=f"{home}1/", **marks)
+
+
+def page(request: HttpRequest, pk: int, number: int) -> HttpResponse:
+    study, home, marks = begin(pk)
+    assignment = pretend(study, number)
+    if "sent" not in request.GET:
+        return rendering.task_page(assignment, request.path, QueryDict(), None, **marks)
+    try:
+        rendering.read_answer(assignment, request.GET)
+    except UserError as error:
+        return rendering.task_page(assignment, request.path, request.GET, error, **marks)
+    if number != assignment.total:
+        return redirect(f"{home}{number + 1}/")
+    return rendering.step("receipt", study=study, rater=assignment.rater, answered=number, **marks)
+
+
+def pretend(study: Study, number: int) -> Assignment:
+    """An unsaved assignment, in an order that the requests for its photos can repeat."""
+    kind = kind_of(study)
+    pages: Any = study.categories.all() if kind.on_demand else study.tasks.order_by("pk")
+    total = min(pages.count(), study.pages_per_rater or pages.count())
+    if not 1 <= number <= total:
+        raise Http404
+    task = pages[number - 1]
+    if kind.on_demand:
+        items = Item.objects.filter(category=task, withdrawn=False).values_list("pk", flat=True)
+        task = Task(study=study, category=task, items=list(items[: kind.page_size]))
+    return Assignment(
+        study=study,
+        rater=Rater(study=study, pseudonym="rater-preview"),
+        task=task,
+        number=number,
+        total=total,
+        order=random.Random(number).sample(task.items, len(task.items)),
+        asked=quality.check_word(study, number),
+    )
+
+
+def photo(request: HttpRequest, pk: int, number: int, position: int, size: str) -> HttpResponse:
+    response = rendering.item_photo(pretend(begin(pk)[0], number).order, position, size)
+    response["Cache-Control"] = "no-store"  # withdrawing a photo moves the others
+    return response
+
+
+def example(request: HttpRequest, pk: int, example: int) -> HttpResponse:
+    return rendering.photo_of("small", examples=example, examples__study=pk)
+
+
+urlpatterns = [
+    path("studies/<int:pk>/preview/", consent, name="preview"),
+    path("studies/<int:pk>/preview/instructions/", instructions),
+    path("studies/<int:pk>/preview/practice/", practice),
+    path("studies/<int:pk>/preview/example/<int:example>.jpg", example),
+    path("studies/<int:pk>/preview/<int:number>/", page),
+    path("studies/<int:pk>/preview/<int:number>/<int:position>.jpg", photo, {"size": "small"}),
+    path(
+        "studies/<int:pk>/preview/<int:number>/<int:position>-large.jpg", photo, {"size": "large"}
+    ),
+]

@@ -1,0 +1,103 @@
+"""Staff pages about a study's raters. Only admins see their ids and personal links."""
+
+from django.contrib import messages
+from django.core.paginator import Paginator
+from django.db.models import Q
+from django.http import HttpRequest, HttpResponse, StreamingHttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.template.defaultfilters import pluralize
+from django.urls import path
+
+from evaluation.crowd import quality, recruiting
+from evaluation.models import Study
+from evaluation.studies import progress
+from evaluation.views.staff.actions import action, author
+from pipeline.tables.write import csv_text, download
+from pipeline.views.access import admin_only
+
+
+def raters(request: HttpRequest, pk: int) -> HttpResponse:
+    study = get_object_or_404(Study, pk=pk)
+    found = study.raters.exclude(consented=None, recruited="invitation").order_by("pk")
+    if wanted := request.GET.get("q", "").strip().replace("\0", ""):
+        by_id = Q(participant__icontains=wanted) if request.user.is_superuser else Q()
+        found = study.raters.filter(Q(pseudonym__icontains=wanted) | by_id).order_by("pk")
+    if "flagged" in request.GET:
+        found = found.filter(pk__in=list(progress.flags(study)))
+    page = Paginator(found, 100).get_page(request.GET.get("page"))
+    conduct = quality.conduct(study)
+    context = {
+        "study": study,
+        "page": page,
+        "rows": [(one, conduct[one.pk], conduct[one.pk].flags(one)) for one in page],
+        "dropouts": set(progress.dropped(study).values_list("rater", flat=True)),
+    }
+    return render(request, "evaluation/staff/raters.html", context)
+
+
+def rater(request: HttpRequest, pk: int, rater: int) -> HttpResponse:
+    study = get_object_or_404(Study, pk=pk)
+    one = get_object_or_404(study.raters, pk=rater)
+    conduct = quality.conduct(study, one)[one.pk]
+    pages = one.assignments.select_related("task__category").order_by("number")
+    context = {
+        "study": study,
+        "rater": one,
+        "conduct": conduct,
+        "flags": conduct.flags(one),
+        "page": Paginator(pages, 100).get_page(request.GET.get("page")),
+    }
+    return render(request, "evaluation/staff/rater.html", context)
+
+
+@action
+def review(request: HttpRequest, study: Study, rater: int) -> None:
+    one = get_object_or_404(study.raters, pk=rater)
+    reason = request.POST.get("reason", "").replace("\0", "")
+    quality.review(one, "restore" not in request.POST, reason, author(request))
+
+
+@action
+def erase(request: HttpRequest, study: Study, rater: int) -> HttpResponse:
+    recruiting.erase(get_object_or_404(study.raters, pk=rater), author(request))
+    messages.success(request, "That rater's id and answers are erased.")
+    return redirect("evaluation:raters", study.pk)
+
+
+@admin_only
+def invitations(request: HttpRequest, pk: int) -> HttpResponse:
+    study = get_object_or_404(Study, pk=pk)
+    page = Paginator(recruiting.invited(study), 100).get_page(request.GET.get("page"))
+    return render(request, "evaluation/staff/invitations.html", {"study": study, "page": page})
+
+
+@action
+def invite(request: HttpRequest, study: Study) -> None:
+    count = recruiting.invite(study, request.POST.get("names", "").replace("\0", ""))
+    messages.success(request, f"Made {count:,} invitation{pluralize(count)}.")
+
+
+@admin_only
+def invitation_list(request: HttpRequest, pk: int) -> StreamingHttpResponse:
+    study = get_object_or_404(Study, pk=pk)
+    rows = ([one.participant, one.link] for one in recruiting.invited(study))
+    return download(f"{study} invitations.csv", csv_text(["participant", "link"], rows), "text/csv")
+
+
+@admin_only
+def payment_list(request: HttpRequest, pk: int) -> StreamingHttpResponse:
+    study = get_object_or_404(Study, pk=pk)
+    text = csv_text(recruiting.PAYMENT_COLUMNS, recruiting.payments(study))
+    return download(f"{study} payments.csv", text, "text/csv")
+
+
+urlpatterns = [
+    path("studies/<int:pk>/raters/", raters, name="raters"),
+    path("studies/<int:pk>/raters/<int:rater>/", rater, name="rater-record"),
+    path("studies/<int:pk>/raters/<int:rater>/review/", review, name="review-rater"),
+    path("studies/<int:pk>/raters/<int:rater>/erase/", erase, name="erase-rater"),
+    path("studies/<int:pk>/invitations/", invitations, name="invitations"),
+    path("studies/<int:pk>/invitations/add/", invite, name="invite"),
+    path("studies/<int:pk>/invitations.csv", invitation_list, name="invitation-list"),
+    path("studies/<int:pk>/payments.csv", payment_list, name="payments"),
+]

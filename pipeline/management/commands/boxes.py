@@ -1,0 +1,24 @@
+from argparse import ArgumentParser
+from pathlib import Path
+from typing import Any
+
+from pipeline.imports.boxes import import_boxes
+from pipeline.management import base
+from pipeline.models import Box
+
+
+class Command(base.Command):
+    help = "Import boxes that people drew: a table of file,x0,y0,x1,y1, or COCO JSON."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("file", metavar="FILE", type=Path)
+        parser.add_argument(
+            "--subject",
+            choices=Box.Subject.values,
+            default=Box.Subject.OBJECT.value,
+            help="what they are drawn round, where the file does not say (default: object)",
+        )
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        with options["file"].open("rb") as file:
+            self.say(import_boxes(file, options["file"].name, options["subject"]))

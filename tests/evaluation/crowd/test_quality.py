@@ -1,0 +1,112 @@
+import pytest
+
+from evaluation.crowd import quality, recruiting
+from evaluation.models import Assignment, Flag, Item, Rater
+from evaluation.studies import lifecycle, progress
+from evaluation.studies.create import create_from_options
+from pipeline.errors import UserError
+from tests.evaluation.support import Visitor, answer_all, claim, launch, link_of, start
+
+RIGHT_PRACTICE = [2, 6]
+
+
+def test_speeders_and_all_or_nothing_are_flagged_but_still_count(categories):
+    study = launch()
+    answer_all(study)
+    quick = answer_all(study, seconds=-60)
+    everything, nothing = answer_all(study, [1] * 6), answer_all(study, [0] * 5 + [None])
+    assert progress.flags(study) == {
+        quick.pk: [Flag.SPEEDER],
+        everything.pk: [Flag.UNIFORM],
+        nothing.pk: [Flag.UNIFORM],
+    }
+    assert study.answers().count() == 12
+
+
+def test_rule_excludes_only_those_with_its_flag(categories):
+    study = launch(rules=["all-or-nothing"], quota=2)
+    quick, careless = answer_all(study, seconds=-60), answer_all(study, [1] * 6)
+    assert (quick.excluded, careless.excluded) == (False, True)
+    assert careless.reason == "By rule: ticks all or nothing"
+    assert answer_all(study).assignments.count() == 3
+
+
+def test_rule_catches_a_rater_who_has_only_one_page(categories):
+    assert answer_all(launch(rules=["all-or-nothing"], pages_per_rater=1), [1] * 6).excluded
+
+
+def test_rules_leave_a_restored_rater_alone(categories):
+    rater = answer_all(launch(rules=["all-or-nothing"]), [1] * 6)
+    quality.review(rater, False, "Every photo was good", "ada")
+    quality.apply_rules(rater)
+    assert not Rater.objects.get().excluded
+
+
+def test_exclusion_frees_slots_and_deletes_nothing(categories):
+    study = launch(quota=1)
+    rater = answer_all(study)
+    with pytest.raises(UserError, match="Give a reason"):
+        quality.review(rater, True, " ", "ada")
+    quality.review(rater, True, "A bot", "ada")
+    assert (study.answers().count(), study.answers(everyone=True).count()) == (0, 3)
+    assert claim(study)
+    quality.review(rater, False, "A person after all", "ada")
+    assert study.answers().count() == 3
+    assert study.events.last().text == f"Restored {rater}. A person after all"
+
+
+def test_erasure_leaves_no_trace_of_the_rater(categories):
+    study = launch(quota=1)
+    rater = answer_all(study)
+    quality.review(rater, False, "Wrote to us from home", "ada")
+    recruiting.erase(rater, "ada")
+    assert not Rater.objects.exists()
+    assert not Assignment.objects.exists()
+    assert not study.events.filter(text__contains="Wrote to us")
+    assert claim(study)
+
+
+@pytest.mark.parametrize(("failures", "flags"), [(1, []), (2, [Flag.INATTENTIVE])])
+def test_two_failed_instruction_checks_raise_a_flag(categories, failures, flags):
+    study = launch(instruction_checks=True, least_seconds=0)
+    visitor = start(study)
+    assert "also answer the question" in visitor.submit(photo=1).html
+    for number in (1, 2):
+        asked = Assignment.objects.get(number=number).asked
+        assert f"choose “{asked}”" in visitor.html
+        wrong = next(word for word in quality.CHECK_WORDS if word != asked)
+        visitor.submit(photo=1, reply=wrong if number <= failures else asked)
+    assert progress.flags(study).get(Rater.objects.get().pk, []) == flags
+
+
+def test_known_answers_flag_a_rater_and_never_touch_their_pay(categories):
+    study = create_from_options("Pilot")
+    known = list(Item.objects.filter(name__endswith="001.jpg"))
+    for item in known:
+        lifecycle.set_known_answer(item, True)
+    lifecycle.open_study(study)
+    good = {item.pk for item in known}
+    answer_all(study, lambda item: int(item in good))
+    wrong = answer_all(study, lambda item: int(item not in good))
+    assert progress.flags(study) == {wrong.pk: [Flag.INACCURATE]}
+    assert study.completion_code in Visitor(wrong.get_absolute_url()).html
+    assert len(list(recruiting.payments(study))) == 2
+
+
+def test_practice_comes_first_and_allows_a_second_attempt(categories):
+    study = launch(practice=True)
+    visitor = start(study)
+    assert not Assignment.objects.exists()
+    assert "Not quite" in visitor.submit(photo=1).html
+    assert "Not quite" in visitor.submit(photo=1, attempt=1).html  # a double click
+    assert visitor.submit(photo=RIGHT_PRACTICE).heading == "Exactly right"
+    assert "Page 1 of 3" in visitor.submit().html
+
+
+@pytest.mark.parametrize(("rules", "then"), [([], "Page 1"), (["failed-practice"], "return your")])
+def test_failing_the_practice_twice_stops_a_rater_only_by_rule(categories, rules, then):
+    study = launch(practice=True, rules=rules)
+    visitor = Visitor(link_of(study) + "?PROLIFIC_PID=1").start().submit().submit()
+    assert then in (visitor if rules else visitor.submit()).html
+    assert study.completion_code not in visitor.html
+    assert list(progress.flags(study).values()) == [[Flag.UNPRACTISED]]

@@ -1,0 +1,123 @@
+import subprocess
+import sys
+
+import pytest
+from django.urls import reverse
+
+from evaluation.models import Arm
+from evaluation.results import Results
+from evaluation.results.findings import Comparison, comparisons, headline, verdict
+from evaluation.stats.intervals import Estimate
+from evaluation.studies.estimate import describe_plan
+
+
+def show(client, study, query=""):
+    response = client.get(reverse("evaluation:results", args=[study.pk]) + query)
+    assert response.status_code == 200
+    return response
+
+
+def one_category(imported, raters, mine, other):
+    return imported(
+        (f"r{rater}", "c", f"{method}{image}", method, vote)
+        for rater in range(raters)
+        for method, votes in (("mine", mine), ("other", other))
+        for image, vote in enumerate(votes)
+    )
+
+
+def test_page_opens_with_the_leader_its_margin_and_an_interval(researcher_client, clear_lead):
+    text = show(researcher_client, clear_lead).text
+    assert (
+        "“mine” leads: its click rate is above that of “other” by 66.7 percentage points (95%"
+        in text
+    )
+
+
+def test_photos_come_most_clicked_first_with_their_method(researcher_client, clear_lead):
+    photos = show(researcher_client, clear_lead).context["categories"][0]["photos"]
+    assert [photo.clicks for photo in photos] == [4] * 6 + [0] * 6
+    assert all(photo.item.name.startswith(photo.arms[0].label) for photo in photos)
+
+
+@pytest.mark.parametrize(
+    ("raters", "mine", "other", "words"),
+    [
+        (1, [1] * 9, [0] * 9, "at least two raters"),
+        (9, [1], [0], "two photos for each method"),
+        (9, [1] * 9, [1] * 9, "by 0.0 percentage points (95% interval −"),
+        (9, [1, 1, 0], [1, 0, 0], "by 33.3 percentage points (95% interval −"),
+    ],
+    ids=["one rater", "one photo each", "unanimous", "close"],
+)
+def test_thin_data_names_no_winner(researcher_client, imported, raters, mine, other, words):
+    text = show(researcher_client, one_category(imported, raters, mine, other)).text
+    assert "cannot tell yet" in text
+    assert words in text
+
+
+def test_undefined_agreement_is_explained(researcher_client, imported):
+    text = show(researcher_client, one_category(imported, 3, [1], [1])).text
+    assert "α is undefined. Every vote is the same" in text
+
+
+def test_results_come_with_and_without_exclusions(researcher_client, clear_lead):
+    clear_lead.raters.update(excluded=True)
+    assert "no votes to count" in show(researcher_client, clear_lead).text
+    text = show(researcher_client, clear_lead, "?everyone=1").text
+    assert "“mine” leads" in text
+    assert "votes.csv?everyone=1" in text
+
+
+def test_a_leader_must_be_clear_of_every_rival():
+    a, b, c = (Arm(pk=at, label=label) for at, label in enumerate("abc", 1))
+    compared = [
+        Comparison(a, b, Estimate(-0.1, -0.15, -0.05, 0.001), 0.003),
+        Comparison(a, c, Estimate(0.2, -0.1, 0.5, 0.2), 0.2),
+        Comparison(b, c, Estimate(0.3, 0.01, 0.59, 0.04), 0.08),
+    ]
+    sentence = verdict(compared, "click rate")
+    assert "cannot tell yet whether “b” or “c”" in sentence
+    assert "chance among 3 comparisons" in sentence
+
+
+def test_only_overall_comparisons_are_corrected(imported):
+    rows = [(r, "c", f"{m}{i}", m, int(i < m)) for r in "ab" for m in (1, 3, 7) for i in range(8)]
+    results = Results(imported(rows))
+    overall, within = (comparisons(results.rates, results.arms, at)[1] for at in (None, 0))
+    assert overall.p == pytest.approx(3 * within.p)
+    assert headline(results).startswith("The data cannot tell yet whether “7” or “3”")
+
+
+def test_downloads_stream_and_need_a_login(client, researcher_client, clear_lead):
+    url = reverse("evaluation:export", args=[clear_lead.pk, "votes", "csv"])
+    assert b"".join(researcher_client.get(url).streaming_content).count(b"\n") == 241
+    assert client.get(url).status_code == 302
+    assert researcher_client.get(url.replace("csv", "svg")).status_code == 404
+
+
+def test_loading_the_site_imports_no_heavy_library():
+    code = (
+        "import sys, django; django.setup(); import evaluation.views.results; print(*sys.modules)"
+    )
+    loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
+    assert "evaluation.kinds.rating.charts" in loaded
+    assert not {"matplotlib", "scipy", "xlsxwriter"} & set(loaded)
+
+
+def test_plan_gives_pages_minutes_and_the_detectable_difference():
+    picks = [[20, 10]] * 17
+    plan = describe_plan(picks, raters=20, pages=340, minutes=170)
+    assert all(fact in plan for fact in ("340 pages", "170 min", "12 percentage points"))
+    assert "too small" in describe_plan(picks, raters=1, pages=17, minutes=9)
+
+
+def test_a_clear_lead_in_two_categories_is_not_claimed_for_others(imported):
+    good = {("a", "mine"): 20, ("a", "other"): 0, ("b", "mine"): 15, ("b", "other"): 5}
+    study = imported(
+        (rater, category, f"{method}{image}", method, int(image < count))
+        for rater in "rs"
+        for (category, method), count in good.items()
+        for image in range(20)
+    )
+    assert headline(Results(study)).startswith("“mine” leads in each of these 2 categories, but")

@@ -1,0 +1,117 @@
+import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
+from django.urls import reverse
+
+from evaluation.crowd import quality
+from evaluation.exports.catalog import describe
+from evaluation.kinds.grid import vote_tables
+from evaluation.kinds.rating import vote_pages
+from evaluation.kinds.rating.vote_files import MOST_METHODS
+from evaluation.models import Flag, Study
+from evaluation.results import Results, drawing
+from evaluation.studies import lifecycle, progress
+from pipeline.errors import UserError
+
+
+def votes(study):
+    return [row[:6] for row in vote_tables.vote_rows(Results(study))]
+
+
+@pytest.mark.parametrize(
+    "header", ["worker,task,label", "worker,item,label", "Rater,Image,Clicked"]
+)
+def test_votes_need_no_category_or_method(imported, header):
+    study = imported([("ann", "007", "yes"), ("bo", "007", "FALSE")], header, name="birds")
+    assert votes(study) == [
+        ("ann", "birds", "007", None, 1, None),
+        ("bo", "birds", "007", None, 0, None),
+    ]
+
+
+def test_a_photo_listed_under_two_methods_is_one_vote(imported):
+    results = Results(imported([("r", "c", "a", "x", 1), ("r", "c", "a", "y", 1)]))
+    assert (results.clicks.shown.tolist(), results.picked.tolist()) == ([1], [[True, True]])
+
+
+def test_one_name_in_two_categories_is_two_photos(imported):
+    assert len(Results(imported([("r", "c", "a", "x", 1), ("r", "d", "a", "", 0)])).items) == 2
+
+
+@pytest.mark.parametrize(
+    ("given", "kept"),
+    [([3, 1], [3, 1]), ([1, 0], [2, 1]), ([1, 1], [None] * 2), ([1, 10**9], [None] * 2)],
+    ids=["with a gap", "from zero", "repeated", "not places"],
+)
+def test_positions_are_kept_only_if_they_are_places_on_a_page(imported, given, kept):
+    rows = [("r", "a", 1, given[0]), ("r", "b", 0, given[1])]
+    study = imported(rows, "rater,image,clicked,position")
+    assert [row[5] for row in sorted(votes(study))] == kept
+
+
+@pytest.mark.parametrize(
+    ("row", "cause"),
+    [
+        (("r", "c", "b", "x", "maybe"), "Line 3 .* clicked is “maybe”"),
+        (("", "c", "b", "x", 1), "Line 3 .* rater is empty"),
+        (("r", "c", "a", "y", 0), "Line 3 .* other way on a on line 2"),
+        (("r", "(all)", "b", "x", 1), "Line 3 .* every category"),
+        (("r", "c", "b", "x" * 201, 1), "Line 3 .* method needs a name of up to 200"),
+    ],
+)
+def test_a_bad_row_is_named_and_nothing_is_imported(imported, row, cause):
+    with pytest.raises(UserError, match=cause):
+        imported([("r", "c", "a", "x", 1), row])
+    assert not Study.objects.exists()
+
+
+def test_an_interrupted_import_leaves_no_study(imported, monkeypatch):
+    def interrupt(*arguments):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(vote_pages, "lay_out", interrupt)
+    with pytest.raises(KeyboardInterrupt):
+        imported([("r", "c", "a", "x", 1)])
+    assert not Study.every.exists()
+
+
+def test_each_of_the_most_methods_gets_a_look_of_its_own(imported):
+    arms = imported(("r", "c", n, f"m{n}", 1) for n in range(MOST_METHODS)).arms.all()
+    assert len({(drawing.colour(arm), drawing.hatch(arm)) for arm in arms}) == MOST_METHODS
+
+
+def test_an_imported_rater_can_be_flagged_and_excluded_and_the_description_says_so(imported):
+    study = imported(
+        (rater, "c", n, "x", int(rater == "lazy" or n)) for rater in ("ann", "lazy") for n in (0, 1)
+    )
+    lazy = study.raters.get(pseudonym="lazy")
+    assert progress.flags(study) == {lazy.pk: [Flag.UNIFORM]}
+    quality.review(lazy, True, "Ticked everything", "me")
+    assert "1 excluded rater (0 by rule, 1 by an admin) are left out" in describe(Results(study))
+
+
+def test_an_imported_study_has_no_quota_to_raise(clear_lead):
+    with pytest.raises(UserError, match="people cannot join"):
+        lifecycle.raise_quota(clear_lead, 50)
+
+
+def test_a_name_in_use_is_refused(imported, clear_lead):
+    with pytest.raises(UserError, match="already"):
+        imported([("r", "c", "a", "x", 1)])
+
+
+def test_browser_import_leads_to_the_results(admin_client):
+    file = SimpleUploadedFile("v.csv", "Worker;Task;Label\nZoë;1;1\n".encode("utf-16"))
+    url = reverse("evaluation:import-votes")
+    response = admin_client.post(url, {"name": "mine", "file": file}, follow=True)
+    assert "name no method" in response.text
+    assert Study.objects.get().raters.get().pseudonym == "Zoë"
+
+
+def test_a_category_or_method_in_another_letter_case_is_the_same_one(imported):
+    study = imported([("r", "horse", "a", "Mine", 1), ("s", "Horse", "a", "mine", 0)])
+    assert [row[1:4] for row in votes(study)] == [("horse", "a", "Mine")] * 2
+
+
+def test_other_forms_of_accents_and_spaces_name_the_same_thing(imported):
+    study = imported([("Zoë", "c", "a b", "é", 1), ("Zoe\u0308", "c\0", "a\xa0b", "e\u0301", 1)])
+    assert votes(study) == [("Zoë", "c", "a b", "é", 1, None)]
