@@ -17,6 +17,8 @@ from tempfile import TemporaryDirectory
 import django
 import numpy as np
 
+from pipeline.storage.photos import save_original
+
 ROOT = Path(__file__).resolve().parents[1]
 FILE_BYTES, MEASUREMENT_BYTES, RUNS = 20_000, 100, 3
 
@@ -25,13 +27,12 @@ def fill(count: int) -> None:
     from pipeline.methods.base import Group, Selection, store_selection
     from pipeline.models import Category, Image, Measurement, Photo, Run
     from pipeline.storage import local
-    from pipeline.storage import photos as store
 
     category, images, filler = Category.objects.create(name="large"), [], os.urandom(FILE_BYTES)
     with local.flushing_together():
         for number in range(count):
             sha256 = hashlib.sha256(data := filler + b"%d" % number).hexdigest()
-            store.save_original(sha256, data)
+            save_original(sha256, data)
             images.append(Image(sha256=sha256, width=500, height=375, size=len(data)))
     Image.objects.bulk_create(images)
     photos = Photo.objects.bulk_create(

@@ -11,8 +11,8 @@ from PIL.Image import Image as Picture
 from pipeline.errors import UserError
 from pipeline.jobs.stages import Share, Stage
 from pipeline.models import Image, Measurement
-from pipeline.storage import photos
 from pipeline.storage.bulk import batched, insert
+from pipeline.storage.photos import read_original
 from pipeline.vision.decode import decode
 
 IDS_A_QUERY = 5000
@@ -82,7 +82,7 @@ def measure_images(measure: Measure, image_ids: list[int]) -> Iterator[tuple[int
 def decoded(image_ids: list[int], at_least: int | None) -> Iterator[tuple[int, Picture]]:
     images = Image.objects.filter(pk__in=image_ids, fault="")
     for pk, sha256 in list(images.values_list("pk", "sha256")):
-        data = photos.read_original(sha256)
+        data = read_original(sha256)
         try:
             yield pk, decode(data, at_least)
         except UserError as error:

@@ -12,7 +12,7 @@ from pipeline.jobs import queue
 from pipeline.methods import METHODS
 from pipeline.methods.base import Method
 from pipeline.models import Category, Job, Photo, Run
-from pipeline.sources.entries import plain_name
+from pipeline.names import plain_name
 
 LARGEST_SEED = 2**32 - 1
 

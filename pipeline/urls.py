@@ -1,4 +1,5 @@
 from pipeline.views import (
+    boxes,
     categories,
     composition,
     exports,
@@ -12,6 +13,7 @@ from pipeline.views import (
 
 app_name = "pipeline"
 urlpatterns = [
+    *boxes.urlpatterns,
     *categories.urlpatterns,
     *composition.urlpatterns,
     *exports.urlpatterns,

@@ -17,7 +17,7 @@ from pipeline.jobs import stages
 from pipeline.methods.base import Group, Selection, store_selection
 from pipeline.models import Category, Chunk, Image, Job, Photo, Run
 from pipeline.sources.sample import draw_pool
-from pipeline.storage import photos as store
+from pipeline.storage.photos import save_original
 
 ICONIC = [sys.executable, str(Path(__file__).parents[1] / "manage.py")]
 
@@ -32,7 +32,7 @@ def make_category(name, count=30, scene=None):
     category = Category.objects.create(name=name)
     for position, (source, data) in enumerate(drawn(scene or name, count)):
         sha256 = hashlib.sha256(data).hexdigest()
-        store.save_original(sha256, data)
+        save_original(sha256, data)
         width, height = Pillow.open(BytesIO(data)).size
         image, _ = Image.objects.get_or_create(
             sha256=sha256, width=width, height=height, size=len(data), format="JPEG"

@@ -9,7 +9,7 @@ from itertools import count
 from PIL import Image
 
 from evaluation.datasets.samples import Shot
-from pipeline.storage import photos
+from pipeline.storage.photos import read_original
 from pipeline.vision.decode import decode
 
 LOSSY = ("JPEG", "HEIF", "WEBP", "AVIF")
@@ -49,7 +49,7 @@ def upright_file(shot: Shot) -> Iterator[bytes]:
 
     It is a generator so that a zip reads each photo only when its turn comes.
     """
-    data = photos.read_original(shot.sha256)
+    data = read_original(shot.sha256)
     if shot.format == "JPEG" and is_plain(data):
         yield data
     else:

@@ -10,11 +10,11 @@ from django.template.loader import render_to_string
 
 from evaluation.datasets.files import file_name, folder_names, upright_file
 from evaluation.datasets.samples import Sample
-from evaluation.kinds.boxes.outlines import EDGES
 from evaluation.results import File, Output, Results
 from evaluation.results.description import circumstances
 from pipeline.errors import UserError
 from pipeline.models import Box
+from pipeline.tables.boxes import EDGES
 from pipeline.tables.write import csv_text
 
 WORDS = re.compile(r"[^\d.+-]")

@@ -6,11 +6,11 @@ from typing import Any, NamedTuple
 from django.db.models import QuerySet
 
 from evaluation.kinds.boxes import tables
-from evaluation.kinds.boxes.outlines import EDGES
 from evaluation.kinds.cleanup import verdicts
 from evaluation.models import Item, Outline, Study
 from evaluation.results import Results
 from pipeline.models import Box
+from pipeline.tables.boxes import EDGES
 
 Placed = tuple[list[float] | None, str | None]  # a box and its origin
 

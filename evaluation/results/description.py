@@ -2,15 +2,13 @@
 
 from collections.abc import Iterator
 from statistics import median
-from typing import Any
 
 from django.db.models import Count, Max, Min
-from django.template.defaultfilters import pluralize
-from django.utils.text import get_text_list
 
 from evaluation.models import Arm, Flag, Recruiting, Study
 from evaluation.results.loading import Results
 from pipeline.methods import METHODS
+from pipeline.wording import counted, listed
 
 RECRUITED = {
     Recruiting.OPEN.value: "through an open link",
@@ -18,21 +16,11 @@ RECRUITED = {
     Recruiting.PROLIFIC.value: "on Prolific",
     Recruiting.CONNECT.value: "on CloudResearch Connect",
 }
-MOST_NAMED = 20
 
 
 def circumstances(results: Results) -> str:
     """What was shown to whom, and who was left out. The study's kind adds the analysis."""
     return " ".join([*material(results), *raters(results), *exclusions(results)])
-
-
-def counted(count: int, noun: str, endings: str = "s") -> str:
-    return f"{count:,} {noun}{pluralize(count, endings)}"
-
-
-def listed(names: list[Any]) -> str:
-    rest = [f"{len(names) - MOST_NAMED:,} more"] * (len(names) > MOST_NAMED)
-    return str(get_text_list([*map(str, names[:MOST_NAMED]), *rest], "and"))
 
 
 def material(results: Results) -> Iterator[str]:

@@ -7,7 +7,7 @@ from evaluation.models import Arm
 from evaluation.results.loading import Results
 from evaluation.stats.intervals import LEVEL, Estimate, holm
 from evaluation.stats.rates import Rates, Score
-from pipeline.models.photos import ALL_CATEGORIES
+from pipeline.names import ALL_CATEGORIES
 
 FEW_CATEGORIES = 4
 

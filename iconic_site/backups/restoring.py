@@ -20,7 +20,8 @@ from iconic_site.backups.writing import DATABASE, SECRET, contents, hashes, hold
 from pipeline.errors import UserError
 from pipeline.jobs.supervisor import occupying
 from pipeline.models import Image
-from pipeline.storage import local, photos, upgrade
+from pipeline.storage import local, upgrade
+from pipeline.storage.photos import has_original, original_name, read_original, save_original
 
 log = logging.getLogger(__name__)
 
@@ -76,24 +77,24 @@ def unpack(path: Path, database: Path) -> tuple[str, int]:
         for suffix in ("", "-wal") if Path(f"{path}-wal").exists() else ("",):
             copyfile(f"{path}{suffix}", f"{database}{suffix}")
         held, originals = prepare(database)
-        return held, sum(not photos.has_original(sha256) for sha256 in originals)
+        return held, sum(not has_original(sha256) for sha256 in originals)
     with ZipFile(path) as archive:
         archive.extractall(database.parent, [DATABASE, SECRET])
         held, originals = prepare(database)
         names, lacking = set(archive.namelist()), 0
         for sha256 in tqdm(originals, unit=" photos", leave=False, disable=None):
-            if (name := photos.original_name(sha256)) in names:
+            if (name := original_name(sha256)) in names:
                 put_back(sha256, archive.read(name))
             else:
-                lacking += not photos.has_original(sha256)
+                lacking += not has_original(sha256)
     return held, lacking
 
 
 def put_back(sha256: str, data: bytes) -> None:
     with suppress(FileNotFoundError):
-        if photos.read_original(sha256) == data:
+        if read_original(sha256) == data:
             return
-    photos.save_original(sha256, data)
+    save_original(sha256, data)
 
 
 def prepare(database: Path) -> tuple[str, list[str]]:

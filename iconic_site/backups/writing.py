@@ -15,7 +15,7 @@ from evaluation.models import Assignment, Study
 from iconic_site.backups import databases
 from pipeline.errors import UserError
 from pipeline.models import Category, Image, Photo
-from pipeline.storage import photos
+from pipeline.storage.photos import original_name, read_original
 
 log = logging.getLogger(__name__)
 
@@ -65,7 +65,7 @@ def add_originals(archive: ZipFile, originals: list[str]) -> list[str]:
     lost = []
     for sha256 in tqdm(originals, unit=" photos", leave=False, disable=None):
         try:
-            archive.writestr(photos.original_name(sha256), photos.read_original(sha256))
+            archive.writestr(original_name(sha256), read_original(sha256))
         except FileNotFoundError:
             if not Image.objects.filter(sha256=sha256).exists():
                 raise UserError("Photos were deleted during the backup; make it again.") from None

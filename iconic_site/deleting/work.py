@@ -13,8 +13,8 @@ from iconic_site.models import Deletion
 from pipeline.jobs import stages
 from pipeline.jobs.stages import Share, Stage
 from pipeline.models import Arrival, Category, Cluster, Image, Job, Layout, Photo, Run
-from pipeline.storage import photos as store
 from pipeline.storage.bulk import batched
+from pipeline.storage.photos import delete_files
 
 # Each is a transaction of some tens of milliseconds.
 LAYOUTS_AT_ONCE, PHOTOS_AT_ONCE, IMAGES_AT_ONCE = 4000, 900, 200
@@ -123,7 +123,7 @@ def free_files(share: Share) -> None:
             share.report(done * IMAGES_AT_ONCE, len(share.items))
         kept = Image.objects.filter(sha256__in=batch).values_list("sha256", flat=True)
         for sha256 in set(batch) - set(kept):
-            store.delete(sha256)
+            delete_files(sha256)
 
 
 STAGES = (Stage("Deleting records", delete_records), Stage("Freeing files", free_files, plan_files))

@@ -12,7 +12,8 @@ from django.views.decorators.cache import never_cache
 
 from pipeline.jobs import queue
 from pipeline.models import Job
-from pipeline.storage import disk, photos
+from pipeline.storage import disk
+from pipeline.storage.photos import storage_answers
 from pipeline.views.access import public
 
 log = logging.getLogger(__name__)
@@ -20,7 +21,7 @@ log = logging.getLogger(__name__)
 CHECKS: dict[str, Callable[[], object]] = {
     "database": lambda: Job.objects.exists() in (True, False),
     "queue": queue.queue_answers,
-    "storage": photos.answers,
+    "storage": storage_answers,
     "disk": disk.has_room_for_jobs,
 }
 

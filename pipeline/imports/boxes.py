@@ -5,12 +5,11 @@ from collections import defaultdict
 from math import isclose
 from typing import IO, Any, NamedTuple
 
-from evaluation.kinds.boxes.outlines import EDGES
-from evaluation.results.description import counted
 from pipeline.errors import UserError
 from pipeline.models import Box, Photo
 from pipeline.storage.bulk import batched
-from pipeline.tables.boxes import Given, read_boxes
+from pipeline.tables.boxes import EDGES, Given, read_boxes
+from pipeline.wording import counted
 
 OVERHANG = 0.02  # drawing tools let a box stray this far off the photo
 

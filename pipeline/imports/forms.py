@@ -9,7 +9,7 @@ from django.core.files.uploadedfile import UploadedFile
 from pipeline.errors import UserError
 from pipeline.imports import launching, scratch
 from pipeline.models import Import
-from pipeline.sources.entries import LONGEST_CATEGORY
+from pipeline.names import LONGEST_CATEGORY
 from pipeline.sources.services import SERVICES
 from pipeline.sources.services.base import Search
 

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from pipeline.models import Image
 from pipeline.sources.entries import check_size
-from pipeline.storage import photos
 from pipeline.storage.bulk import insert
+from pipeline.storage.photos import save_original
 from pipeline.vision.fingerprint import fingerprinted
 
 
@@ -46,6 +46,6 @@ def store_image(data: bytes) -> Image:
     sha256 = digest(data)
     if not image_ids([sha256]):
         new = examine(sha256, data)
-        photos.save_original(sha256, data)
+        save_original(sha256, data)
         register([new])
     return Image.objects.get(sha256=sha256)

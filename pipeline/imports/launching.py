@@ -13,16 +13,8 @@ from pipeline.imports import scratch
 from pipeline.imports.listing import entries_at_path, forget_arrivals
 from pipeline.jobs import queue
 from pipeline.models import Import, Job
-from pipeline.sources.entries import (
-    NOWHERE,
-    ON_DISK,
-    Entry,
-    Place,
-    category_name,
-    inner_path,
-    is_clutter,
-    storable,
-)
+from pipeline.names import category_name, storable
+from pipeline.sources.entries import NOWHERE, ON_DISK, Entry, Place, inner_path, is_clutter
 from pipeline.sources.files.archives import SUFFIXES
 from pipeline.sources.files.folders import is_within
 from pipeline.sources.files.places import PACK_BYTES, Shelf, on_disk

@@ -14,22 +14,15 @@ from pipeline.imports import scratch
 from pipeline.imports.rate_limits import web_client
 from pipeline.jobs.stages import Share
 from pipeline.models import Arrival, Category, Import
+from pipeline.names import category_name, storable
 from pipeline.sources import flowers
-from pipeline.sources.entries import (
-    ON_WEB,
-    Entry,
-    Place,
-    Tree,
-    category_name,
-    check_count,
-    storable,
-)
+from pipeline.sources.entries import ON_WEB, Entry, Place, Tree, check_count
 from pipeline.sources.files.listing import list_path, list_upload
 from pipeline.sources.files.places import Shelf, disk_path
 from pipeline.sources.services import SERVICES
 from pipeline.sources.services.base import Search
-from pipeline.storage import photos
 from pipeline.storage.bulk import batched, insert
+from pipeline.storage.photos import read_file
 
 ROWS_A_WRITE = 2000
 COLUMNS = (
@@ -83,7 +76,7 @@ def download_flowers(share: Share) -> None:
             for at, piece in flowers.download_pieces(client, start).items():
                 scratch.save(token, f"piece-{at}", piece)
                 kept.add(f"piece-{at}")
-    pieces = (photos.read(scratch.path(token, f"piece-{start}")) for start in starts)
+    pieces = (read_file(scratch.path(token, f"piece-{start}")) for start in starts)
     try:
         with scratch.shelf(token) as shelf:
             entries = flowers.list_flowers(pieces, shelf)

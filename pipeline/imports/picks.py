@@ -23,8 +23,8 @@ from pipeline.sources.files.folders import walk
 from pipeline.sources.files.paths import path_key
 from pipeline.sources.files.picks import Pick, picks_in_file, picks_in_tree
 from pipeline.sources.files.places import Shelf
-from pipeline.storage import photos as store
 from pipeline.storage.bulk import batched
+from pipeline.storage.photos import save_original
 from pipeline.vision.decode import BadPhoto
 
 DEFAULT_PICKS, MOST_PICKS = 100, 1000
@@ -118,7 +118,7 @@ def save(upload: Upload, picks: int) -> list[Run]:
         raise UserError(f"The number of picks must be between 1 and {MOST_PICKS:,}.")
     for batch in batched(upload.files.values(), 200):
         for image, place in batch:
-            store.save_original(image.sha256, upload.shelf.read(place))
+            save_original(image.sha256, upload.shelf.read(place))
         with transaction.atomic():
             register([image for image, _ in batch])
     version = f"upload {digest(repr((dict(upload.lists), picks)).encode())[:8]}"

@@ -16,8 +16,8 @@ from pipeline.imports.listing import ROWS_A_WRITE
 from pipeline.imports.outcomes import Outcome, record
 from pipeline.jobs.stages import Share
 from pipeline.models import Arrival, Category, Import, Photo
-from pipeline.storage import photos as store
 from pipeline.storage.bulk import batched, insert
+from pipeline.storage.photos import read_original
 from pipeline.vision.fingerprint import Print, find_copies
 
 State = Arrival.State
@@ -126,7 +126,7 @@ def _repeats_and_copies(
     every = [each for each in pool if each.fingerprint] + new
     found = find_copies(
         [Print(each.fingerprint, each.width, each.height) for each in every],
-        lambda index: store.read_original(every[index].sha256),
+        lambda index: read_original(every[index].sha256),
         settled=len(every) - len(new),
     )
     reason = "It is a resized or recompressed copy of {}."

@@ -9,8 +9,8 @@ from pipeline.jobs.stages import Share
 from pipeline.models import Arrival, Import
 from pipeline.sources.entries import ON_WEB, Place
 from pipeline.sources.files.padding import without_padding
-from pipeline.storage import photos
 from pipeline.storage.bulk import batched
+from pipeline.storage.photos import save_original
 from pipeline.vision.decode import BadPhoto
 
 FILES_A_CHUNK, BYTES_A_CHUNK = 500, 32_000_000
@@ -72,7 +72,7 @@ def _read_files(share: Share, entries: list[tuple[int, float, Place]]) -> None:
             bad[sha256] = str(fault)
     # A pass of its own: alternating with decoding slows both.
     for image in new:
-        photos.save_original(image.sha256, files[image.sha256])
+        save_original(image.sha256, files[image.sha256])
     faults |= {pk: bad[sha256] for pk, sha256 in hashes.items() if sha256 in bad}
     with share.finishing():
         images.register(new)

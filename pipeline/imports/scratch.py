@@ -11,7 +11,7 @@ from django.core.files.storage import default_storage
 
 from pipeline.models import Import, Job
 from pipeline.sources.files.places import Shelf
-from pipeline.storage import photos
+from pipeline.storage.photos import read_file
 
 TOKEN = r"[0-9]{10}-[0-9a-f]{16}"
 ABANDONED_SECONDS = 24 * 3600
@@ -38,7 +38,7 @@ def save_json(token: str, name: str, value: Any) -> None:
 
 
 def read_json(token: str, name: str) -> Any:
-    return json.loads(photos.read(path(token, name)))
+    return json.loads(read_file(path(token, name)))
 
 
 def names(token: str) -> list[str]:

@@ -22,7 +22,7 @@ from redis import RedisError
 
 from pipeline.jobs import recovery, stages
 from pipeline.models import Chunk, Job
-from pipeline.storage import photos
+from pipeline.storage.photos import warm_up_storage
 
 log = logging.getLogger(__name__)
 
@@ -171,7 +171,7 @@ def exit_with_parent(parent: int) -> None:
 
 def serve_queue() -> None:
     os.nice(10)  # raters come before runs
-    photos.warm_up()
+    warm_up_storage()
     warm_up(stages.workable_jobs().order_by("pk")[:1])
     worker = django_rq.get_worker(
         worker_class=Worker, serializer="json", job_monitoring_interval=HEARTBEAT_SECONDS

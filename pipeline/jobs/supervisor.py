@@ -20,7 +20,8 @@ from django.db import DatabaseError, connection
 
 from pipeline.errors import UserError
 from pipeline.jobs import queue
-from pipeline.storage import disk, logs, photos
+from pipeline.storage import disk, logs
+from pipeline.storage.photos import storage_answers
 
 log = logging.getLogger(__name__)
 
@@ -136,7 +137,7 @@ class Supervisor:
 def supervising(workers: int | None = None) -> Iterator[Supervisor]:
     """Run a queue and workers, one a core by default, for the length of the block."""
     configured = settings.RQ_QUEUES["default"]["URL"]
-    photos.answers()
+    storage_answers()
     with occupying(fcntl.LOCK_SH, "A restore is under way; try again when it has ended."):
         supervisor = Supervisor()
         try:

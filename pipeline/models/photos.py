@@ -2,7 +2,7 @@ from django.core.exceptions import ValidationError
 from django.db import models
 from django.urls import reverse
 
-ALL_CATEGORIES = "(all)"
+from pipeline.names import ALL_CATEGORIES
 
 
 def validate_category_name(name: str) -> None:

@@ -1,7 +1,6 @@
 """What every source yields: entries, each saying where a photo's bytes are and who made it."""
 
 import re
-import unicodedata
 from typing import NamedTuple
 
 from pipeline.errors import UserError
@@ -9,8 +8,6 @@ from pipeline.vision.decode import BadPhoto
 
 MAX_ENTRIES = 1_000_000
 MAX_FILE_BYTES = 1_000_000_000
-LONGEST_CATEGORY = 200
-UNSTORABLE = re.compile("[\0\ud800-\udc7f\udd00-\udfff]")
 CLUTTER = {"__macosx", "thumbs.db", "ehthumbs.db", "desktop.ini", "@eadir", "icon\r"}
 CLUTTER |= {"$recycle.bin", "system volume information", "lost+found"}  # at the top of a drive
 
@@ -60,29 +57,6 @@ def inner_path(name: str) -> str | None:
         elif part not in ("", "."):
             parts.append(part)
     return "/".join(parts)
-
-
-def storable(text: str) -> str:
-    """Text that any database accepts: no NUL, and undecodable bytes spelled out."""
-    if text.isprintable():
-        return text
-    data = UNSTORABLE.sub("", text).encode(errors="surrogateescape")
-    return data.decode(errors="backslashreplace")
-
-
-def plain_name(text: str) -> str:
-    """One form for names that look alike: accents composed, and spaces single and ordinary."""
-    return " ".join(unicodedata.normalize("NFC", storable(text)).split())
-
-
-def category_name(text: str) -> str:
-    name = plain_name(text)
-    if not name or len(name) > LONGEST_CATEGORY or name == "(all)":
-        raise UserError(
-            f"“{name[:40]}” cannot name a category; "
-            f"use 1 to {LONGEST_CATEGORY} characters, other than “(all)”."
-        )
-    return name
 
 
 def web_address(text: str) -> str:

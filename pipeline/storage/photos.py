@@ -20,7 +20,7 @@ def copy_name(sha256: str, variant: str) -> str:
     return f"copies/{sha256[:2]}/{sha256}-{variant}.jpg"
 
 
-def read(name: str) -> bytes:
+def read_file(name: str) -> bytes:
     with default_storage.open(name) as file:
         return file.read()
 
@@ -30,27 +30,27 @@ def save_original(sha256: str, data: bytes) -> None:
 
 
 def read_original(sha256: str) -> bytes:
-    return read(original_name(sha256))
+    return read_file(original_name(sha256))
 
 
 def has_original(sha256: str) -> bool:
     return default_storage.exists(original_name(sha256))
 
 
-def delete(sha256: str) -> None:
+def delete_files(sha256: str) -> None:
     """Remove an image's original and its display copies."""
     for name in (original_name(sha256), *(copy_name(sha256, size) for size in SIDES)):
         default_storage.delete(name)
 
 
-def answers() -> bool:
+def storage_answers() -> bool:
     """True, or the OSError of a storage that cannot be reached."""
     with suppress(FileNotFoundError):
-        read("absent")
+        read_file("absent")
     return True
 
 
-def warm_up() -> None:
+def warm_up_storage() -> None:
     """Make S3's client, which is slow, before a worker forks; it connects only when used."""
     getattr(default_storage, "bucket", None)
 
@@ -63,7 +63,7 @@ def display_copy(sha256: str, size: str) -> bytes:
     """
     name = copy_name(sha256, size)
     with suppress(FileNotFoundError):
-        return read(name)
+        return read_file(name)
 
     side = SIDES[size]
     picture = decode(read_original(sha256), at_least=side)

@@ -6,12 +6,12 @@ from functools import partial
 from io import SEEK_END
 from typing import IO, Any, NamedTuple
 
-from evaluation.kinds.boxes.outlines import EDGES
 from pipeline.errors import UserError
 from pipeline.models import Box
 from pipeline.tables.read import Row, read_table
 from pipeline.tables.records import MAX_BYTES
 
+EDGES = ("x0", "y0", "x1", "y1")
 ALIASES = {
     "file": ["source", "image", "filename", "photo", "path"],
     "x0": ["xmin", "left"],

@@ -108,6 +108,7 @@ class Table:
     header: list[str]
     columns: dict[str, int]
     records: Records
+    lines: int  # roughly, for showing progress
 
     def __iter__(self) -> Iterator[Row]:
         width = len(self.header)
@@ -142,12 +143,12 @@ def read_table(
         for column in (*required, *optional)
     }
     best, best_fit, best_line = None, (0, 0, 0), 0
-    for delimiter, records in readings(file, name):
+    for delimiter, records, lines in readings(file, name):
         for line, cells in _opening(records):
             columns = _match(cells, headings)
             found = sum(column in columns for column in required)
             if (fit := (found, len(columns), len(cells))) > best_fit and columns:
-                best, best_fit = Table(name, delimiter, cells, columns, records), fit
+                best, best_fit = Table(name, delimiter, cells, columns, records, lines), fit
                 best_line = line
             if columns and found == len(required):
                 break

@@ -6,7 +6,7 @@ import zipfile
 from collections.abc import Iterable, Iterator
 from itertools import chain
 from pathlib import Path
-from typing import IO
+from typing import IO, NamedTuple
 
 from pipeline.errors import UserError
 
@@ -26,17 +26,25 @@ class UnclosedQuote(UserError):
     pass
 
 
-def readings(file: IO[bytes] | Path, name: str) -> Iterable[tuple[str, Records]]:
-    """Every way to read the file: once per sheet, or once per delimiter."""
+class Reading(NamedTuple):
+    """One way to read a file: a sheet of a workbook, or text split at a delimiter."""
+
+    delimiter: str
+    records: Records
+    lines: int  # roughly, for showing progress; 0 if a workbook does not say
+
+
+def readings(file: IO[bytes] | Path, name: str) -> list[Reading]:
     data = _read(file, name)
     if data.startswith(b"PK\x03\x04"):
-        return [("", records) for records in _sheets(data, name)]
+        return _sheets(data, name)
     import chardet
 
     detected = chardet.detect(data, max_bytes=len(data) + 1, include_encodings=ENCODINGS)
     if not (encoding := detected["encoding"]):
         raise UserError(f"Cannot read {name} as a table; save it as CSV or .xlsx.")
-    return [(each, _records(data, encoding, each, name)) for each in DELIMITERS]
+    lines = data.count(b"\n") + 1
+    return [Reading(each, _records(data, encoding, each, name), lines) for each in DELIMITERS]
 
 
 def at_line(name: str, line: int, cause: str) -> str:
@@ -74,7 +82,7 @@ def _records(data: bytes, encoding: str, delimiter: str, name: str) -> Records:
         raise UnclosedQuote(at_line(name, start, "a quotation mark is never closed; close it"))
 
 
-def _sheets(data: bytes, name: str) -> list[Records]:
+def _sheets(data: bytes, name: str) -> list[Reading]:
     from openpyxl import load_workbook
 
     unreadable = UserError(f"Cannot read {name} as a workbook; save it as CSV or .xlsx.")
@@ -92,6 +100,9 @@ def _sheets(data: bytes, name: str) -> list[Records]:
         sheets = load_workbook(io.BytesIO(data), read_only=True, data_only=True).worksheets
     except Exception as error:
         raise unreadable from error
+    found = []
     for sheet in sheets:
+        lines = sheet.max_row or 0
         sheet.reset_dimensions()  # Some writers state too small a size.
-    return [records(sheet.iter_rows(values_only=True)) for sheet in sheets]
+        found.append(Reading("", records(sheet.iter_rows(values_only=True)), lines))
+    return found

@@ -6,9 +6,6 @@ from collections.abc import Iterable, Iterator, Sequence
 from io import StringIO
 from typing import Any
 
-from django.http import StreamingHttpResponse
-from django.utils.http import content_disposition_header
-
 from pipeline.storage.bulk import batched
 
 FORMULA = re.compile(r"'*[=+\-@\t\r]")
@@ -30,10 +27,3 @@ def csv_text(columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> Iterator[
 
     yield lines([columns])
     yield from map(lines, batched(rows, 2000))
-
-
-def download(name: str, parts: Iterable[str | bytes], content_type: str) -> StreamingHttpResponse:
-    disposition = content_disposition_header(True, re.sub(r"[\x00-\x1f/\\]", "_", name)) or ""
-    return StreamingHttpResponse(
-        parts, content_type=content_type, headers={"Content-Disposition": disposition}
-    )

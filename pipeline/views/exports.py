@@ -3,7 +3,7 @@ from django.urls import re_path
 
 from pipeline.exports import TABLES
 from pipeline.models import Category
-from pipeline.tables.write import download
+from pipeline.views.downloads import download
 
 
 def export(request: HttpRequest, table: str) -> StreamingHttpResponse:

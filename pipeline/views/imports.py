@@ -14,8 +14,8 @@ from pipeline.imports import launching, report, scratch
 from pipeline.imports.forms import BatchForm, FolderForm, SearchForm, UploadForm
 from pipeline.jobs.stages import explain
 from pipeline.models import Arrival, Category, Import, Job
-from pipeline.tables.write import download
 from pipeline.views.access import admin_only
+from pipeline.views.downloads import download
 
 FORMS: dict[str, Any] = {"upload": UploadForm, "search": SearchForm, "folder": FolderForm}
 PHOTOS_SHOWN = 24  # Flickr's terms allow 30 a page.

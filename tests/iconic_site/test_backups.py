@@ -9,7 +9,7 @@ from evaluation.crowd import assignments, recruiting
 from evaluation.models import Assignment
 from evaluation.studies import create, lifecycle
 from pipeline.models import Category, Image
-from pipeline.storage import photos
+from pipeline.storage.photos import delete_files, has_original, original_name
 from tests.support import make_category, make_run
 
 
@@ -51,7 +51,7 @@ def test_restore_replaces_a_site_only_when_asked_and_only_from_a_whole_backup(
     commands.run("backup", backup := tmp_path / "backup.zip")
     Assignment.objects.all().delete()
     sha256 = Image.objects.first().sha256
-    photos.delete(sha256)
+    delete_files(sha256)
     assert "--replace" in commands.run("restore", backup, check=False).stderr
 
     data = bytearray(backup.read_bytes())
@@ -62,13 +62,13 @@ def test_restore_replaces_a_site_only_when_asked_and_only_from_a_whole_backup(
 
     connection.close()
     assert "is kept as" in commands.run("restore", backup, "--replace").stderr
-    assert (study.answers().count(), photos.has_original(sha256)) == (3, True)
+    assert (study.answers().count(), has_original(sha256)) == (3, True)
     assert Category.objects.create(name="later").pk > Category.objects.get(name="tulip").pk
 
 
 def test_backup_names_a_lost_file_and_still_keeps_the_rest(study, commands, tmp_path):
     photo = Category.objects.get().pool()[0]
-    default_storage.delete(photos.original_name(photo.image.sha256))
+    default_storage.delete(original_name(photo.image.sha256))
     result = commands.run("backup", tmp_path / "backup.zip", check=False)
     assert (result.returncode, photo.source in result.stderr) == (1, True)
     assert len(zipfile.ZipFile(tmp_path / "backup.zip").namelist()) == 2 + 7

@@ -12,7 +12,7 @@ from pipeline.jobs import queue, stages
 from pipeline.methods import METHODS
 from pipeline.models import Category, Image, Layout, Photo, Run
 from pipeline.runs import launch_runs
-from pipeline.storage import photos
+from pipeline.storage.photos import display_copy
 from tests.support import make_category, make_run, work_off
 
 pytestmark = pytest.mark.django_db
@@ -56,7 +56,7 @@ def download(client, study, name, format="csv"):
 def test_deleting_a_category_frees_the_files_that_no_study_shows(admin_client, tulips, study):
     votes = download(admin_client, study, "votes")
     shown = {photo.image.sha256 for photo in tulips.pool()[:4]}
-    photos.display_copy(tulips.pool()[9].image.sha256, "small")
+    display_copy(tulips.pool()[9].image.sha256, "small")
 
     page = admin_client.post(reverse("delete-category", args=[tulips.pk])).url
     work_off()

@@ -2,8 +2,8 @@ import pytest
 
 from pipeline.cache import Measure, cached, measure_images, measuring, missing
 from pipeline.models import Image, Measurement
-from pipeline.storage import photos
 from pipeline.storage.bulk import insert
+from pipeline.storage.photos import save_original
 from tests.support import make_category
 
 pytestmark = pytest.mark.django_db
@@ -27,7 +27,7 @@ def test_an_image_is_measured_once_and_read_in_the_order_asked():
 
 def test_a_file_that_no_longer_decodes_is_set_aside():
     spoilt, sound = (photo.image for photo in make_category("tulip", 2).pool())
-    photos.save_original(spoilt.sha256, b"not a photo")
+    save_original(spoilt.sha256, b"not a photo")
     assert measure([spoilt.pk, sound.pk]) == 1
     assert list(Image.objects.exclude(fault="")) == [spoilt]
 

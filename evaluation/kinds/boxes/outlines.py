@@ -14,9 +14,9 @@ from evaluation.stats.boxes import merge
 from pipeline.errors import UserError
 from pipeline.models import Box
 from pipeline.storage.bulk import batched
+from pipeline.tables.boxes import EDGES
 
 State = Outline.State
-EDGES = ("x0", "y0", "x1", "y1")
 LEAST_ANSWERS = 3  # with fewer, one careless rater could move a box
 SMALLEST_SIDE = 0.01
 

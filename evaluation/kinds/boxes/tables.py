@@ -4,12 +4,13 @@ from collections import Counter
 from typing import Any
 
 from evaluation.kinds.boxes import outlines
-from evaluation.kinds.boxes.outlines import EDGES, State
+from evaluation.kinds.boxes.outlines import State
 from evaluation.kinds.grid.vote_tables import CATEGORY, IMAGE, RATER, Rows
 from evaluation.models import Outline
 from evaluation.results import Results, Table
-from evaluation.results.description import counted
 from evaluation.stats.boxes import merge
+from pipeline.tables.boxes import EDGES
+from pipeline.wording import counted
 
 NO_BOX = [None] * 4
 

@@ -2,7 +2,6 @@
 
 from operator import itemgetter
 
-from django import forms
 from django.contrib import messages
 from django.core.paginator import Paginator
 from django.db.models import Q, QuerySet
@@ -16,18 +15,6 @@ from evaluation.kinds.cleanup.views import PHOTOS_A_PAGE
 from evaluation.models import Item, Outline, Study
 from evaluation.views.staff.actions import action, author
 from evaluation.views.staff.results import results_for
-from pipeline.imports.boxes import import_boxes
-from pipeline.models import Box
-from pipeline.views.access import admin_only
-from pipeline.views.errors import errors_shown_on
-
-
-class ImportForm(forms.Form):
-    file = forms.FileField(label="File of boxes", help_text="CSV, TSV, Excel or COCO (.json).")
-    subject = forms.ChoiceField(
-        label="They are drawn round",
-        choices=[(Box.Subject.OBJECT, "Objects"), (Box.Subject.SKY, "Sky")],
-    )
 
 
 def items_in(study: Study, state: str) -> QuerySet[Item]:
@@ -88,20 +75,7 @@ def decide(request: HttpRequest, study: Study, item: int) -> HttpResponse:
     return redirect("evaluation:boxes", study.pk)
 
 
-@admin_only
-def import_page(request: HttpRequest) -> HttpResponse:
-    form = ImportForm(request.POST or None, request.FILES or None)
-    if form.is_valid():
-        file, subject = form.cleaned_data["file"], form.cleaned_data["subject"]
-        with errors_shown_on(form):
-            messages.success(request, import_boxes(file, file.name, subject))
-            return redirect("pipeline:models")
-    status = 400 if form.errors else 200
-    return render(request, "pipeline/imports/boxes.html", {"form": form}, status=status)
-
-
 urlpatterns = [
-    path("models/boxes/", import_page, name="import-boxes"),
     path("studies/<int:pk>/boxes/", progress, name="boxes"),
     path("studies/<int:pk>/boxes/<int:item>/", review, name="review-box"),
     path("studies/<int:pk>/boxes/<int:item>/decide/", decide, name="decide-box"),

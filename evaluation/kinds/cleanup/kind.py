@@ -7,7 +7,6 @@ from django.db.models import QuerySet
 
 from evaluation.datasets import formats, samples
 from evaluation.kinds.base import GridKind
-from evaluation.kinds.boxes.outlines import EDGES
 from evaluation.kinds.cleanup import pages as dealing
 from evaluation.kinds.cleanup import verdicts
 from evaluation.kinds.cleanup.forms import CleanupForm
@@ -17,6 +16,7 @@ from evaluation.results import Output, Results
 from evaluation.stats.consensus import LEAST_VOTES
 from evaluation.studies.snapshot import freeze_arms
 from pipeline.models import Layout, Photo, Run
+from pipeline.tables.boxes import EDGES
 
 
 class Cleanup(GridKind):

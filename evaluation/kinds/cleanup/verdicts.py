@@ -9,9 +9,9 @@ from evaluation.kinds.grid.labels import LABEL_COLUMNS, consensus_of
 from evaluation.kinds.grid.vote_tables import Rows
 from evaluation.models import Item, Label, Study
 from evaluation.results import Results, Table
-from evaluation.results.description import counted
 from evaluation.results.loading import ItemRow
 from evaluation.stats.consensus import SURE, Consensus
+from pipeline.wording import counted
 
 RULE_NAMES = {"dawid-skene": "Dawid-Skene", "majority": "majority vote"}
 

@@ -3,10 +3,10 @@
 from evaluation.kinds.grid import labels, tables, vote_tables
 from evaluation.kinds.rating import charts
 from evaluation.results import latex
-from evaluation.results.description import counted
 from evaluation.results.findings import headline
 from evaluation.results.loading import Results
 from evaluation.results.outputs import Output
+from pipeline.wording import counted
 
 OUTPUTS: list[Output] = [
     tables.SCORES,

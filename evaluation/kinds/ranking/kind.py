@@ -13,7 +13,7 @@ from evaluation.models import Study
 from evaluation.results import Output, Results
 from evaluation.studies.arms import ArmsForm
 from pipeline.models import Category, Photo, Run
-from pipeline.models.photos import ALL_CATEGORIES
+from pipeline.names import ALL_CATEGORIES
 
 DEEPEST = 100
 

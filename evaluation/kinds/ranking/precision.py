@@ -10,7 +10,7 @@ from evaluation.models import Arm
 from evaluation.results.findings import Comparison, comparisons, percent_in_words, verdict
 from evaluation.results.loading import Results
 from evaluation.stats.rates import Rates, Score
-from pipeline.models.photos import ALL_CATEGORIES
+from pipeline.names import ALL_CATEGORIES
 
 CUTOFFS = (10, 20, 30, 40, 50, 100)
 BAND_EDGES = (0.5, 0.7, 0.9)

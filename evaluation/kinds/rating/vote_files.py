@@ -6,8 +6,7 @@ from pathlib import Path
 from typing import IO
 
 from pipeline.errors import UserError
-from pipeline.models.photos import ALL_CATEGORIES
-from pipeline.sources.entries import plain_name, storable
+from pipeline.names import ALL_CATEGORIES, plain_name, storable
 from pipeline.tables.read import Row, read_table
 
 ALIASES = {

@@ -14,7 +14,7 @@ from evaluation.kinds.base import NothingTicked
 from evaluation.models import Assignment, Rater, Study
 from pipeline.errors import UserError
 from pipeline.models import Image
-from pipeline.storage import photos
+from pipeline.storage.photos import display_copy
 from pipeline.views.access import public
 
 View = Callable[..., HttpResponse]
@@ -112,7 +112,7 @@ def photo_of(size: str, **lookup: Any) -> HttpResponse:
     """A re-encoded copy, with no header that tells one photo from another."""
     try:
         sha256 = Image.objects.values_list("sha256", flat=True).get(**lookup)
-        jpeg = photos.display_copy(sha256, size)
+        jpeg = display_copy(sha256, size)
     except (Image.DoesNotExist, FileNotFoundError, UserError):
         raise Http404 from None
     return HttpResponse(jpeg, "image/jpeg", headers={"Cache-Control": "private, max-age=86400"})

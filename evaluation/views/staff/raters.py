@@ -12,8 +12,9 @@ from evaluation.crowd import quality, recruiting
 from evaluation.models import Study
 from evaluation.studies import progress
 from evaluation.views.staff.actions import action, author
-from pipeline.tables.write import csv_text, download
+from pipeline.tables.write import csv_text
 from pipeline.views.access import admin_only
+from pipeline.views.downloads import download
 
 
 def raters(request: HttpRequest, pk: int) -> HttpResponse:

@@ -14,8 +14,8 @@ from evaluation.kinds.rating.vote_pages import import_votes
 from evaluation.models import Study
 from evaluation.results import Results
 from pipeline.errors import UserError
-from pipeline.tables.write import download
 from pipeline.views.access import admin_only
+from pipeline.views.downloads import download
 from pipeline.views.errors import errors_shown_on
 
 CATEGORIES_A_PAGE = 24

@@ -12,7 +12,8 @@ from functools import partial
 from typing import IO, Any, NamedTuple
 
 from pipeline.errors import UserError
-from pipeline.sources.entries import check_count, check_size, inner_path, is_clutter, storable
+from pipeline.names import storable
+from pipeline.sources.entries import check_count, check_size, inner_path, is_clutter
 from pipeline.sources.files.places import read_photo
 from pipeline.vision.decode import BadPhoto
 

@@ -9,6 +9,7 @@ from contextlib import suppress
 from itertools import takewhile
 from pathlib import Path
 
+from pipeline.names import storable
 from pipeline.sources.entries import (
     NOWHERE,
     Entry,
@@ -16,7 +17,6 @@ from pipeline.sources.entries import (
     Tree,
     check_count,
     is_clutter,
-    storable,
     web_address,
 )
 from pipeline.sources.files.archives import without_suffix

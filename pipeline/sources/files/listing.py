@@ -5,7 +5,8 @@ from pathlib import Path, PurePosixPath
 from typing import IO
 
 from pipeline.errors import UserError
-from pipeline.sources.entries import NOWHERE, Entry, Place, Tree, check_count, storable
+from pipeline.names import storable
+from pipeline.sources.entries import NOWHERE, Entry, Place, Tree, check_count
 from pipeline.sources.files.archives import (
     SUFFIXES,
     TABLE_SUFFIXES,

@@ -3,14 +3,8 @@
 from typing import IO, Any
 
 from pipeline.errors import UserError
-from pipeline.sources.entries import (
-    ON_WEB,
-    Entry,
-    Place,
-    category_name,
-    check_count,
-    web_address,
-)
+from pipeline.names import category_name
+from pipeline.sources.entries import ON_WEB, Entry, Place, check_count, web_address
 from pipeline.sources.files.paths import Finder
 from pipeline.tables.read import MissingColumn, Row, Table, read_table
 

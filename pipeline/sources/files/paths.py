@@ -6,7 +6,8 @@ from contextlib import suppress
 from functools import cache, reduce
 from pathlib import Path
 
-from pipeline.sources.entries import NOWHERE, Place, Tree, inner_path, plain_name
+from pipeline.names import plain_name
+from pipeline.sources.entries import NOWHERE, Place, Tree, inner_path
 from pipeline.sources.files.folders import OUTSIDE, locate
 
 # Gives the place of a cell's path, or None if the path leads where it may not.

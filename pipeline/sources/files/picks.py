@@ -6,15 +6,8 @@ from pathlib import Path
 from typing import IO, NamedTuple
 
 from pipeline.errors import UserError
-from pipeline.sources.entries import (
-    NOWHERE,
-    Place,
-    Tree,
-    category_name,
-    check_count,
-    plain_name,
-    storable,
-)
+from pipeline.names import category_name, plain_name, storable
+from pipeline.sources.entries import NOWHERE, Place, Tree, check_count
 from pipeline.sources.files.archives import TABLE_SUFFIXES, is_archive
 from pipeline.sources.files.folders import PHOTO_NAME, arrange, wrapping
 from pipeline.sources.files.listing import unpack

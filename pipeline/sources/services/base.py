@@ -5,7 +5,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from pipeline.sources.entries import ON_WEB, Entry, Place, storable, web_address
+from pipeline.names import storable
+from pipeline.sources.entries import ON_WEB, Entry, Place, web_address
 from pipeline.sources.web.client import Client, Limit
 
 Cursor = dict[str, Any]

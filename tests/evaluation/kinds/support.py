@@ -12,7 +12,7 @@ from evaluation.results import Results
 from evaluation.studies import lifecycle
 from evaluation.studies.create import create_from_options
 from pipeline.models import Category, Image, Photo
-from pipeline.storage import photos
+from pipeline.storage.photos import save_original
 from pipeline.vision.decode import decode_file
 
 MARK = (0.1, 0.25, 0.6, 0.5)
@@ -33,7 +33,7 @@ def marked(format="JPEG", orientation=1, shade=255, size=(300, 400)):
 def add_photo(category, source, data, **credit):
     category, _ = Category.objects.get_or_create(name=category)
     sha256, (_, width, height, format) = hashlib.sha256(data).hexdigest(), decode_file(data)
-    photos.save_original(sha256, data)
+    save_original(sha256, data)
     image, _ = Image.objects.get_or_create(
         sha256=sha256, width=width, height=height, size=len(data), format=format
     )

@@ -11,7 +11,7 @@ from evaluation.crowd import assignments
 from evaluation.models import Assignment, Item, Rater
 from evaluation.studies import lifecycle
 from pipeline.imports.images import store_image
-from pipeline.storage import photos
+from pipeline.storage.photos import display_copy
 from tests.evaluation.support import Visitor, launch, link_of, start
 
 
@@ -51,7 +51,7 @@ def test_reloading_shows_the_photos_in_the_stored_order(study):
     items = Item.objects.in_bulk()
     stored = [items[pk].image.sha256 for pk in Assignment.objects.get().order]
     shown = [visitor.client.get(url).content for url in visitor.open(visitor.path).photos]
-    assert shown == [photos.display_copy(sha256, "small") for sha256 in stored]
+    assert shown == [display_copy(sha256, "small") for sha256 in stored]
 
 
 def test_raters_own_link_resumes_without_a_cookie(study):

@@ -12,7 +12,7 @@ from pipeline.imports.launching import launch_path
 from pipeline.models import Category, Image, Photo
 from pipeline.sources import entries
 from pipeline.sources.files import archives, places
-from pipeline.storage import photos
+from pipeline.storage.photos import read_original
 from tests.importing import COPIES, add, add_archive, pools, reasons, tarred, write, zipped
 from tests.mock_web import picture
 from tests.support import work_off
@@ -83,7 +83,7 @@ def test_originals_are_untouched_and_may_go_afterwards(tmp_path):
     add(folder)
     assert (folder / "a.jpg").read_bytes() == picture(1)
     shutil.rmtree(folder)
-    assert photos.read_original(Image.objects.get().sha256) == picture(1)
+    assert read_original(Image.objects.get().sha256) == picture(1)
 
 
 def test_bad_files_are_skipped_with_their_reasons(tmp_path, monkeypatch):

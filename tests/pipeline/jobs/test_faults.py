@@ -24,7 +24,7 @@ from pipeline.methods import METHODS
 from pipeline.models import Chunk, Image, Measurement, Run
 from pipeline.runs import launch_runs
 from pipeline.storage import disk
-from pipeline.storage import photos as store
+from pipeline.storage.photos import original_name, read_original, save_original
 from tests.support import ICONIC, Site, eventually, make_category, work_off, write_photos
 
 LONG_AGO = Now() - timedelta(hours=1)
@@ -43,8 +43,8 @@ class Trap:
     """Holds the worker that reads this photo."""
 
     def __init__(self, photo):
-        self.photo, self.data = photo, store.read_original(photo.image.sha256)
-        self.path = Path(default_storage.path(store.original_name(photo.image.sha256)))
+        self.photo, self.data = photo, read_original(photo.image.sha256)
+        self.path = Path(default_storage.path(original_name(photo.image.sha256)))
         self.path.unlink()
         os.mkfifo(self.path)
         self.pipe = None
@@ -167,7 +167,7 @@ def test_photo_that_hangs_its_worker_is_set_aside_and_named(tulips, trap):
 
 def test_photo_that_crashes_its_worker_is_set_aside_and_named(tulips, commands, tmp_path):
     photo = tulips.pool()[5]
-    store.save_original(photo.image.sha256, store.read_original(photo.image.sha256) + b"fatal")
+    save_original(photo.image.sha256, read_original(photo.image.sha256) + b"fatal")
     (tmp_path / "sitecustomize.py").write_text(CRASHING_DECODER)
     commands.environment["PYTHONPATH"] = str(tmp_path)
     said = commands.run("run", "--method", "full", "--workers", 1).stderr

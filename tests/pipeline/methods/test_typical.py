@@ -10,7 +10,7 @@ from pipeline.imports.images import store_image
 from pipeline.methods.typical.page import veil
 from pipeline.models import Category
 from pipeline.runs import find_methods, launch_runs
-from pipeline.storage import photos
+from pipeline.storage.photos import save_original
 from tests.support import make_category, work_off
 
 pytestmark = pytest.mark.django_db
@@ -84,7 +84,7 @@ def test_a_filter_that_keeps_nothing_is_refused_at_launch(fruit):
 def test_other_aspects_and_filters_need_no_photo_read_again(fruit):
     finished(fruit)
     for photo in fruit.pool():
-        photos.save_original(photo.image.sha256, b"no longer a picture")
+        save_original(photo.image.sha256, b"no longer a picture")
     run = finished(fruit, aspects=3, alpha=0.4, beta=1)
     assert run.layouts.count() == 8
     assert [aspect["kept"] for aspect in run.details["aspects"]] == [True, True, False]

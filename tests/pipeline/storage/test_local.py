@@ -9,7 +9,8 @@ from django.core.files.storage import default_storage
 
 from pipeline.jobs import stages
 from pipeline.models import Category, Run
-from pipeline.storage import local, photos
+from pipeline.storage import local
+from pipeline.storage.photos import original_name, read_original, save_original
 
 
 class FillsTheDisk(File):
@@ -19,18 +20,18 @@ class FillsTheDisk(File):
 
 
 def test_failed_save_leaves_the_old_file_and_no_debris():
-    photos.save_original("abc", b"whole")
+    save_original("abc", b"whole")
     with pytest.raises(OSError, match="No space"):
-        default_storage.save(photos.original_name("abc"), FillsTheDisk(BytesIO()))
-    assert photos.read_original("abc") == b"whole"
+        default_storage.save(original_name("abc"), FillsTheDisk(BytesIO()))
+    assert read_original("abc") == b"whole"
     assert [path.name for path in settings.MEDIA_ROOT.glob("*/*/*")] == ["abc"]
 
 
 def test_file_saved_outside_a_job_is_synced_with_its_folder(monkeypatch):
     synced = []
     monkeypatch.setattr(os, "fsync", lambda file: synced.append(os.fstat(file).st_ino))
-    photos.save_original("abc", b"whole")
-    path = settings.MEDIA_ROOT / photos.original_name("abc")
+    save_original("abc", b"whole")
+    path = settings.MEDIA_ROOT / original_name("abc")
     assert synced == [path.stat().st_ino, path.parent.stat().st_ino]
 
 
@@ -38,7 +39,7 @@ def test_chunks_files_are_flushed_before_its_rows_are_written(db):
     run = Run.objects.create(category=Category.objects.create(name="tulip"), method="random")
     share = stages.claim(stages.begin_stage(run, 0)[0].pk, "test")
     with local.flushing_together():
-        photos.save_original("abc", b"whole")
+        save_original("abc", b"whole")
         assert len(local.unflushed.get()) == 1
         with share.holding():
             assert local.unflushed.get() == []

@@ -4,7 +4,8 @@ from io import StringIO
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pipeline.tables.write import csv_text, download
+from pipeline.tables.write import csv_text
+from pipeline.views.downloads import download
 
 
 def read_back(rows):

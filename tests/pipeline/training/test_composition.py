@@ -1,13 +1,14 @@
 from io import StringIO
 
 import pytest
+from django.core.files.storage import default_storage
 from django.core.management import call_command
 from django.urls import reverse
 
 from pipeline.errors import UserError
 from pipeline.models import Box, CompositionVersion, Image, Retraining
 from pipeline.runs import find_methods, launch_runs
-from pipeline.storage import photos
+from pipeline.storage.photos import original_name, save_original
 from pipeline.training.composition import launch_retraining
 from tests.support import drawn, make_category, work_off
 
@@ -96,8 +97,8 @@ def test_too_few_boxes_are_refused_with_the_number_needed(admin_client):
 def test_damaged_photos_that_leave_too_few_fail_with_a_sentence(tulips):
     job = launch_retraining()
     for image in Image.objects.filter(pk__in=[image["image"] for image in job.testing]):
-        photos.default_storage.delete(photos.original_name(image.sha256))
-        photos.save_original(image.sha256, b"not a photo")
+        default_storage.delete(original_name(image.sha256))
+        save_original(image.sha256, b"not a photo")
     work_off(job)
     assert "damaged or deleted" in job.error
 
