@@ -7,7 +7,8 @@ from django import forms
 from django.core.files.uploadedfile import UploadedFile
 
 from pipeline.errors import UserError
-from pipeline.imports import launching, scratch
+from pipeline.imports import launching
+from pipeline.jobs import scratch
 from pipeline.models import Import
 from pipeline.names import LONGEST_CATEGORY
 from pipeline.sources.services import SERVICES

@@ -9,9 +9,8 @@ from django.conf import settings
 from django.core.files import File
 
 from pipeline.errors import UserError
-from pipeline.imports import scratch
 from pipeline.imports.listing import entries_at_path, forget_arrivals
-from pipeline.jobs import queue
+from pipeline.jobs import queue, scratch
 from pipeline.models import Import, Job
 from pipeline.names import category_name, storable
 from pipeline.sources.entries import NOWHERE, ON_DISK, Entry, Place, inner_path, is_clutter

@@ -10,8 +10,8 @@ from typing import Any
 from django.conf import settings
 
 from pipeline.errors import UserError
-from pipeline.imports import scratch
 from pipeline.imports.rate_limits import web_client
+from pipeline.jobs import scratch
 from pipeline.jobs.stages import Share
 from pipeline.models import Arrival, Category, Import
 from pipeline.names import category_name, storable

@@ -11,9 +11,9 @@ from typing import Any, NamedTuple
 from django.db import transaction
 from django.db.models import Count, Max
 
-from pipeline.imports import scratch
 from pipeline.imports.listing import ROWS_A_WRITE
 from pipeline.imports.outcomes import Outcome, record
+from pipeline.jobs import scratch
 from pipeline.jobs.stages import Share
 from pipeline.models import Arrival, Category, Import, Photo
 from pipeline.storage.bulk import batched, insert

@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator
 
-from pipeline.imports import images, scratch
+from pipeline.imports import images
 from pipeline.imports.downloading import download
 from pipeline.imports.outcomes import record
+from pipeline.jobs import scratch
 from pipeline.jobs.stages import Share
 from pipeline.models import Arrival, Import
 from pipeline.sources.entries import ON_WEB, Place

@@ -10,8 +10,9 @@ from django.urls import path
 from django.views.decorators.http import require_POST
 
 from pipeline.errors import UserError
-from pipeline.imports import launching, report, scratch
+from pipeline.imports import launching, report
 from pipeline.imports.forms import BatchForm, FolderForm, SearchForm, UploadForm
+from pipeline.jobs import scratch
 from pipeline.jobs.stages import explain
 from pipeline.models import Arrival, Category, Import, Job
 from pipeline.views.access import admin_only

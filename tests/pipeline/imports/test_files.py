@@ -7,8 +7,8 @@ import pytest
 from PIL import Image as Pillow
 
 from pipeline.errors import UserError
-from pipeline.imports import scratch
 from pipeline.imports.launching import launch_path
+from pipeline.jobs import scratch
 from pipeline.models import Category, Image, Photo
 from pipeline.sources import entries
 from pipeline.sources.files import archives, places

@@ -1,7 +1,7 @@
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
-from pipeline.imports import scratch
+from pipeline.jobs import scratch
 from pipeline.models import Import
 from tests.importing import pools, reasons, write, zipped
 from tests.mock_web import picture
