@@ -1,11 +1,7 @@
-from collections.abc import Sequence
-from importlib import import_module
-
 from django.conf import settings
 from django.db import models
 from django.urls import reverse
 
-from pipeline.jobs.stages import Stage
 from pipeline.models import Job
 
 
@@ -36,6 +32,3 @@ class Deletion(Job):
 
     def get_absolute_url(self) -> str:
         return reverse("deletion", args=[self.pk])
-
-    def stages(self) -> Sequence[Stage]:
-        return import_module("iconic_site.deleting.work").STAGES  # which imports these models

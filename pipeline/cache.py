@@ -3,13 +3,12 @@
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from math import ceil
-from typing import Any
 
 from django.db.models import Avg
 from PIL.Image import Image as Picture
 
 from pipeline.errors import UserError
-from pipeline.jobs.stages import Share, Stage
+from pipeline.jobs.stages import Claim, J, Stage
 from pipeline.models import Image, Measurement
 from pipeline.storage.bulk import batched, insert
 from pipeline.storage.photos import read_original
@@ -46,27 +45,27 @@ def missing(key: str, image_ids: Iterable[int]) -> Iterator[int]:
 
 def measuring(
     name: str,
-    measure: Callable[[Any], Measure],
-    images: Callable[[Any], Iterable[int]],
+    measure: Callable[[J], Measure],
+    images: Callable[[J], Iterable[int]],
     per_chunk: int = 500,
-) -> Stage:
+) -> Stage[J]:
     """A stage that caches `measure(job)` for the image ids `images(job)`.
 
     `measure` is called for every chunk, so it should leave costly set-up to `compute`.
     A chunk should take a second or two; one of large files holds fewer than `per_chunk`.
     """
 
-    def plan(job: Any) -> Iterable[list[int]]:
+    def plan(job: J) -> Iterable[list[int]]:
         ids = list(missing(measure(job).key, images(job)))
         size = Image.objects.filter(pk__in=ids[:100]).aggregate(mean=Avg("size"))["mean"] or 1
         return batched(ids, min(per_chunk, ceil(BYTES_A_CHUNK / size)))
 
-    def work(share: Share) -> None:
-        rows = list(measure_images(measure(share.job), share.items))
-        with share.finishing():
+    def work(claim: Claim[J]) -> None:
+        rows = list(measure_images(measure(claim.job), claim.items))
+        with claim.finishing():
             insert(Measurement, ["image_id", "key", "value"], rows)
 
-    def on_crash(job: Any, image_id: int) -> None:
+    def on_crash(job: J, image_id: int) -> None:
         set_aside(image_id, "It crashed its worker.")
 
     return Stage(name, work, plan, on_crash)

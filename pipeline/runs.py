@@ -9,6 +9,7 @@ from django.db.models import Max
 
 from pipeline.errors import UserError
 from pipeline.jobs import queue
+from pipeline.jobs.stages import Stage, register
 from pipeline.methods import METHODS
 from pipeline.methods.base import Method
 from pipeline.models import Category, Job, Photo, Run
@@ -107,3 +108,10 @@ def launch_once(run: Run) -> Run:
             return other
     queue.launch(run)
     return run
+
+
+def stages_of_run(run: Run) -> Sequence[Stage[Run]]:
+    return METHODS[run.method].stages if run.method in METHODS else ()
+
+
+register(Run, stages_of_run, warm_up=lambda run: METHODS[run.method].warm_up())

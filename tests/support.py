@@ -13,7 +13,7 @@ from pathlib import Path
 
 from PIL import Image as Pillow
 
-from pipeline.jobs import stages
+from pipeline.jobs import execution
 from pipeline.methods.base import Group, Selection, store_selection
 from pipeline.models import Category, Chunk, Image, Job, Photo, Run
 from pipeline.sources.sample import draw_pool
@@ -66,7 +66,7 @@ def work_off(*jobs):
     """Do every waiting chunk in this process, then refresh the given jobs."""
     waiting = Chunk.objects.filter(status="waiting", job__status__in=Job.ACTIVE).order_by("pk")
     while chunk := waiting.first():
-        stages.perform(chunk.pk, "test")
+        execution.perform(chunk.pk, "test")
     for job in jobs:
         job.refresh_from_db()
 

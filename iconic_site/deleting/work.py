@@ -11,7 +11,7 @@ from evaluation.models import Example, Item
 from evaluation.studies.withdraw import erase_from_studies
 from iconic_site.models import Deletion
 from pipeline.jobs import stages
-from pipeline.jobs.stages import Share, Stage
+from pipeline.jobs.stages import Claim, Stage, register
 from pipeline.models import Arrival, Category, Cluster, Image, Job, Layout, Photo, Run
 from pipeline.storage.bulk import batched
 from pipeline.storage.photos import delete_files
@@ -23,9 +23,9 @@ PHOTO_GONE = "A photo was deleted after this run, so its lists have a gap."
 
 
 @contextmanager
-def writing(share: Share) -> Iterator[None]:
+def writing(claim: Claim[Deletion]) -> Iterator[None]:
     """A transaction, then on SQLite as long a pause, in which raters' answers get their turn."""
-    with share.holding():
+    with claim.holding():
         began = time.monotonic()
         yield
     if connection.vendor == "sqlite":
@@ -36,49 +36,49 @@ def ids(rows: QuerySet) -> list[int]:
     return list(rows.order_by("pk").values_list("pk", flat=True))
 
 
-def delete_records(share: Share) -> None:
-    job, pk = share.job, share.job.target_id
+def delete_records(claim: Claim[Deletion]) -> None:
+    job, pk = claim.job, claim.job.target_id
     if job.target == Deletion.Target.CATEGORY:
-        delete_category(share, pk)
+        delete_category(claim, pk)
     elif job.target == Deletion.Target.RUN:
-        delete_run(share, pk)
+        delete_run(claim, pk)
     else:
-        with share.holding():
+        with claim.holding():
             delete_photo(pk, job.everywhere)
-    with share.finishing():
+    with claim.finishing():
         # What a stopped run has worked out so far may name photos that are gone.
         for run in Run.objects.filter(status__in=Job.HALTED, chunks__stage__gt=0).distinct():
             run.chunks.all().delete()
             stages.begin_stage(run, 0)
 
 
-def delete_category(share: Share, pk: int) -> None:
+def delete_category(claim: Claim[Deletion], pk: int) -> None:
     Category.objects.filter(pk=pk).update(pool_size=0)
     for run in ids(Run.objects.filter(category=pk)):
-        delete_run(share, run)
+        delete_run(claim, run)
     photos = ids(Photo.objects.filter(category=pk))
     for done, batch in enumerate(batched(photos, PHOTOS_AT_ONCE)):
-        with writing(share):
+        with writing(claim):
             Photo.objects.filter(pk__in=batch).only("pk").delete()
-            share.report(done * PHOTOS_AT_ONCE, len(photos))
-    with share.holding():
+            claim.report(done * PHOTOS_AT_ONCE, len(photos))
+    with claim.holding():
         Category.objects.filter(pk=pk).delete()
 
 
-def delete_run(share: Share, pk: int) -> None:
+def delete_run(claim: Claim[Deletion], pk: int) -> None:
     layouts = Layout.objects.filter(run=pk)
     elsewhere = Layout.objects.filter(photo=OuterRef("pk")).exclude(run=pk)
     uploaded = ids(Photo.objects.filter(~Exists(elsewhere), layouts__run=pk, pooled=False))
-    with share.holding():
+    with claim.holding():
         # From now on no export or new study takes it for a finished run.
         Job.objects.filter(pk=pk).update(status=Job.Status.CANCELLED, error="It is being deleted.")
         layouts.exclude(cluster=None).update(cluster=None)
         for batch in batched(uploaded, PHOTOS_AT_ONCE):
             Photo.objects.filter(pk__in=batch).delete()
     for batch in batched(ids(layouts), LAYOUTS_AT_ONCE):
-        with writing(share):
+        with writing(claim):
             layouts.filter(pk__in=batch).delete()
-    with share.holding():
+    with claim.holding():
         Run.objects.filter(pk=pk).delete()
 
 
@@ -115,15 +115,18 @@ def plan_files(job: Deletion) -> Iterator[list[str]]:
     return batched(unused_images().order_by("pk").values_list("sha256", flat=True), IMAGES_A_CHUNK)
 
 
-def free_files(share: Share) -> None:
+def free_files(claim: Claim[Deletion]) -> None:
     """Rows go first, so that none is ever left without its file."""
-    for done, batch in enumerate(batched(share.items, IMAGES_AT_ONCE)):
-        with writing(share):
+    for done, batch in enumerate(batched(claim.items, IMAGES_AT_ONCE)):
+        with writing(claim):
             unused_images().filter(sha256__in=batch).only("pk").delete()
-            share.report(done * IMAGES_AT_ONCE, len(share.items))
+            claim.report(done * IMAGES_AT_ONCE, len(claim.items))
         kept = Image.objects.filter(sha256__in=batch).values_list("sha256", flat=True)
         for sha256 in set(batch) - set(kept):
             delete_files(sha256)
 
 
 STAGES = (Stage("Deleting records", delete_records), Stage("Freeing files", free_files, plan_files))
+
+
+register(Deletion, lambda job: STAGES)

@@ -12,8 +12,8 @@ from pipeline.errors import UserError
 from pipeline.imports.images import store_image
 from pipeline.imports.outcomes import Outcome, record
 from pipeline.imports.rate_limits import web_client
-from pipeline.jobs.stages import Share
-from pipeline.models import Arrival
+from pipeline.jobs.stages import Claim
+from pipeline.models import Arrival, Import
 from pipeline.sources.services import SERVICES, download_limit
 from pipeline.sources.web.transport import Unavailable, Unreachable
 from pipeline.vision.decode import BadPhoto
@@ -26,22 +26,22 @@ OUTAGE = 12
 State = Arrival.State
 
 
-def download(share: Share, arrivals: list[Arrival]) -> None:
-    downloader = Downloader(share, arrivals)
+def download(claim: Claim[Import], arrivals: list[Arrival]) -> None:
+    downloader = Downloader(claim, arrivals)
     with ThreadPoolExecutor(AT_ONCE) as threads:
         running = [threads.submit(downloader.run) for _ in range(AT_ONCE)]
         while wait(running, timeout=REPORT_SECONDS).not_done:
             downloader.report()
         for thread in running:
             thread.result()
-    with share.finishing():
+    with claim.finishing():
         record(downloader.unavailable)
 
 
 class Downloader:
-    def __init__(self, share: Share, arrivals: list[Arrival]) -> None:
-        self.share, self.client = share, web_client()
-        self.service = SERVICES.get(share.job.options.get("service"))
+    def __init__(self, claim: Claim[Import], arrivals: list[Arrival]) -> None:
+        self.claim, self.client = claim, web_client()
+        self.service = SERVICES.get(claim.job.options.get("service"))
         self.queue: SimpleQueue[Arrival] = SimpleQueue()
         for arrival in arrivals:
             self.queue.put(arrival)
@@ -54,8 +54,8 @@ class Downloader:
     def report(self) -> None:
         """Reports keep a chunk from being taken for hung, so only a stuck decoder stops them."""
         with self.decoding:
-            total = len(self.share.items)
-            self.share.report(max(0, total - self.queue.qsize() - AT_ONCE), total)
+            total = len(self.claim.items)
+            self.claim.report(max(0, total - self.queue.qsize() - AT_ONCE), total)
 
     def run(self) -> None:
         try:
@@ -79,7 +79,7 @@ class Downloader:
             if isinstance(fault, Unavailable):
                 self.unavailable.extend(outcomes)
                 return
-        with self.share.holding():
+        with self.claim.holding():
             record(outcomes)
 
     def _store(self, data: bytes) -> int:

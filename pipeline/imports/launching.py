@@ -10,6 +10,7 @@ from django.core.files import File
 
 from pipeline.errors import UserError
 from pipeline.imports.listing import entries_at_path, forget_arrivals
+from pipeline.imports.staging import staging_area
 from pipeline.jobs import queue, scratch
 from pipeline.models import Import, Job
 from pipeline.names import category_name, storable
@@ -76,7 +77,7 @@ def _send_files(job: Import) -> None:
         except BadPhoto as fault:
             return entry._replace(place=Place(NOWHERE, str(fault)))
 
-    with scratch.shelf(job.token, "sent") as shelf:
+    with staging_area(job.token, "sent") as shelf:
         entries = [sent(entry, shelf) for entry in entries_at_path(job, shelf)]
     scratch.save_json(job.token, "entries", entries)
     job.options["sent"] = True
@@ -85,7 +86,7 @@ def _send_files(job: Import) -> None:
 def receive_batch(token: str, number: int, files: Iterable[tuple[str, File]]) -> None:
     """Keep one request's files, by path. Sending a batch again replaces it."""
     places = []
-    with scratch.shelf(token, f"upload-{number}") as shelf:
+    with staging_area(token, f"upload-{number}") as shelf:
         for name, file in files:
             if not (path := inner_path(storable(name))):
                 raise UserError(f"“{name[:200]}” leads outside the upload; use relative paths.")
@@ -156,7 +157,6 @@ def _new(origin: str, title: str, category: str, options: dict[str, Any]) -> Imp
 
 def _launch(job: Import) -> Import:
     queue.launch(job)
-    scratch.clear_abandoned()
     return job
 
 

@@ -11,8 +11,9 @@ from django.conf import settings
 
 from pipeline.errors import UserError
 from pipeline.imports.rate_limits import web_client
+from pipeline.imports.staging import staging_area
 from pipeline.jobs import scratch
-from pipeline.jobs.stages import Share
+from pipeline.jobs.stages import Claim
 from pipeline.models import Arrival, Category, Import
 from pipeline.names import category_name, storable
 from pipeline.sources import flowers
@@ -37,10 +38,10 @@ def entries_at_path(job: Import, shelf: Shelf) -> list[Entry]:
     return list_path(disk_path(job.options["path"]), job.category, shelf, roots, settings.DATA_DIR)
 
 
-def list_files(share: Share) -> None:
-    job = share.job
+def list_files(claim: Claim[Import]) -> None:
+    job = claim.job
     try:
-        with scratch.shelf(job.token) as shelf:
+        with staging_area(job.token) as shelf:
             if job.origin == Import.Origin.UPLOAD:
                 entries = list_upload(_uploaded(job), job.category, shelf)
             elif job.options.get("sent"):
@@ -51,7 +52,7 @@ def list_files(share: Share) -> None:
     except UserError:
         scratch.clear(job.token, "unpacked")
         raise
-    _record_all(share, entries)
+    _record_all(claim, entries)
 
 
 def _uploaded(job: Import) -> Tree:
@@ -67,32 +68,32 @@ def _uploaded(job: Import) -> Tree:
     return tree
 
 
-def download_flowers(share: Share) -> None:
-    token, client, starts = share.job.token, web_client(), flowers.piece_starts()
+def download_flowers(claim: Claim[Import]) -> None:
+    token, client, starts = claim.job.token, web_client(), flowers.piece_starts()
     kept = set(scratch.names(token))
     for number, start in enumerate(starts):
         if f"piece-{start}" not in kept:
-            share.report(number, len(starts))
+            claim.report(number, len(starts))
             for at, piece in flowers.download_pieces(client, start).items():
                 scratch.save(token, f"piece-{at}", piece)
                 kept.add(f"piece-{at}")
     pieces = (read_file(scratch.path(token, f"piece-{start}")) for start in starts)
     try:
-        with scratch.shelf(token) as shelf:
+        with staging_area(token) as shelf:
             entries = flowers.list_flowers(pieces, shelf)
     except flowers.WrongDigest:
         scratch.clear(token)
         raise
-    _record_all(share, entries)
+    _record_all(claim, entries)
 
 
-def search_page(share: Share) -> None:
+def search_page(claim: Claim[Import]) -> None:
     """One request of a search. The chunk that it adds holds the cursor for the next."""
-    job = share.job
+    job = claim.job
     if job.cut_short:
         return
     service, search = SERVICES[job.options["service"]], Search(**job.options["search"])
-    cursor, had = share.items[0] if share.items else ({}, 0)
+    cursor, had = claim.items[0] if claim.items else ({}, 0)
     page = service.page(web_client(), search, cursor)
     found = {entry.source: entry._replace(category=job.category) for entry in page.found}
     for source in job.arrivals.filter(source__in=found).values_list("source", flat=True):
@@ -101,24 +102,24 @@ def search_page(share: Share) -> None:
     had += len(rows)
     if not had and page.following is None:
         raise UserError(f"{service.label} has no photos for “{search.words}”; try other words.")
-    with share.finishing():
+    with claim.finishing():
         insert(Arrival, COLUMNS, rows)
-        share.report(len(rows), len(rows))
+        claim.report(len(rows), len(rows))
         if page.following is not None and had < search.wanted:
-            share.add([[page.following, had]])
+            claim.add([[page.following, had]])
 
 
-def _record_all(share: Share, entries: Sequence[Entry]) -> None:
+def _record_all(claim: Claim[Import], entries: Sequence[Entry]) -> None:
     if not entries:
         raise UserError("It holds no photos; choose another source.")
-    rows = _rows(share.job, entries)
+    rows = _rows(claim.job, entries)
     # Neighbours in storage become neighbours in a chunk. Downloads stay in their source's order.
     rows.sort(key=lambda row: row[6:9] if row[6] != ON_WEB else (ON_WEB,))
-    forget_arrivals(share.job)  # of an attempt that was interrupted
+    forget_arrivals(claim.job)  # of an attempt that was interrupted
     for batch in batched(rows, ROWS_A_WRITE):
-        with share.holding():
+        with claim.holding():
             insert(Arrival, COLUMNS, batch)
-    share.report(len(rows), len(rows))
+    claim.report(len(rows), len(rows))
 
 
 def forget_arrivals(job: Import) -> None:

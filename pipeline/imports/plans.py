@@ -3,11 +3,11 @@
 from PIL import Image
 
 from pipeline.imports import listing, pooling, reading
-from pipeline.jobs.stages import Stage
+from pipeline.jobs.stages import Stage, register
 from pipeline.models import Import
 
 
-def _stages(first: Stage, second: str) -> tuple[Stage, ...]:
+def _stages(first: Stage[Import], second: str) -> tuple[Stage[Import], ...]:
     return (
         first,
         Stage(second, reading.work, reading.plan, reading.set_aside),
@@ -17,7 +17,7 @@ def _stages(first: Stage, second: str) -> tuple[Stage, ...]:
 
 
 FILES = _stages(Stage("Listing files", listing.list_files), "Reading photos")
-STAGES: dict[str, tuple[Stage, ...]] = {
+STAGES: dict[str, tuple[Stage[Import], ...]] = {
     Import.Origin.PATH: FILES,
     Import.Origin.UPLOAD: FILES,
     Import.Origin.SEARCH: _stages(Stage("Searching", listing.search_page), "Downloading photos"),
@@ -27,5 +27,4 @@ STAGES: dict[str, tuple[Stage, ...]] = {
 }
 
 
-def warm_up() -> None:
-    Image.preinit()
+register(Import, lambda job: STAGES[job.origin], warm_up=lambda job: Image.preinit())

@@ -14,7 +14,7 @@ from django.db.models import Count, Max
 from pipeline.imports.listing import ROWS_A_WRITE
 from pipeline.imports.outcomes import Outcome, record
 from pipeline.jobs import scratch
-from pipeline.jobs.stages import Share
+from pipeline.jobs.stages import Claim
 from pipeline.models import Arrival, Category, Import, Photo
 from pipeline.storage.bulk import batched, insert
 from pipeline.storage.photos import read_original
@@ -60,19 +60,19 @@ def _category(name: str, is_sample: bool) -> Category:
     return Category.objects.get_or_create(name=name, defaults={"is_sample": is_sample})[0]
 
 
-def work(share: Share) -> None:
-    for name, offset in share.items:
-        category = _category(name, share.job.is_sample)
-        while not _pool_arrivals(share, name, category, offset):
+def work(claim: Claim[Import]) -> None:
+    for name, offset in claim.items:
+        category = _category(name, claim.job.is_sample)
+        while not _pool_arrivals(claim, name, category, offset):
             pass
-        with share.holding():
+        with claim.holding():
             category.recount()
 
 
-def _pool_arrivals(share: Share, name: str, category: Category, offset: int) -> bool:
+def _pool_arrivals(claim: Claim[Import], name: str, category: Category, offset: int) -> bool:
     """False if another import added to the category meanwhile, so that it needs a fresh look."""
     newest = _newest_photo(category)
-    stored = share.job.arrivals.filter(state=State.STORED, category=name)
+    stored = claim.job.arrivals.filter(state=State.STORED, category=name)
     arrivals = _candidates(stored.exclude(image=None))
     pool = _candidates(category.pool())
     repeats, copies = _repeats_and_copies(pool, arrivals)
@@ -90,7 +90,7 @@ def _pool_arrivals(share: Share, name: str, category: Category, offset: int) -> 
             elif pooled:  # It was only an uploaded pick until now.
                 promoted[outside[each.image]] = photo
         outcomes = [_outcome(each, repeats.get(each.pk) or copies.get(each.pk)) for each in batch]
-        with share.holding():
+        with claim.holding():
             Category.objects.select_for_update().get(pk=category.pk)
             if _newest_photo(category, newest) != newest:
                 return False
@@ -137,9 +137,9 @@ def _outcome(arrival: Candidate, reason: str | None) -> Outcome:
     return State.REPEATED if reason else State.ADDED, arrival.image, reason or "", arrival.pk
 
 
-def close(share: Share) -> None:
+def close(claim: Claim[Import]) -> None:
     """Count the outcomes, and drop the working files and the API key."""
-    job = share.job
+    job = claim.job
     left = job.arrivals.filter(state__in=[State.LISTED, State.STORED]).values_list("pk", flat=True)
     for batch in batched(list(left), ROWS_A_WRITE):
         reason = "The import was stopped before it; add the source again for the rest."
@@ -149,5 +149,5 @@ def close(share: Share) -> None:
         job.counts[row["category"]][row["state"]] = row["count"]
     job.options.get("search", {}).pop("key", None)
     scratch.clear(job.token)
-    with share.finishing():
+    with claim.finishing():
         job.save(update_fields=["counts", "options"])

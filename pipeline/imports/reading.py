@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from pipeline.imports import images
 from pipeline.imports.downloading import download
 from pipeline.imports.outcomes import record
-from pipeline.jobs import scratch
-from pipeline.jobs.stages import Share
+from pipeline.imports.staging import staging_area
+from pipeline.jobs.stages import Claim
 from pipeline.models import Arrival, Import
 from pipeline.sources.entries import ON_WEB, Place
 from pipeline.sources.files.padding import without_padding
@@ -38,15 +38,15 @@ def plan(job: Import) -> Iterator[list[int]]:
     yield from batched(first.values(), DOWNLOADS_A_CHUNK)
 
 
-def work(share: Share) -> None:
-    if share.job.cut_short:
+def work(claim: Claim[Import]) -> None:
+    if claim.job.cut_short:
         return
-    waiting = Arrival.objects.filter(pk__in=share.items, state=State.LISTED).order_by("pk")
+    waiting = Arrival.objects.filter(pk__in=claim.items, state=State.LISTED).order_by("pk")
     rows = list(waiting.values_list("pk", "aspect", "kind", "location", "start", "size"))
     if rows and rows[0][2] == ON_WEB:
-        download(share, list(waiting))
+        download(claim, list(waiting))
     else:
-        _read_files(share, [(row[0], row[1], Place(*row[2:])) for row in rows])
+        _read_files(claim, [(row[0], row[1], Place(*row[2:])) for row in rows])
 
 
 def set_aside(job: Import, pk: int) -> None:
@@ -54,9 +54,9 @@ def set_aside(job: Import, pk: int) -> None:
     Arrival.objects.filter(pk=pk, state=State.LISTED).update(state=State.SKIPPED, reason=reason)
 
 
-def _read_files(share: Share, entries: list[tuple[int, float, Place]]) -> None:
+def _read_files(claim: Claim[Import], entries: list[tuple[int, float, Place]]) -> None:
     files, hashes, faults = {}, {}, {}
-    with scratch.shelf(share.job.token) as shelf:
+    with staging_area(claim.job.token) as shelf:
         for pk, aspect, place in entries:
             try:
                 data = shelf.read(place)
@@ -75,7 +75,7 @@ def _read_files(share: Share, entries: list[tuple[int, float, Place]]) -> None:
     for image in new:
         save_original(image.sha256, files[image.sha256])
     faults |= {pk: bad[sha256] for pk, sha256 in hashes.items() if sha256 in bad}
-    with share.finishing():
+    with claim.finishing():
         images.register(new)
         ids = images.image_ids(files)
         record([(State.STORED, ids[hashes[pk]], "", pk) for pk in hashes if pk not in faults])

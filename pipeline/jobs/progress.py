@@ -1,11 +1,20 @@
 """How far a job has got, stage by stage."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
 
 from django.db.models import Case, Count, F, Q, Sum, When
 
+from pipeline.jobs.stages import stages_of
 from pipeline.models import Chunk, Job
+
+# How a long operation says how far it has got, as (done, total): to a job's page through
+# `Claim.report`, or to a terminal through `waiting.progress_bar`.
+Report = Callable[[int, int], None]
+
+
+def unreported(done: int, total: int) -> None:
+    """For callers who show no progress."""
 
 
 @dataclass(frozen=True)
@@ -43,15 +52,8 @@ def progress(job: Job) -> list[StageProgress]:
         state = unfinished if row["left"] else "done"
         return StageProgress(name, state, int(row["done"]), int(row["total"]), row["time"])
 
-    return [of(index, stage.name) for index, stage in enumerate(job.stages())]
+    return [of(index, stage.name) for index, stage in enumerate(stages_of(job))]
 
 
 def current_stage(stages: list[StageProgress]) -> StageProgress:
     return next((stage for stage in stages if stage.state != "done"), stages[-1])
-
-
-def stage_times(job: Job) -> list[dict[str, Any]]:
-    return [
-        {"name": stage.name, "items": stage.total, "seconds": round(stage.seconds, 3)}
-        for stage in progress(job)
-    ]

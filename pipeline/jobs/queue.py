@@ -20,7 +20,7 @@ from django.conf import settings
 from django.db import DatabaseError, connections, transaction
 from redis import RedisError
 
-from pipeline.jobs import recovery, stages
+from pipeline.jobs import execution, recovery, stages
 from pipeline.models import Chunk, Job
 from pipeline.storage.photos import warm_up_storage
 
@@ -38,7 +38,7 @@ def launch(job: Job) -> None:
 
 
 def cancel(job: Job) -> None:
-    stages.halt(job.pk, Job.Status.CANCELLED)
+    execution.halt(job.pk, Job.Status.CANCELLED)
 
 
 def retry(job: Job) -> None:
@@ -92,7 +92,7 @@ def recover(job_ids: Collection[int] | None = None) -> None:
     queued = queued_chunk_ids()
     if queued is None:
         return
-    waiting = Chunk.objects.filter(status=Chunk.Status.WAITING, job__in=stages.workable_jobs())
+    waiting = Chunk.objects.filter(status=Chunk.Status.WAITING, job__in=execution.workable_jobs())
     # Jobs that take turns cannot end unless the others are worked on too.
     if job_ids is not None and not Job.objects.filter(alone=True, status__in=Job.ACTIVE).exists():
         waiting = waiting.filter(job__in=job_ids)
@@ -103,9 +103,9 @@ def work(job_id: int, chunk_id: int) -> None:
     """Do a chunk, and what follows from it for as long as there is nothing to share out."""
     ticket = rq.get_current_job()
     assert ticket is not None
-    following = stages.perform(chunk_id, ticket.id)
+    following = execution.perform(chunk_id, ticket.id)
     while len(following) == 1:
-        following = stages.perform(following[0].pk, ticket.id)
+        following = execution.perform(following[0].pk, ticket.id)
     enqueue(following)
     connections.close_all()
 
@@ -151,15 +151,15 @@ class Worker(rq.Worker):
             self.kill_horse()
             connections.close_all()
             with suppress(DatabaseError):
-                stages.release(Chunk.objects.filter(claim=self.ticket_id))
+                execution.release(Chunk.objects.filter(claim=self.ticket_id))
         os._exit(0)
 
 
 def warm_up(jobs: Iterable[Job]) -> None:
     """Load what the jobs need, for every child to inherit."""
     with suppress(Exception):  # the child will meet the same fault, and report it
-        for job in jobs:
-            job.specific().warm_up()
+        for job in map(Job.specific, jobs):
+            stages.JOB_TYPES[type(job)].warm_up(job)
     connections.close_all()
 
 
@@ -172,7 +172,7 @@ def exit_with_parent(parent: int) -> None:
 def serve_queue() -> None:
     os.nice(10)  # raters come before runs
     warm_up_storage()
-    warm_up(stages.workable_jobs().order_by("pk")[:1])
+    warm_up(execution.workable_jobs().order_by("pk")[:1])
     worker = django_rq.get_worker(
         worker_class=Worker, serializer="json", job_monitoring_interval=HEARTBEAT_SECONDS
     )

@@ -8,7 +8,7 @@ from django.db import transaction
 from django.db.models import Sum
 from django.db.models.functions import Now
 
-from pipeline.jobs import stages
+from pipeline.jobs import execution, stages
 from pipeline.models import Chunk, Job
 from pipeline.storage.bulk import batched
 
@@ -31,7 +31,7 @@ def has_hung(ticket: str) -> bool:
 def release_silent_chunks() -> None:
     silent = Chunk.objects.filter(status=Chunk.Status.RUNNING, heartbeat__lt=Now() - SILENCE)
     # Looking first spares an idle site a write every few seconds.
-    if silent.exists() and (count := stages.release(silent)):
+    if silent.exists() and (count := execution.release(silent)):
         log.warning("%s chunks lost their worker and will be done again", count)
 
 
@@ -42,28 +42,28 @@ def record_crash(ticket: str) -> list[Chunk]:
     chunk = held.first()
     if chunk is None or not stages.lock(chunk.job_id) or not held.exists():
         return []
-    share = stages.Share(chunk)
-    stage = share.stage
+    claim = stages.Claim(chunk.job.specific(), chunk)
+    stage = claim.stage
     set_aside = stage.set_aside if chunk.items else None
-    log.warning("Job %s (%s): a worker crashed in “%s”", share.job.pk, share.job, stage.name)
+    log.warning("Job %s (%s): a worker crashed in “%s”", claim.job.pk, claim.job, stage.name)
 
     if set_aside and is_hopeless(chunk):
         set_aside = None
     elif set_aside and len(chunk.items) > 1:
-        with share.finishing():
+        with claim.finishing():
             held.update(size=0, crashes=chunk.crashes + 1)
             for items in batched(chunk.items, math.ceil(len(chunk.items) / PARTS)):
-                share.add(items)
-        return share.added
-    elif stages.try_again(share):
+                claim.add(items)
+        return claim.added
+    elif execution.try_again(claim):
         return [chunk]
     if set_aside:
-        log.warning("Job %s (%s): item %s is set aside", share.job.pk, share.job, chunk.items[0])
-        with share.finishing():
-            set_aside(share.job, chunk.items[0])
-        return share.added
+        log.warning("Job %s (%s): item %s is set aside", claim.job.pk, claim.job, chunk.items[0])
+        with claim.finishing():
+            set_aside(claim.job, chunk.items[0])
+        return claim.added
     reason = f"The stage “{stage.name}” keeps crashing its worker; free some memory, then retry."
-    stages.halt(chunk.job_id, Job.Status.FAILED, reason)
+    execution.halt(chunk.job_id, Job.Status.FAILED, reason)
     return []
 
 

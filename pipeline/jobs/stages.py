@@ -6,65 +6,97 @@ last chunk also adds the next stage's first. So whatever is killed, work can go 
 
 import logging
 import time
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import timedelta
-from typing import Any
+from typing import Any, Generic, TypeVar
 
-from django.conf import settings
-from django.db import OperationalError, connection, transaction
-from django.db.models import QuerySet
+from django.db import transaction
+from django.db.models import QuerySet, Sum
 from django.db.models.functions import Now
 from django.utils import timezone
 
-from pipeline.errors import UserError
-from pipeline.jobs.progress import stage_times
 from pipeline.models import Chunk, Job
-from pipeline.storage import disk, local
-from pipeline.storage.logs import redact
+from pipeline.storage import local
 
 log = logging.getLogger(__name__)
 
-MOST_ATTEMPTS = 3
 # A chunk of photos that shows no progress for this long, plus a second for each, has hung.
 PATIENCE = timedelta(minutes=2)
 
 
+REPORT_SECONDS = 0.25
+
+J = TypeVar("J", bound=Job)
+
+
 @dataclass(frozen=True)
-class Stage:
+class Stage(Generic[J]):
     """One step of a job.
 
     `plan(job)` divides it into chunks, each a list of JSON items; without a plan it is one chunk.
-    `work(share)` does a chunk, perhaps more than once, and may return bytes for `Job.outputs`.
+    `work(claim)` does a chunk, perhaps more than once, and may return bytes for `outputs`.
     `set_aside(job, item)` gives up on an item that keeps crashing or hanging its worker. To find
     that item its chunk is split, so such a stage stores its results rather than returning them.
     """
 
     name: str
-    work: Callable[["Share"], bytes | None]
-    plan: Callable[[Any], Iterable[list[Any]]] | None = None
-    set_aside: Callable[[Any, Any], None] | None = None
+    work: Callable[["Claim[J]"], bytes | None]
+    plan: Callable[[J], Iterable[list[Any]]] | None = None
+    set_aside: Callable[[J, Any], None] | None = None
+
+
+@dataclass(frozen=True)
+class JobType(Generic[J]):
+    stages: Callable[[J], Sequence[Stage[J]]]
+    warm_up: Callable[[J], object]
+
+
+JOB_TYPES: dict[type[Job], JobType[Any]] = {}
+
+
+def register(
+    model: type[J],
+    stages: Callable[[J], Sequence[Stage[J]]],
+    warm_up: Callable[[J], object] = lambda job: None,
+) -> None:
+    """Say how a model's jobs are done. The app's `ready` imports the module that calls this.
+
+    `warm_up` loads heavy libraries once in a worker, before it forks for each chunk.
+    """
+    JOB_TYPES[model] = JobType(stages, warm_up)
+
+
+def stages_of(job: J) -> Sequence[Stage[J]]:
+    return JOB_TYPES[type(job)].stages(job)
+
+
+def outputs(job: J, stage: Stage[J]) -> Iterator[bytes]:
+    """What an earlier stage's chunks returned, in the order they were planned."""
+    chunks = job.chunks.filter(stage=stages_of(job).index(stage), planning=False).order_by("id")
+    for pk in list(chunks.values_list("pk", flat=True)):
+        yield bytes(Chunk.objects.values_list("output", flat=True).get(pk=pk))
 
 
 class ClaimLost(Exception):
     """The job was cancelled or deleted, or its chunk was given to another worker."""
 
 
-class Share:
+class Claim(Generic[J]):
     """A chunk in the hands of the worker that claimed it."""
 
-    def __init__(self, chunk: Chunk) -> None:
-        self.job: Any = chunk.job.specific()
+    def __init__(self, job: J, chunk: Chunk) -> None:
+        self.job = job
         self.items: list[Any] = chunk.items
         self.chunk = chunk
         self.added: list[Chunk] = []
         self.finished = False
-        self._began = time.monotonic()
+        self._began = self._next_report = time.monotonic()
 
     @property
-    def stage(self) -> Stage:
-        return self.job.stages()[self.chunk.stage]
+    def stage(self) -> Stage[J]:
+        return stages_of(self.job)[self.chunk.stage]
 
     def due(self) -> Any:
         watched = self.items and self.stage.set_aside
@@ -74,8 +106,11 @@ class Share:
         return Chunk.objects.filter(pk=self.chunk.pk, claim=self.chunk.claim)
 
     def report(self, done: int, total: int) -> None:
-        """Show how far a long chunk has got. Each call is a write, so call it sparingly."""
-        self.held().update(progress=done, size=total, due=self.due())
+        """Show how far a long chunk has got. Call it often; it keeps its own pace."""
+        if done == total or time.monotonic() >= self._next_report:
+            self._next_report = time.monotonic() + REPORT_SECONDS
+            if not self.held().update(progress=done, size=total, due=self.due()):
+                raise ClaimLost
 
     def add(self, items: list[Any]) -> None:
         """Add a chunk to this stage when this one finishes, for work found on the way."""
@@ -102,6 +137,11 @@ class Share:
                 self.added = begin_stage(self.job, self.chunk.stage + 1)
         self.finished = True
 
+    def finish(self, **results: Any) -> None:
+        """Finish the chunk, and set these fields of its job, in the caller's transaction if any."""
+        with self.finishing():
+            type(self.job)._default_manager.filter(pk=self.job.pk).update(**results)
+
 
 def lock(job_id: int) -> bool:
     """Take turns on a job's rows until the transaction ends. False if the job is gone."""
@@ -110,7 +150,7 @@ def lock(job_id: int) -> bool:
 
 def begin_stage(job: Job, index: int) -> list[Chunk]:
     """Add a stage's first chunk or, past the last stage, mark the job done."""
-    stages = job.stages()
+    stages = stages_of(job)
     if index == 0:
         log.info("Job %s (%s) is launched", job.pk, job)
     if index < len(stages):
@@ -123,110 +163,10 @@ def begin_stage(job: Job, index: int) -> list[Chunk]:
     return []
 
 
-def workable_jobs() -> QuerySet[Job]:
-    """The active jobs, but for those that are waiting for their turn."""
-    active = Job.objects.filter(status__in=Job.ACTIVE)
-    alone = active.filter(alone=True).order_by("pk").values_list("pk", flat=True).first()
-    if alone is None:
-        return active
-    earlier = active.filter(pk__lt=alone)
-    return earlier if earlier.exists() else active.filter(pk=alone)
-
-
-@transaction.atomic
-def claim(chunk_id: int, ticket: str) -> Share | None:
-    chunks = Chunk.objects.filter(pk=chunk_id, status=Chunk.Status.WAITING)
-    job = workable_jobs().select_for_update().filter(pk__in=chunks.values("job"))
-    job_id = job.values_list("pk", flat=True).first()
-    if not job_id or not chunks.update(status=Chunk.Status.RUNNING, claim=ticket, heartbeat=Now()):
-        return None
-    Job.objects.filter(pk=job_id).update(status=Job.Status.RUNNING)
-    share = Share(Chunk.objects.select_related("job").get(pk=chunk_id))
-    share.held().update(due=share.due())
-    return share
-
-
-def perform(chunk_id: int, ticket: str) -> list[Chunk]:
-    """Do a chunk, unless another worker has, and return the chunks that follow from it."""
-    share = claim(chunk_id, ticket)
-    if share is None:
-        return []
-    try:
-        if not share.job.alone:  # a deletion is the way out of a full disk
-            disk.hold_reserve()
-        with local.flushing_together():
-            do(share)
-    except ClaimLost:
-        return []
-    except Exception as error:
-        return fail(share, error)
-    return share.added
-
-
-def do(share: Share) -> None:
-    stage, output = share.stage, None
-    if share.chunk.planning and stage.plan:
-        for items in stage.plan(share.job):
-            share.add(items)
-    else:
-        output = stage.work(share)
-    if not share.finished:
-        with share.finishing(output or b""):
-            pass
-
-
-def fail(share: Share, error: Exception) -> list[Chunk]:
-    """Stop the job, unless the error is of a kind that passes, like a deadlock or a restart."""
-    if full := disk.is_full(error):
-        disk.spend_reserve()
-    if not connection.in_atomic_block:
-        connection.close()  # it may be what broke
-    if not share.held().exists():
-        return []
-    expected = full or isinstance(error, UserError)
-    log.error("Job %s (%s): %s", share.job.pk, share.job, error, exc_info=not expected)
-    if not full and isinstance(error, OperationalError | ConnectionError) and try_again(share):
-        return [share.chunk]
-    halt(share.job.pk, Job.Status.FAILED, explain(error))
-    return []
-
-
-def try_again(share: Share) -> bool:
-    """Count a failed attempt and put the chunk back, unless it has had its last."""
-    if share.chunk.crashes + 1 >= MOST_ATTEMPTS:
-        return False
-    share.held().update(crashes=share.chunk.crashes + 1)
-    release(share.held())
-    return True
-
-
-def explain(error: Exception) -> str:
-    if disk.is_full(error):
-        return disk.FULL
-    if isinstance(error, UserError):
-        return str(error)
-    if isinstance(error, MemoryError):
-        return "The worker ran out of memory; free some or use fewer workers, then retry."
-    if isinstance(error, FileNotFoundError) and "originals/" in str(error.filename):
-        return (
-            "A photo's file is missing from storage; give every worker the site's ICONIC_S3_URL "
-            "or restore a backup, then retry."
-        )
-    return (
-        f"{type(error).__name__}: {redact(str(error))}. Retry; if it fails again, "
-        f"the details are in {settings.LOG_FILE}."
-    )
-
-
-def release(chunks: QuerySet[Chunk]) -> int:
-    """Take running chunks from their workers, for others to do."""
-    running = chunks.filter(status=Chunk.Status.RUNNING)
-    return running.update(status=Chunk.Status.WAITING, claim="", progress=0)
-
-
-@transaction.atomic
-def halt(job_id: int, status: Job.Status, error: str = "") -> None:
-    """Stop an active job, keeping its finished chunks for a retry."""
-    job = Job.objects.filter(pk=job_id, status__in=Job.ACTIVE)
-    if job.update(status=status, error=error, finished=timezone.now()):
-        release(Chunk.objects.filter(job=job_id))
+def stage_times(job: Job) -> list[dict[str, Any]]:
+    sums = job.chunks.values_list("stage").annotate(Sum("size"), Sum("seconds")).order_by("stage")
+    stages = stages_of(job)
+    return [
+        {"name": stages[index].name, "items": int(items), "seconds": round(seconds, 3)}
+        for index, items, seconds in sums
+    ]

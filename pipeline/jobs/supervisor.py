@@ -19,7 +19,7 @@ from django.conf import settings
 from django.db import DatabaseError, connection
 
 from pipeline.errors import UserError
-from pipeline.jobs import queue
+from pipeline.jobs import queue, scratch
 from pipeline.storage import disk, logs
 from pipeline.storage.photos import storage_answers
 
@@ -34,6 +34,7 @@ WORKER = (
     "from pipeline.jobs.queue import serve_queue; serve_queue()"
 )
 TEND_SECONDS = 2
+CLEAR_SECONDS = 3600
 STOP_SECONDS = 10
 
 Process = subprocess.Popen[Any]
@@ -53,7 +54,7 @@ class Supervisor:
         }
         self.children: dict[Callable[[], Process], Process] = {}
         self.failures = 0  # children that gave up by themselves, rather than being killed
-        self._tended = 0.0
+        self._tended = self._next_clearing = 0.0
         self.stuck = 0  # rounds in a row in which the disk had no room even to record a failure
         self._output = settings.LOG_FILE.open("ab")
         self._watchdog = subprocess.Popen(
@@ -102,9 +103,16 @@ class Supervisor:
         self.look_after_disk()
         try:
             queue.recover(job_ids)
+            self.clear_old_files()
         except DatabaseError as error:
             log.warning("The database does not answer: %s", error)
             connection.close()
+
+    def clear_old_files(self) -> None:
+        if time.monotonic() >= self._next_clearing:
+            self._next_clearing = time.monotonic() + CLEAR_SECONDS
+            with suppress(OSError):
+                scratch.clear_abandoned()
 
     def look_after_disk(self) -> None:
         with suppress(OSError):

@@ -2,7 +2,8 @@
 
 import sys
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 
 from django.conf import settings
 from django.core.exceptions import ObjectDoesNotExist
@@ -10,7 +11,7 @@ from tqdm import tqdm
 
 from pipeline.errors import UserError
 from pipeline.jobs import queue
-from pipeline.jobs.progress import current_stage, progress
+from pipeline.jobs.progress import Report, current_stage, progress
 from pipeline.jobs.supervisor import Supervisor, supervising
 from pipeline.models import Job
 from pipeline.storage import disk
@@ -70,3 +71,10 @@ def draw(bar: tqdm, job: Job, ended: int) -> None:
         return
     bar.n = max(bar.n, ended + sum(stage.share for stage in stages) / len(stages))
     bar.set_description_str(f"{job}: {stage.name}{count}")
+
+
+@contextmanager
+def progress_bar(title: str) -> Iterator[Report]:
+    """For a command that does a long operation itself. A terminal sees the bar after a second."""
+    with tqdm(desc=title, total=1, bar_format=BAR, leave=False, delay=1, disable=None) as bar:
+        yield lambda done, total: bar.update(min(done / max(total, 1), 1) - bar.n)

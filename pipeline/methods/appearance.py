@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from PIL.Image import Image as Picture
 
 from pipeline.cache import Measure, cached
-from pipeline.jobs.stages import Share, Stage
+from pipeline.jobs.stages import Claim, Stage, outputs
 from pipeline.methods.base import Group
 from pipeline.models import Run
 from pipeline.vision import shrinking
@@ -60,20 +60,20 @@ def describing(run: Run, region: str, box_of: Callable[[int], Sequence[float]]) 
 
 def comparing(
     measure: Callable[[Run], Measure], sides: Callable[[Run], tuple[list[int], list[int]]]
-) -> Stage:
+) -> Stage[Run]:
     """A stage that compares a run's own images with each other and with any foreign ones."""
 
     def plan(run: Run) -> Iterable[list[int]]:
         rows = list(range(len(sides(run)[0])))
         return (rows[top : top + ROWS_A_CHUNK] for top in rows[::ROWS_A_CHUNK])
 
-    def work(share: Share) -> bytes:
+    def work(claim: Claim[Run]) -> bytes:
         from pipeline.vision.geometric_blur import similarities
 
-        run, (own, foreign) = share.job, sides(share.job)
+        run, (own, foreign) = claim.job, sides(claim.job)
         # Similarity is symmetric, so the earlier chunks hold the columns that are skipped here.
-        described = descriptors(measure(run).key, own[share.items[0] :] + foreign)
-        rows, later = np.split(described, [len(share.items)])
+        described = descriptors(measure(run).key, own[claim.items[0] :] + foreign)
+        rows, later = np.split(described, [len(claim.items)])
         parts = [similarities(rows, other, run.parameters["reach"]) for other in (None, later)]
         return np.hstack(parts).tobytes()
 
@@ -90,10 +90,10 @@ def descriptors(key: str, image_ids: list[int]) -> NDArray[np.int16]:
     return np.frombuffer(data, np.int16).reshape(len(image_ids), ACROSS**2, -1)
 
 
-def compared(run: Run, own: int, foreign: int = 0) -> NDArray[np.float32]:
-    """Assemble the (own, own + foreign) similarities that `comparing` computed."""
+def compared(run: Run, stage: Stage[Run], own: int, foreign: int = 0) -> NDArray[np.float32]:
+    """Assemble the (own, own + foreign) similarities that a `comparing` stage computed."""
     matrix = np.empty((own, own + foreign), np.float32)
-    for top, output in zip(range(0, own, ROWS_A_CHUNK), run.outputs("Similarity"), strict=True):
+    for top, output in zip(range(0, own, ROWS_A_CHUNK), outputs(run, stage), strict=True):
         block = np.frombuffer(output, np.float32).reshape(-1, own + foreign - top)
         matrix[top : top + len(block), top:] = block
         matrix[top:, top : top + len(block)] = block[:, : own - top].T

@@ -11,7 +11,7 @@ from django.db import transaction
 from django.http import HttpRequest
 from numpy.typing import ArrayLike
 
-from pipeline.jobs.stages import Share, Stage
+from pipeline.jobs.stages import Claim, Stage
 from pipeline.models import Cluster, Layout, Run
 from pipeline.storage.bulk import batched, insert
 
@@ -33,7 +33,7 @@ class Method:
 
     name: str
     summary: str
-    stages: Sequence[Stage]
+    stages: Sequence[Stage[Run]]
     parameters: type[forms.Form] = forms.Form
     default: bool = False  # it runs when the user names no method
     ranks: bool = True  # the order of its layouts means something
@@ -95,11 +95,11 @@ def store_selection(
         )
 
 
-def selecting(name: str, select: Callable[[Run], Selection]) -> Stage:
+def selecting(name: str, select: Callable[[Run], Selection]) -> Stage[Run]:
     """A method's last stage, which stores what `select(run)` returns."""
 
-    def work(share: Share) -> None:
-        store_selection(share.job, select(share.job), share.holding)
+    def work(claim: Claim[Run]) -> None:
+        store_selection(claim.job, select(claim.job), claim.holding)
 
     return Stage(name, work)
 

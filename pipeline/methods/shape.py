@@ -5,7 +5,7 @@ import json
 import numpy as np
 
 from pipeline.cache import Measure, measuring
-from pipeline.jobs.stages import Share, Stage
+from pipeline.jobs.stages import Claim, Stage, outputs
 from pipeline.methods import appearance
 from pipeline.methods.base import Method, Selection, selecting
 from pipeline.models import Layout, Run
@@ -17,19 +17,25 @@ class Parameters(appearance.AppearanceParameters):
     keep = appearance.count_field("Photos drawn by chance.", 1000)
 
 
-def draw(share: Share) -> bytes:
-    run = share.job
+def draw(claim: Claim[Run]) -> bytes:
+    run = claim.job
     pool = np.array(run.pool().values_list("image", flat=True))
     chosen = np.random.default_rng(run.seed).permutation(pool)[: run.parameters["keep"]]
     return json.dumps(chosen.tolist()).encode()
 
 
+DRAW = Stage("Draw", draw)
+
+
 def drawn(run: Run) -> list[int]:
-    return json.loads(next(run.outputs("Draw")))
+    return json.loads(next(outputs(run, DRAW)))
 
 
 def whole_pictures(run: Run) -> Measure:
     return appearance.describing(run, "the whole picture", lambda image_id: (0, 0, 1, 1))
+
+
+SIMILARITY = appearance.comparing(whole_pictures, lambda run: (drawn(run), []))
 
 
 def select(run: Run) -> Selection:
@@ -37,7 +43,7 @@ def select(run: Run) -> Selection:
     photo_of = dict(run.pool().filter(image__in=images).values_list("image", "id"))
     usable = np.flatnonzero([image in photo_of for image in images])
     photos = np.array([photo_of[images[index]] for index in usable])
-    similarity = appearance.compared(run, len(images))[np.ix_(usable, usable)]
+    similarity = appearance.compared(run, SIMILARITY, len(images))[np.ix_(usable, usable)]
     groups, used = appearance.cluster_photos(run, photos, similarity)
     return Selection(
         ranking=photos,
@@ -51,9 +57,9 @@ METHOD = Method(
     name="shape",
     summary="Clusters random photos by the whole picture’s shape: the paper’s baseline. Quick.",
     stages=[
-        Stage("Draw", draw),
+        DRAW,
         measuring("Appearance", whole_pictures, drawn, per_chunk=250),
-        appearance.comparing(whole_pictures, lambda run: (drawn(run), [])),
+        SIMILARITY,
         selecting("Clusters", select),
     ],
     parameters=Parameters,

@@ -1,6 +1,6 @@
 from pipeline.models.composition import CompositionVersion, Retraining
 from pipeline.models.imports import Arrival, Import, Lane
-from pipeline.models.jobs import Chunk, Job
+from pipeline.models.jobs import Chunk, FileJob, Job
 from pipeline.models.photos import Box, Category, Image, Measurement, Photo
 from pipeline.models.runs import Cluster, Layout, Run
 
@@ -11,6 +11,7 @@ __all__ = [
     "Chunk",
     "Cluster",
     "CompositionVersion",
+    "FileJob",
     "Image",
     "Import",
     "Job",

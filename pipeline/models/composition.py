@@ -1,7 +1,5 @@
 import hashlib
-from collections.abc import Sequence
 from functools import cached_property
-from importlib import import_module
 from io import BytesIO
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -14,7 +12,6 @@ from django.utils import timezone
 from pipeline.models.jobs import Job
 
 if TYPE_CHECKING:
-    from pipeline.jobs.stages import Stage
     from pipeline.vision.composition.model import CompositionModel
 
 SHIPPED = Path(__file__).parents[1] / "vision" / "composition.npz"
@@ -94,6 +91,3 @@ class Retraining(Job):
 
     def get_absolute_url(self) -> str:
         return reverse("pipeline:retraining", args=[self.pk])
-
-    def stages(self) -> Sequence["Stage"]:
-        return import_module("pipeline.training.composition").STAGES  # which imports these models

@@ -1,17 +1,11 @@
-from collections.abc import Sequence
-from typing import TYPE_CHECKING
-
 from django.db import models
 from django.urls import reverse
 
-from pipeline.models.jobs import Job
+from pipeline.models.jobs import FileJob, Job
 from pipeline.models.photos import Image
 
-if TYPE_CHECKING:
-    from pipeline.jobs.stages import Stage
 
-
-class Import(Job):
+class Import(FileJob):
     """The adding of one source's photos. They join their pools together, at the end."""
 
     class Origin(models.TextChoices):
@@ -20,11 +14,12 @@ class Import(Job):
         SEARCH = "search"
         FLOWERS = "flowers"
 
+    KEEPS_FILES = (*Job.ACTIVE, *Job.HALTED)  # a retry goes on from what was downloaded
+
     origin = models.CharField(max_length=8, choices=Origin)
     title = models.TextField()
     category = models.CharField(max_length=200, blank=True, help_text="If it takes every photo.")
     options = models.JSONField(default=dict, blank=True, editable=False)
-    token = models.CharField(max_length=40, unique=True, help_text="Names its working files.")
     is_sample = models.BooleanField(default=False)
     cut_short = models.BooleanField(default=False, help_text="Finish with what has arrived.")
     counts = models.JSONField(default=dict, blank=True, help_text="By category and outcome.")
@@ -34,16 +29,6 @@ class Import(Job):
 
     def get_absolute_url(self) -> str:
         return reverse("pipeline:import", args=[self.pk])
-
-    def stages(self) -> Sequence["Stage"]:
-        from pipeline.imports.plans import STAGES  # stages import these models
-
-        return STAGES[self.origin]
-
-    def warm_up(self) -> None:
-        from pipeline.imports.plans import warm_up
-
-        warm_up()
 
     @property
     def pools(self) -> dict[str, dict[str, int]]:

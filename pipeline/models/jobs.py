@@ -1,15 +1,11 @@
-from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from django.apps import apps
 from django.db import models
 
-if TYPE_CHECKING:
-    from pipeline.jobs.stages import Stage
-
 
 class Job(models.Model):
-    """Work that workers do in stages. A subclass says which; `pipeline.jobs.stages` moves it on."""
+    """Work that workers do in stages. Each subclass is registered with its stages."""
 
     class Status(models.TextChoices):
         WAITING = "waiting"
@@ -36,30 +32,29 @@ class Job(models.Model):
     def get_absolute_url(self) -> str:
         raise NotImplementedError
 
-    def stages(self) -> Sequence["Stage"]:
-        raise NotImplementedError
-
-    def warm_up(self) -> None:
-        """Load heavy libraries once in the worker, before it forks for each chunk."""
-
     @property
     def is_active(self) -> bool:
         return self.status in self.ACTIVE
 
-    def specific(self) -> Any:
+    def specific(self) -> "Job":
         """This job as an instance of its own subclass."""
         return apps.get_model(self.kind).objects.get(pk=self.pk)
 
-    def outputs(self, stage_name: str) -> Iterator[bytes]:
-        """What an earlier stage's chunks returned, in the order they were planned."""
-        stage = [stage.name for stage in self.stages()].index(stage_name)
-        chunks = self.chunks.filter(stage=stage, planning=False).order_by("id")
-        for pk in list(chunks.values_list("pk", flat=True)):
-            yield bytes(Chunk.objects.values_list("output", flat=True).get(pk=pk))
+
+class FileJob(Job):
+    """A job with working files in storage: see `pipeline.jobs.scratch`."""
+
+    token = models.CharField(max_length=40, unique=True, help_text="Names its working files.")
+
+    # While it is in one of these, its files are kept however old they are.
+    KEEPS_FILES: tuple[Job.Status, ...] = Job.ACTIVE
+
+    class Meta:
+        abstract = True
 
 
 class Chunk(models.Model):
-    """One worker's share of a stage. Chunks are deleted when their job is done."""
+    """One worker's part of a stage. Chunks are deleted when their job is done."""
 
     class Status(models.TextChoices):
         WAITING = "waiting"

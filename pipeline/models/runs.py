@@ -1,15 +1,8 @@
-from collections.abc import Sequence
-from typing import TYPE_CHECKING
-
 from django.db import models
 from django.urls import reverse
 
 from pipeline.models.jobs import Job
 from pipeline.models.photos import Category, Photo
-
-if TYPE_CHECKING:
-    from pipeline.jobs.stages import Stage
-    from pipeline.methods.base import Method
 
 
 class RunQuerySet(models.QuerySet["Run"]):
@@ -43,19 +36,6 @@ class Run(Job):
 
     def get_absolute_url(self) -> str:
         return reverse("pipeline:run", args=[self.pk])
-
-    @property
-    def built_in(self) -> "Method | None":
-        from pipeline.methods import METHODS  # methods import these models
-
-        return METHODS.get(self.method)
-
-    def stages(self) -> Sequence["Stage"]:
-        return self.built_in.stages if self.built_in else ()
-
-    def warm_up(self) -> None:
-        if self.built_in:
-            self.built_in.warm_up()
 
     def pool(self, category: Category | None = None) -> models.QuerySet[Photo]:
         """Its category's usable pool, or another's, as it was at launch."""

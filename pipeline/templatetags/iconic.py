@@ -9,7 +9,8 @@ from django.contrib.humanize.templatetags.humanize import naturaltime
 from django.utils.html import format_html
 
 from pipeline.jobs.progress import current_stage, progress
-from pipeline.models import Image, Job
+from pipeline.methods import METHODS
+from pipeline.models import Image, Job, Run
 
 register = template.Library()
 
@@ -54,3 +55,8 @@ def duration(seconds: float) -> str:
         return f"{seconds:.1f} s"
     minutes, seconds = divmod(round(seconds), 60)
     return f"{minutes} min {seconds} s" if minutes < 60 else f"{minutes // 60} h {minutes % 60} min"
+
+
+@register.filter
+def is_built_in(run: Run) -> bool:
+    return run.method in METHODS

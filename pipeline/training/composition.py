@@ -10,7 +10,7 @@ from PIL.Image import Image as Picture
 from pipeline.cache import Measure, cached, measuring
 from pipeline.errors import UserError
 from pipeline.jobs import queue
-from pipeline.jobs.stages import Share, Stage
+from pipeline.jobs.stages import Claim, Stage, register
 from pipeline.methods.full.ranking import CUE_SIDE
 from pipeline.models import Box, CompositionVersion, Job, Retraining
 from pipeline.models.composition import photo_name
@@ -96,29 +96,32 @@ def examples(images: list[Boxed]) -> dict[int, "Example"]:
     }
 
 
-def fit_and_compare(share: Share) -> None:
+def fit_and_compare(claim: Claim[Retraining]) -> None:
     from pipeline.vision.composition.box_scores import compare
     from pipeline.vision.composition.fitting import fit
 
-    job = share.job
+    job = claim.job
     training, testing = list(examples(job.training).values()), examples(job.testing)
     if sum(bool(one.box) for one in training) < FEWEST_FITTED or len(testing) < FEWEST_TESTED:
         raise UserError("Too many boxed photos are damaged or deleted; box others and start again.")
     baseline = job.baseline.model
     model = fit(training, baseline.bins, baseline.bars)
     comparison = compare(model, baseline, training, list(testing.values()))
-    with share.finishing():
+    with claim.finishing():
         job.version = CompositionVersion.of(model.to_bytes(), CompositionVersion.Origin.BOXES)
         job.testing = [image for image in job.testing if image["image"] in testing]
         job.comparison = comparison
         job.save(update_fields=["version", "testing", "comparison"])
 
 
+def image_ids(job: Retraining) -> list[int]:
+    return [image["image"] for image in job.training + job.testing]
+
+
 STAGES = [
-    measuring(
-        "Photos",
-        lambda job: PIXELS,
-        lambda job: [image["image"] for image in job.training + job.testing],
-    ),
+    measuring("Photos", lambda job: PIXELS, image_ids),
     Stage("Fit and compare", fit_and_compare),
 ]
+
+
+register(Retraining, lambda job: STAGES)

@@ -13,7 +13,7 @@ from pipeline.errors import UserError
 from pipeline.imports import launching, report
 from pipeline.imports.forms import BatchForm, FolderForm, SearchForm, UploadForm
 from pipeline.jobs import scratch
-from pipeline.jobs.stages import explain
+from pipeline.jobs.execution import explain
 from pipeline.models import Arrival, Category, Import, Job
 from pipeline.views.access import admin_only
 from pipeline.views.downloads import download

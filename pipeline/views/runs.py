@@ -11,6 +11,7 @@ from django.shortcuts import get_object_or_404, render
 from django.urls import path
 
 from pipeline.jobs.progress import progress
+from pipeline.methods import METHODS
 from pipeline.models import Cluster, Job, Layout, Run
 from pipeline.views.categories import PHOTOS_A_PAGE
 
@@ -68,7 +69,7 @@ def funnel(run: Run) -> dict[str, Any]:
 
 def run(request: HttpRequest, pk: int) -> HttpResponse:
     run = get_object_or_404(Run.objects.select_related("category"), pk=pk)
-    method = run.built_in
+    method = METHODS.get(run.method)
     fields = method.parameters.base_fields if method else {}
     context = {
         "run": run,

@@ -8,7 +8,8 @@ from evaluation.models import Item
 from evaluation.studies import create, lifecycle
 from iconic_site.deleting.launching import launch_deletion
 from pipeline.errors import UserError
-from pipeline.jobs import queue, stages
+from pipeline.jobs import execution, queue
+from pipeline.jobs.stages import stages_of
 from pipeline.methods import METHODS
 from pipeline.models import Category, Image, Layout, Photo, Run
 from pipeline.runs import launch_runs
@@ -99,8 +100,8 @@ def test_runs_page_survives_the_deletion_of_its_first_pick(admin_client, tulips,
 
 def test_stopped_run_can_be_retried_after_one_of_its_photos_is_deleted(tulips):
     run = launch_runs([tulips], [METHODS["full"]])[0]
-    while (chunk := run.chunks.filter(status="waiting").first()).stage < len(run.stages()) - 1:
-        stages.perform(chunk.pk, "test")
+    while (chunk := run.chunks.filter(status="waiting").first()).stage < len(stages_of(run)) - 1:
+        execution.perform(chunk.pk, "test")
     queue.cancel(run)
     delete(tulips.pool()[0])
     queue.retry(run)

@@ -70,5 +70,5 @@ def test_an_upload_shows_that_it_is_at_work_and_is_sent_once(admin_client, page,
         button.click();
         return [button.textContent, refused];
     }""")
-    assert (label, refused) == ("Uploading and reading…", [False, True])
+    assert (label, refused) == ("Uploading…", [False, True])
     page.wait_for_url("**/results/")

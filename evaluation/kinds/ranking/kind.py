@@ -12,6 +12,7 @@ from evaluation.kinds.ranking.precision import CUTOFFS
 from evaluation.models import Study
 from evaluation.results import Output, Results
 from evaluation.studies.arms import ArmsForm
+from pipeline.methods import METHODS
 from pipeline.models import Category, Photo, Run
 from pipeline.names import ALL_CATEGORIES
 
@@ -35,7 +36,7 @@ class RankingForm(ArmsForm):
     )
 
     def accepts(self, run: Run) -> bool:
-        return not run.built_in or run.built_in.ranks
+        return run.method not in METHODS or METHODS[run.method].ranks
 
     def clean(self) -> dict[str, Any]:
         data = super().clean()

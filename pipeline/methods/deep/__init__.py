@@ -16,7 +16,6 @@ from pipeline.methods.base import Method, selecting
 from pipeline.models import Run
 
 SHIPPED = Path(__file__).parents[2] / "vision" / "deep" / "model.npz"
-SHORTLIST = "Shortlist"
 
 
 class Parameters(forms.Form):
@@ -59,6 +58,7 @@ def step(name: str) -> Callable[..., Any]:
     return lambda *args: getattr(import_module("pipeline.methods.deep.steps"), name)(*args)
 
 
+SHORTLIST = Stage("Shortlist", step("make_shortlist"))
 METHOD = Method(
     name="deep",
     summary="The best picks: a neural network finds what the pool is about, and photos that show "
@@ -66,7 +66,7 @@ METHOD = Method(
     stages=[
         Stage("Weights (MB)", step("get_weights")),
         measuring("Glance", step("glancing"), step("pool_images"), per_chunk=200),
-        Stage(SHORTLIST, step("make_shortlist")),
+        SHORTLIST,
         measuring("Close look", step("looking_closely"), step("shortlisted"), per_chunk=50),
         selecting("Picks and clusters", step("select")),
     ],

@@ -12,7 +12,7 @@ from PIL.Image import Image as Picture
 
 from pipeline.cache import Measure, cached
 from pipeline.errors import UserError
-from pipeline.jobs.stages import Share
+from pipeline.jobs.stages import Claim, outputs
 from pipeline.methods.base import Group, Selection
 from pipeline.methods.deep import SHORTLIST, model_file, model_version
 from pipeline.models import Layout, Run
@@ -52,8 +52,8 @@ def warm_up() -> None:
         network_for(model_version(), file)
 
 
-def get_weights(share: Share) -> None:
-    network_for(share.job.version, fetch_weights(settings.DEEP_WEIGHTS, share.report))
+def get_weights(claim: Claim[Run]) -> None:
+    network_for(claim.job.version, fetch_weights(settings.DEEP_WEIGHTS, claim.report))
 
 
 def key(run: Run, detail: Detail) -> str:
@@ -94,8 +94,8 @@ def pool_images(run: Run) -> list[int]:
     return list(run.pool().order_by("position", "id").values_list("image", flat=True))
 
 
-def make_shortlist(share: Share) -> bytes:
-    run: Run = share.job
+def make_shortlist(claim: Claim[Run]) -> bytes:
+    run: Run = claim.job
     images = np.array(pool_images(run), int)
     require_photos(images)
     load, given = loader(run, GLANCE, images), run.parameters
@@ -109,7 +109,7 @@ def make_shortlist(share: Share) -> bytes:
 
 def recall(run: Run) -> tuple[Rows, Survey, Rows]:
     """The pool's image ids, its survey and its shortlisted rows, as `make_shortlist` left them."""
-    [output] = run.outputs(SHORTLIST)
+    [output] = outputs(run, SHORTLIST)
     with np.load(BytesIO(output)) as saved:
         senses = list(map(Sense, *(saved[field] for field in Sense._fields)))
         return saved["images"], Survey(senses, saved["verdicts"]), saved["rows"]

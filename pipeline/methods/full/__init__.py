@@ -9,14 +9,13 @@ from django import forms
 from numpy.typing import NDArray
 
 from pipeline.cache import Measure, cached, measuring, missing
-from pipeline.jobs.stages import Stage
 from pipeline.methods import appearance
 from pipeline.methods.appearance import count_field
 from pipeline.methods.base import Method, Selection, selecting
 from pipeline.methods.full.ranking import (
     COMPOSED,
+    KEEP_BEST,
     composing,
-    keep_best,
     prepare,
     ranked_pool,
     sides,
@@ -83,6 +82,9 @@ def object_regions(run: Run) -> Measure:
     return appearance.describing(run, key, box_of)
 
 
+SIMILARITY = appearance.comparing(object_regions, sides)
+
+
 def select(run: Run) -> Selection:
     ranking = ranked_pool(run)
     photo_of = dict(zip(ranking.images.tolist(), ranking.photos.tolist(), strict=True))
@@ -90,7 +92,7 @@ def select(run: Run) -> Selection:
     lost = set(missing(object_regions(run).key, own + foreign))
     rows = np.flatnonzero([image in photo_of and image not in lost for image in own])
     columns = len(own) + np.flatnonzero([image not in lost for image in foreign])
-    matrix = appearance.compared(run, len(own), len(foreign))[rows]
+    matrix = appearance.compared(run, SIMILARITY, len(own), len(foreign))[rows]
     kept = np.array([photo_of[own[row]] for row in rows], int)
 
     verdicts, filtering = distinguish(run, matrix[:, rows], matrix[:, columns], len(photo_of))
@@ -149,9 +151,9 @@ METHOD = Method(
     "look like other categories, and clusters the rest. Quick.",
     stages=[
         measuring("Composition", composing, to_compose, per_chunk=1000),
-        Stage("Ranking", keep_best),
+        KEEP_BEST,
         measuring("Appearance", object_regions, lambda run: chain(*sides(run)), per_chunk=250),
-        appearance.comparing(object_regions, sides),
+        SIMILARITY,
         selecting("Filter and clusters", select),
     ],
     parameters=Parameters,

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from PIL.Image import Image as Picture
 
 from pipeline.cache import Measure, cached
-from pipeline.jobs.stages import Share
+from pipeline.jobs.stages import Claim, Stage, outputs
 from pipeline.models import Category, CompositionVersion, Measurement, Run
 from pipeline.vision import shrinking
 
@@ -103,9 +103,9 @@ def ranked_foreign(run: Run) -> list[int]:
     return np.array(list(found), int)[np.argsort(-scores, kind="stable")].tolist()
 
 
-def keep_best(share: Share) -> bytes:
+def keep_best(claim: Claim[Run]) -> bytes:
     """Keep the pool's best, and as many that would be kept from the other categories."""
-    run = share.job
+    run = claim.job
     own, foreign = ranked_pool(run).images, ranked_foreign(run)
     kept = own[: run.parameters["keep"] or shrinking.keep(len(own), filtered=bool(foreign))]
     wanted = run.parameters["others"] or len(kept)
@@ -114,7 +114,10 @@ def keep_best(share: Share) -> bytes:
     return json.dumps([kept.tolist(), chosen.tolist()]).encode()
 
 
+KEEP_BEST = Stage("Ranking", keep_best)
+
+
 def sides(run: Run) -> tuple[list[int], list[int]]:
     """The ids of the images kept from the run's own category, and from the others."""
-    own, foreign = json.loads(next(run.outputs("Ranking")))
+    own, foreign = json.loads(next(outputs(run, KEEP_BEST)))
     return own, foreign

@@ -2,6 +2,7 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
 from pipeline.jobs import scratch
+from pipeline.jobs.supervisor import supervising
 from pipeline.models import Import
 from tests.importing import pools, reasons, write, zipped
 from tests.mock_web import picture
@@ -65,11 +66,12 @@ def test_a_batch_cannot_leave_its_upload(admin_client):
     assert send_batch(admin_client, scratch.new_token(), 0, {"../a.jpg": b"x"}).status_code == 400
 
 
-def test_an_abandoned_upload_is_cleared_by_a_later_import(admin_client):
+def test_an_abandoned_upload_is_cleared_when_workers_next_start(admin_client):
     old, fresh = "1000000000-" + "0" * 16, scratch.new_token()
     for token in (old, fresh):
         send_batch(admin_client, token, 0, {"a.jpg": picture(1)})
-    upload(admin_client, {"a.jpg": picture(1)})
+    with supervising(0) as supervisor:
+        supervisor.tend()
     assert (bool(scratch.names(old)), bool(scratch.names(fresh))) == (False, True)
 
 

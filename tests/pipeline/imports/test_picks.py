@@ -112,7 +112,7 @@ def test_a_browser_upload_cannot_name_files_on_the_server(tmp_path):
 
 def test_uploaded_picks_never_pass_for_a_built_in_method():
     (run,) = upload_file(zipped({"random/tulip/a.jpg": PHOTOS[0]}), "p.zip")
-    assert (run.method, run.built_in) == ("random (uploaded)", None)
+    assert run.method == "random (uploaded)"
 
 
 def test_two_uploads_of_one_method_can_be_told_apart():

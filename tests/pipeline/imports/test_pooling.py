@@ -5,7 +5,7 @@ import pytest
 from pipeline.imports import pooling, reading
 from pipeline.imports.images import store_image
 from pipeline.imports.launching import launch_path
-from pipeline.jobs import queue, stages
+from pipeline.jobs import execution, queue
 from pipeline.models import Category, Chunk, Photo
 from tests.importing import COPIES, add, pools, reasons, write
 from tests.mock_web import picture
@@ -19,7 +19,7 @@ def test_the_largest_copy_and_first_twin_stay_in_any_chunk_order(tmp_path, order
     monkeypatch.setattr(reading, "FILES_A_CHUNK", 1)
     job = launch_path(write(tmp_path, COPIES), "fox")
     while chunk := Chunk.objects.filter(status="waiting").order_by(order).first():
-        stages.perform(chunk.pk, "test")
+        execution.perform(chunk.pk, "test")
     assert pools() == {"fox": ["2-other.jpg", "3-large.jpg"]}
     assert reasons(job, "repeated") == {
         "1-small.jpg": "It is a resized or recompressed copy of 3-large.jpg.",

@@ -7,7 +7,7 @@ from django.db import OperationalError
 from django.db.models.functions import Now
 
 from pipeline.errors import UserError
-from pipeline.jobs import queue, recovery, stages
+from pipeline.jobs import execution, queue, recovery, stages
 from pipeline.jobs.progress import progress
 from pipeline.jobs.stages import Stage
 from pipeline.methods import METHODS
@@ -26,14 +26,14 @@ class Counting:
         self.handled, self.set_aside, self.faults = [], [], {}
         self.stages = [
             Stage("Count", self.count, lambda job: [[0, 1], [2, 3], [4, 5]], self.give_up),
-            Stage("Close", lambda share: None),
+            Stage("Close", lambda claim: None),
         ]
 
-    def count(self, share):
-        if faults := self.faults.get(share.items[0]):
+    def count(self, claim):
+        if faults := self.faults.get(claim.items[0]):
             raise faults.pop()
-        with share.finishing():
-            self.handled += share.items
+        with claim.finishing():
+            self.handled += claim.items
 
     def give_up(self, job, item):
         self.set_aside.append(item)
@@ -55,37 +55,37 @@ def launch(**fields):
 
 def planned():
     run = launch()
-    return run, stages.perform(run.chunks.get().pk, "planner")
+    return run, execution.perform(run.chunks.get().pk, "planner")
 
 
 def crash_on(run, is_fatal):
     waiting = Chunk.objects.filter(status="waiting", job__status__in=Run.ACTIVE).order_by("pk")
     while chunk := waiting.first():
         if is_fatal(chunk):
-            stages.claim(chunk.pk, "doomed")
+            execution.claim_chunk(chunk.pk, "doomed")
             recovery.record_crash("doomed")
         else:
-            stages.perform(chunk.pk, "test")
+            execution.perform(chunk.pk, "test")
     run.refresh_from_db()
 
 
 def test_chunk_delivered_twice_is_done_once(counting):
     _, chunks = planned()
-    stages.perform(chunks[0].pk, "first")
-    stages.perform(chunks[0].pk, "second")
+    execution.perform(chunks[0].pk, "first")
+    execution.perform(chunks[0].pk, "second")
     assert counting.handled == [0, 1]
 
 
 def test_chunk_in_one_workers_hands_cannot_be_claimed_by_another(counting):
     _, chunks = planned()
-    assert stages.claim(chunks[0].pk, "first")
-    assert stages.claim(chunks[0].pk, "second") is None
+    assert execution.claim_chunk(chunks[0].pk, "first")
+    assert execution.claim_chunk(chunks[0].pk, "second") is None
 
 
 def test_only_a_silent_workers_chunk_is_released(counting):
     _, chunks = planned()
-    stages.claim(chunks[0].pk, "silent")
-    stages.claim(chunks[1].pk, "alive")
+    execution.claim_chunk(chunks[0].pk, "silent")
+    execution.claim_chunk(chunks[1].pk, "alive")
     Chunk.objects.update(heartbeat=Now() - timedelta(minutes=1))
     recovery.beat("alive")
     recovery.release_silent_chunks()
@@ -94,9 +94,9 @@ def test_only_a_silent_workers_chunk_is_released(counting):
 
 def test_worker_that_was_given_up_for_dead_cannot_store_its_result(counting):
     _, chunks = planned()
-    late = stages.claim(chunks[0].pk, "late")
-    stages.release(Chunk.objects.all())
-    stages.claim(chunks[0].pk, "successor")
+    late = execution.claim_chunk(chunks[0].pk, "late")
+    execution.release(Chunk.objects.all())
+    execution.claim_chunk(chunks[0].pk, "successor")
     with pytest.raises(stages.ClaimLost):
         counting.count(late)
     assert counting.handled == []
@@ -104,11 +104,11 @@ def test_worker_that_was_given_up_for_dead_cannot_store_its_result(counting):
 
 def test_cancelled_job_does_no_more_work(counting):
     run, chunks = planned()
-    share = stages.claim(chunks[0].pk, "busy")
+    claim = execution.claim_chunk(chunks[0].pk, "busy")
     queue.cancel(run)
     with pytest.raises(stages.ClaimLost):
-        counting.count(share)
-    stages.perform(chunks[1].pk, "next")
+        counting.count(claim)
+    execution.perform(chunks[1].pk, "next")
     run.refresh_from_db()
     assert (run.status, counting.handled) == ("cancelled", [])
 
@@ -157,8 +157,8 @@ def test_unexpected_error_is_reported_without_its_secrets(counting):
 
 def test_progress_counts_finished_chunks_and_reports(counting):
     run, chunks = planned()
-    stages.perform(chunks[0].pk, "first")
-    stages.claim(chunks[1].pk, "second").report(1, 2)
+    execution.perform(chunks[0].pk, "first")
+    execution.claim_chunk(chunks[1].pk, "second").report(1, 2)
     run.refresh_from_db()
     found = [(stage.state, stage.done, stage.total) for stage in progress(run)]
     assert found == [("running", 3, 6), ("waiting", 0, 0)]
@@ -183,7 +183,7 @@ def test_stage_without_items_fails_after_repeated_crashes(counting):
 
 def test_job_that_works_alone_waits_for_earlier_jobs_and_holds_up_later_ones(counting):
     earlier, alone, later = launch(), launch(alone=True), launch()
-    assert stages.claim(alone.chunks.get().pk, "eager") is None
+    assert execution.claim_chunk(alone.chunks.get().pk, "eager") is None
     for job in (earlier, alone, later):
-        assert [each.pk for each in stages.workable_jobs()] == [job.pk]
+        assert [each.pk for each in execution.workable_jobs()] == [job.pk]
         queue.cancel(job)

@@ -5,7 +5,7 @@ import pytest
 from django.core.management import call_command
 
 from pipeline.errors import UserError
-from pipeline.jobs import stages
+from pipeline.jobs import execution
 from pipeline.methods import METHODS
 from pipeline.models import Chunk, Image, Measurement
 from pipeline.runs import launch_runs
@@ -78,7 +78,7 @@ def test_a_tiny_pool_is_all_picked_with_a_note(count):
 def test_a_photo_set_aside_after_the_shortlist_is_left_out():
     run = launch(make_category("tulip", 12), picks=12)
     while (chunk := Chunk.objects.filter(status="waiting").earliest("pk")).stage < 3:
-        stages.perform(chunk.pk, "test")
+        execution.perform(chunk.pk, "test")
     Image.objects.filter(pk=Image.objects.earliest("pk").pk).update(fault="It is damaged.")
     work_off(run)
     assert run.picks().count() == run.layouts.count() == 11

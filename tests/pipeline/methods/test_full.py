@@ -3,7 +3,8 @@ import pytest
 
 from pipeline.cache import cached
 from pipeline.errors import UserError
-from pipeline.jobs import stages
+from pipeline.jobs import execution
+from pipeline.jobs.stages import stages_of
 from pipeline.jobs.waiting import wait
 from pipeline.methods import appearance, full
 from pipeline.methods.full.ranking import sides
@@ -29,9 +30,9 @@ def finished(*arguments, **parameters):
 
 def advance(run, stage):
     """Work until the named stage is next."""
-    index = [one.name for one in run.stages()].index(stage)
+    index = [one.name for one in stages_of(run)].index(stage)
     while chunk := run.chunks.filter(status="waiting", stage__lt=index).first():
-        stages.perform(chunk.pk, "test")
+        execution.perform(chunk.pk, "test")
 
 
 def result(run):
@@ -126,7 +127,9 @@ def test_similarities_computed_in_chunks_equal_those_computed_at_once(tulips, mo
     own, foreign = sides(run)
     values = [value for _, value in cached(full.object_regions(run).key, own + foreign)]
     described = np.frombuffer(b"".join(values), np.int16).reshape(40, 36, -1)
-    assert np.array_equal(appearance.compared(run, 20, 20), similarities(described[:20], described))
+    assert np.array_equal(
+        appearance.compared(run, full.SIMILARITY, 20, 20), similarities(described[:20], described)
+    )
 
 
 def test_a_photo_set_aside_during_the_run_is_left_out_and_named(tulips):

@@ -7,7 +7,7 @@ from django.conf import settings
 from django.core.files import File
 from django.core.files.storage import default_storage
 
-from pipeline.jobs import stages
+from pipeline.jobs import execution, stages
 from pipeline.models import Category, Run
 from pipeline.storage import local
 from pipeline.storage.photos import original_name, read_original, save_original
@@ -37,9 +37,9 @@ def test_file_saved_outside_a_job_is_synced_with_its_folder(monkeypatch):
 
 def test_chunks_files_are_flushed_before_its_rows_are_written(db):
     run = Run.objects.create(category=Category.objects.create(name="tulip"), method="random")
-    share = stages.claim(stages.begin_stage(run, 0)[0].pk, "test")
+    claim = execution.claim_chunk(stages.begin_stage(run, 0)[0].pk, "test")
     with local.flushing_together():
         save_original("abc", b"whole")
         assert len(local.unflushed.get()) == 1
-        with share.holding():
+        with claim.holding():
             assert local.unflushed.get() == []

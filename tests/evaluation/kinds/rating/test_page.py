@@ -97,9 +97,7 @@ def test_downloads_stream_and_need_a_login(client, researcher_client, clear_lead
 
 
 def test_loading_the_site_imports_no_heavy_library():
-    code = (
-        "import sys, django; django.setup(); import evaluation.views.results; print(*sys.modules)"
-    )
+    code = "import sys, django; django.setup(); import iconic_site.urls; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert "evaluation.kinds.rating.charts" in loaded
     assert not {"matplotlib", "scipy", "xlsxwriter"} & set(loaded)

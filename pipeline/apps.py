@@ -1,0 +1,11 @@
+from django.apps import AppConfig
+
+
+class PipelineConfig(AppConfig):
+    name = "pipeline"
+
+    def ready(self) -> None:
+        """Import the modules that register a type of job."""
+        from pipeline import runs  # noqa: F401
+        from pipeline.imports import plans  # noqa: F401
+        from pipeline.training import composition  # noqa: F401

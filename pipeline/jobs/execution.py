@@ -1,0 +1,129 @@
+"""Doing a chunk, and what becomes of its job when that fails."""
+
+import logging
+
+from django.conf import settings
+from django.db import OperationalError, connection, transaction
+from django.db.models import QuerySet
+from django.db.models.functions import Now
+from django.utils import timezone
+
+from pipeline.errors import UserError
+from pipeline.jobs.stages import Claim, ClaimLost
+from pipeline.models import Chunk, Job
+from pipeline.storage import disk, local
+from pipeline.storage.logs import redact
+
+log = logging.getLogger(__name__)
+
+MOST_ATTEMPTS = 3
+
+
+def workable_jobs() -> QuerySet[Job]:
+    """The active jobs, but for those that are waiting for their turn."""
+    active = Job.objects.filter(status__in=Job.ACTIVE)
+    alone = active.filter(alone=True).order_by("pk").values_list("pk", flat=True).first()
+    if alone is None:
+        return active
+    earlier = active.filter(pk__lt=alone)
+    return earlier if earlier.exists() else active.filter(pk=alone)
+
+
+@transaction.atomic
+def claim_chunk(chunk_id: int, ticket: str) -> Claim[Job] | None:
+    chunks = Chunk.objects.filter(pk=chunk_id, status=Chunk.Status.WAITING)
+    job = workable_jobs().select_for_update().filter(pk__in=chunks.values("job"))
+    job_id = job.values_list("pk", flat=True).first()
+    if not job_id or not chunks.update(status=Chunk.Status.RUNNING, claim=ticket, heartbeat=Now()):
+        return None
+    Job.objects.filter(pk=job_id).update(status=Job.Status.RUNNING)
+    chunk = Chunk.objects.select_related("job").get(pk=chunk_id)
+    claim = Claim(chunk.job.specific(), chunk)
+    claim.held().update(due=claim.due())
+    return claim
+
+
+def perform(chunk_id: int, ticket: str) -> list[Chunk]:
+    """Do a chunk, unless another worker has, and return the chunks that follow from it."""
+    claim = claim_chunk(chunk_id, ticket)
+    if claim is None:
+        return []
+    try:
+        if not claim.job.alone:  # a deletion is the way out of a full disk
+            disk.hold_reserve()
+        with local.flushing_together():
+            do(claim)
+    except ClaimLost:
+        return []
+    except Exception as error:
+        return fail(claim, error)
+    return claim.added
+
+
+def do(claim: Claim[Job]) -> None:
+    stage, output = claim.stage, None
+    if claim.chunk.planning and stage.plan:
+        for items in stage.plan(claim.job):
+            claim.add(items)
+    else:
+        output = stage.work(claim)
+    if not claim.finished:
+        with claim.finishing(output or b""):
+            pass
+
+
+def fail(claim: Claim[Job], error: Exception) -> list[Chunk]:
+    """Stop the job, unless the error is of a kind that passes, like a deadlock or a restart."""
+    if full := disk.is_full(error):
+        disk.spend_reserve()
+    if not connection.in_atomic_block:
+        connection.close()  # it may be what broke
+    if not claim.held().exists():
+        return []
+    expected = full or isinstance(error, UserError)
+    log.error("Job %s (%s): %s", claim.job.pk, claim.job, error, exc_info=not expected)
+    if not full and isinstance(error, OperationalError | ConnectionError) and try_again(claim):
+        return [claim.chunk]
+    halt(claim.job.pk, Job.Status.FAILED, explain(error))
+    return []
+
+
+def try_again(claim: Claim[Job]) -> bool:
+    """Count a failed attempt and put the chunk back, unless it has had its last."""
+    if claim.chunk.crashes + 1 >= MOST_ATTEMPTS:
+        return False
+    claim.held().update(crashes=claim.chunk.crashes + 1)
+    release(claim.held())
+    return True
+
+
+def explain(error: Exception) -> str:
+    if disk.is_full(error):
+        return disk.FULL
+    if isinstance(error, UserError):
+        return str(error)
+    if isinstance(error, MemoryError):
+        return "The worker ran out of memory; free some or use fewer workers, then retry."
+    if isinstance(error, FileNotFoundError) and "originals/" in str(error.filename):
+        return (
+            "A photo's file is missing from storage; give every worker the site's ICONIC_S3_URL "
+            "or restore a backup, then retry."
+        )
+    return (
+        f"{type(error).__name__}: {redact(str(error))}. Retry; if it fails again, "
+        f"the details are in {settings.LOG_FILE}."
+    )
+
+
+def release(chunks: QuerySet[Chunk]) -> int:
+    """Take running chunks from their workers, for others to do."""
+    running = chunks.filter(status=Chunk.Status.RUNNING)
+    return running.update(status=Chunk.Status.WAITING, claim="", progress=0)
+
+
+@transaction.atomic
+def halt(job_id: int, status: Job.Status, error: str = "") -> None:
+    """Stop an active job, keeping its finished chunks for a retry."""
+    job = Job.objects.filter(pk=job_id, status__in=Job.ACTIVE)
+    if job.update(status=status, error=error, finished=timezone.now()):
+        release(Chunk.objects.filter(job=job_id))
