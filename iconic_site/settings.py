@@ -111,6 +111,14 @@ DEEP_WEIGHTS, DEEP_MODEL = (
     for name in ("ICONIC_DEEP_WEIGHTS", "ICONIC_DEEP_MODEL")
 )
 
+# The server's folders that browser users may add from.
+IMPORT_FOLDERS = [
+    Path(name.strip()).expanduser().resolve()
+    for name in os.environ.get("ICONIC_IMPORT_FOLDERS", "").split(os.pathsep)
+    if name.strip()
+]
+FLICKR_KEY = os.environ.get("ICONIC_FLICKR_KEY", "")
+
 MEDIA_ROOT = DATA_DIR / "files"
 STORAGES: dict[str, Any] = {
     "default": environment.bucket() or {"BACKEND": "pipeline.storage.local.AtomicFileStorage"},

@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import Any
 
 from django import forms
+from django.conf import settings
 from django.core.files.uploadedfile import UploadedFile
 
 from pipeline.errors import UserError
@@ -97,7 +98,7 @@ class FolderForm(forms.Form):
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        self.folders = [str(folder) for folder in launching.listed_folders()]
+        self.folders = [str(folder) for folder in settings.IMPORT_FOLDERS]
         self.fields["folder"] = forms.ChoiceField(choices=[(each, each) for each in self.folders])
 
     def launch(self) -> Import:

@@ -17,7 +17,7 @@ from pipeline.names import category_name, storable
 from pipeline.sources.entries import NOWHERE, ON_DISK, Entry, Place, inner_path, is_clutter
 from pipeline.sources.files.archives import SUFFIXES
 from pipeline.sources.files.folders import is_within
-from pipeline.sources.files.places import PACK_BYTES, Shelf, on_disk
+from pipeline.sources.files.places import PACK_BYTES, StagingArea, on_disk
 from pipeline.sources.services import SERVICES
 from pipeline.sources.services.base import Search
 from pipeline.vision.decode import BadPhoto
@@ -44,14 +44,8 @@ def launch_path(path: str | Path, category: str = "", *, is_sample: bool = False
     return _launch(job)
 
 
-def listed_folders() -> list[Path]:
-    """The server's folders that browser users may add from."""
-    names = os.environ.get("ICONIC_IMPORT_FOLDERS", "").split(os.pathsep)
-    return [Path(name.strip()).expanduser().resolve() for name in names if name.strip()]
-
-
 def launch_listed_path(path: Path, category: str) -> Import:
-    roots = listed_folders()
+    roots = settings.IMPORT_FOLDERS
     if not is_within(path, roots):
         raise UserError("That path leaves the folders that the operator listed; name one inside.")
     return _launch(_path_import(path, category, roots))
@@ -69,16 +63,16 @@ def _path_import(given: str | Path, category: str, roots: Sequence[Path] | None)
 def _send_files(job: Import) -> None:
     """Copy the source into storage, since workers on other machines cannot see this one's disk."""
 
-    def sent(entry: Entry, shelf: Shelf) -> Entry:
+    def sent(entry: Entry, staging: StagingArea) -> Entry:
         if entry.place.kind != ON_DISK:
             return entry
         try:
-            return entry._replace(place=shelf.put(shelf.read(entry.place)))
+            return entry._replace(place=staging.put(staging.read(entry.place)))
         except BadPhoto as fault:
             return entry._replace(place=Place(NOWHERE, str(fault)))
 
-    with staging_area(job.token, "sent") as shelf:
-        entries = [sent(entry, shelf) for entry in entries_at_path(job, shelf)]
+    with staging_area(job.token, "sent") as staging:
+        entries = [sent(entry, staging) for entry in entries_at_path(job, staging)]
     scratch.save_json(job.token, "entries", entries)
     job.options["sent"] = True
 
@@ -86,14 +80,14 @@ def _send_files(job: Import) -> None:
 def receive_batch(token: str, number: int, files: Iterable[tuple[str, File]]) -> None:
     """Keep one request's files, by path. Sending a batch again replaces it."""
     places = []
-    with staging_area(token, f"upload-{number}") as shelf:
+    with staging_area(token, f"upload-{number}") as staging:
         for name, file in files:
             if not (path := inner_path(storable(name))):
                 raise UserError(f"“{name[:200]}” leads outside the upload; use relative paths.")
             if is_clutter(path):
                 continue
             alone = file.size > PACK_BYTES or path.lower().endswith(SUFFIXES)
-            place = shelf.put_alone(file, file.size) if alone else shelf.put(file.read())
+            place = staging.put_alone(file, file.size) if alone else staging.put(file.read())
             places.append((path, place))
     scratch.save_json(token, f"batch-{number}", places)
 
@@ -113,7 +107,7 @@ def launch_upload(token: str, batches: int, category: str) -> Import:
 
 def launch_search(service_name: str, search: Search, category: str = "") -> Import:
     service, words = SERVICES[service_name], " ".join(storable(search.words).split())
-    key = search.key.strip() or os.environ.get("ICONIC_FLICKR_KEY", "") if service.needs_key else ""
+    key = search.key.strip() or settings.FLICKR_KEY if service.needs_key else ""
     if not words:
         raise UserError("There is nothing to search for; give a word, as in “lighthouse”.")
     if not 1 <= search.wanted <= service.most:

@@ -19,7 +19,7 @@ from pipeline.names import category_name, storable
 from pipeline.sources import flowers
 from pipeline.sources.entries import ON_WEB, Entry, Place, Tree, check_count
 from pipeline.sources.files.listing import list_path, list_upload
-from pipeline.sources.files.places import Shelf, disk_path
+from pipeline.sources.files.places import StagingArea, disk_path
 from pipeline.sources.services import SERVICES
 from pipeline.sources.services.base import Search
 from pipeline.storage.bulk import batched, insert
@@ -32,23 +32,25 @@ COLUMNS = (
 )
 
 
-def entries_at_path(job: Import, shelf: Shelf) -> list[Entry]:
+def entries_at_path(job: Import, staging: StagingArea) -> list[Entry]:
     listed = job.options["roots"]
     roots = None if listed is None else [Path(root) for root in listed]
-    return list_path(disk_path(job.options["path"]), job.category, shelf, roots, settings.DATA_DIR)
+    return list_path(
+        disk_path(job.options["path"]), job.category, staging, roots, settings.DATA_DIR
+    )
 
 
 def list_files(claim: Claim[Import]) -> None:
     job = claim.job
     try:
-        with staging_area(job.token) as shelf:
+        with staging_area(job.token) as staging:
             if job.origin == Import.Origin.UPLOAD:
-                entries = list_upload(_uploaded(job), job.category, shelf)
+                entries = list_upload(_uploaded(job), job.category, staging)
             elif job.options.get("sent"):
                 sent = scratch.read_json(job.token, "entries")
                 entries = [Entry(*each)._replace(place=Place(*each[2])) for each in sent]
             else:
-                entries = entries_at_path(job, shelf)
+                entries = entries_at_path(job, staging)
     except UserError:
         scratch.clear(job.token, "unpacked")
         raise
@@ -79,8 +81,8 @@ def download_flowers(claim: Claim[Import]) -> None:
                 kept.add(f"piece-{at}")
     pieces = (read_file(scratch.path(token, f"piece-{start}")) for start in starts)
     try:
-        with staging_area(token) as shelf:
-            entries = flowers.list_flowers(pieces, shelf)
+        with staging_area(token) as staging:
+            entries = flowers.list_flowers(pieces, staging)
     except flowers.WrongDigest:
         scratch.clear(token)
         raise

@@ -22,7 +22,7 @@ from pipeline.sources.entries import NOWHERE, Place
 from pipeline.sources.files.folders import walk
 from pipeline.sources.files.paths import path_key
 from pipeline.sources.files.picks import Pick, picks_in_file, picks_in_tree
-from pipeline.sources.files.places import Shelf
+from pipeline.sources.files.places import StagingArea
 from pipeline.storage.bulk import batched
 from pipeline.storage.photos import save_original
 from pipeline.vision.decode import BadPhoto
@@ -37,7 +37,7 @@ Progress = Callable[[list[Pick]], Iterable[Pick]]
 class Upload:
     """Checked picks. Nothing is stored until every one of them has been read."""
 
-    shelf: Shelf
+    staging: StagingArea
     # By category, then method: each distinct photo's hash, best first, and its name.
     lists: dict[str, dict[str, dict[str, str]]] = field(default_factory=lambda: defaultdict(dict))
     files: dict[str, tuple[NewImage, Place]] = field(default_factory=dict)  # by hash
@@ -53,7 +53,7 @@ class Upload:
 
     def read(self, pick: Pick) -> str:
         try:
-            data = self.shelf.read(pick.place)
+            data = self.staging.read(pick.place)
             if (sha256 := digest(data)) not in self.files:
                 self.files[sha256] = examine(sha256, data), pick.place
         except BadPhoto as error:
@@ -73,31 +73,31 @@ class Upload:
 
 
 @contextmanager
-def scratch_shelf() -> Iterator[Shelf]:
-    with TemporaryDirectory() as folder, Shelf(FileSystemStorage(folder), "picks") as shelf:
-        yield shelf
+def temporary_staging() -> Iterator[StagingArea]:
+    with TemporaryDirectory() as folder, StagingArea(FileSystemStorage(folder), "picks") as staging:
+        yield staging
 
 
 def upload_file(file: IO[bytes], name: str, picks: int = DEFAULT_PICKS) -> list[Run]:
     """Add a browser's upload, which cannot name files on this machine."""
-    with scratch_shelf() as shelf:
-        return save(check(picks_in_file(file, name, shelf, None), name, shelf), picks)
+    with temporary_staging() as staging:
+        return save(check(picks_in_file(file, name, staging, None), name, staging), picks)
 
 
 def upload_path(path: Path, picks: int = DEFAULT_PICKS, progress: Progress = iter) -> list[Run]:
-    with scratch_shelf() as shelf:
+    with temporary_staging() as staging:
         if not (path.is_dir() or path.is_file()):
             raise UserError(f"There is no file or folder “{path}”; check its path.")
         if path.is_dir():
-            listed = picks_in_tree(walk(path, None, settings.DATA_DIR), path.name, shelf)
+            listed = picks_in_tree(walk(path, None, settings.DATA_DIR), path.name, staging)
         else:
             with path.open("rb") as file:
-                listed = picks_in_file(file, path.name, shelf, path.parent)
-        return save(check(progress(listed), path.name, shelf), picks)
+                listed = picks_in_file(file, path.name, staging, path.parent)
+        return save(check(progress(listed), path.name, staging), picks)
 
 
-def check(listed: Iterable[Pick], name: str, shelf: Shelf) -> Upload:
-    upload, known = Upload(shelf), set(Category.objects.values_list("name", flat=True))
+def check(listed: Iterable[Pick], name: str, staging: StagingArea) -> Upload:
+    upload, known = Upload(staging), set(Category.objects.values_list("name", flat=True))
     spellings = {category.casefold(): category for category in sorted(known)}
     for pick in listed:
         spelling = spellings.setdefault(pick.category.casefold(), pick.category)
@@ -118,7 +118,7 @@ def save(upload: Upload, picks: int) -> list[Run]:
         raise UserError(f"The number of picks must be between 1 and {MOST_PICKS:,}.")
     for batch in batched(upload.files.values(), 200):
         for image, place in batch:
-            save_original(image.sha256, upload.shelf.read(place))
+            save_original(image.sha256, upload.staging.read(place))
         with transaction.atomic():
             register([image for image, _ in batch])
     version = f"upload {digest(repr((dict(upload.lists), picks)).encode())[:8]}"

@@ -56,10 +56,10 @@ def set_aside(job: Import, pk: int) -> None:
 
 def _read_files(claim: Claim[Import], entries: list[tuple[int, float, Place]]) -> None:
     files, hashes, faults = {}, {}, {}
-    with staging_area(claim.job.token) as shelf:
+    with staging_area(claim.job.token) as staging:
         for pk, aspect, place in entries:
             try:
-                data = shelf.read(place)
+                data = staging.read(place)
                 data = without_padding(data, aspect) if aspect > 0 else data
                 hashes[pk] = images.digest(data)
                 files[hashes[pk]] = data

@@ -10,7 +10,7 @@ from pipeline.errors import UserError
 from pipeline.sources.entries import Entry
 from pipeline.sources.files.folders import arrange
 from pipeline.sources.files.listing import unpack
-from pipeline.sources.files.places import Shelf
+from pipeline.sources.files.places import StagingArea
 from pipeline.sources.web.client import Client, Limit
 from pipeline.vision.decode import BadPhoto
 
@@ -42,15 +42,17 @@ def download_pieces(client: Client, start: int) -> dict[int, bytes]:
     return {start: data}
 
 
-def list_flowers(pieces: Iterable[bytes], shelf: Shelf) -> list[Entry]:
+def list_flowers(pieces: Iterable[bytes], staging: StagingArea) -> list[Entry]:
     with TemporaryFile() as file:
         file.writelines(pieces)
         file.seek(0)
         if hashlib.file_digest(file, "sha256").hexdigest() != SHA256:
             raise WrongDigest("The download differs from the published flower set; retry it.")
-        tree = unpack(file, "The flower set", shelf)
+        tree = unpack(file, "The flower set", staging)
     credits = {}
-    for line in shelf.read(tree.pop(f"{FOLDER}LICENSE.txt")).decode(errors="replace").splitlines():
+    for line in (
+        staging.read(tree.pop(f"{FOLDER}LICENSE.txt")).decode(errors="replace").splitlines()
+    ):
         # A line gives the author before the photo's page or, now and then, after it.
         if match := re.fullmatch(
             r"(\S+) CC-BY (?:by (.*) - )?(http\S+)(?: - by (.*))?", line.strip()
@@ -58,5 +60,5 @@ def list_flowers(pieces: Iterable[bytes], shelf: Shelf) -> list[Entry]:
             credits[FOLDER + match[1]] = {"page": match[3], "author": match[2] or match[4] or ""}
     return [
         entry._replace(licence="CC BY 2.0", **credits.get(entry.source, {}))  # type: ignore[arg-type]
-        for entry in arrange(tree, "flowers", "", shelf)
+        for entry in arrange(tree, "flowers", "", staging)
     ]

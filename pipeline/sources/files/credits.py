@@ -7,18 +7,18 @@ from pipeline.errors import UserError
 from pipeline.sources.entries import Tree
 from pipeline.sources.files.manifests import credit_in, open_manifest
 from pipeline.sources.files.paths import path_key
-from pipeline.sources.files.places import Shelf
+from pipeline.sources.files.places import StagingArea
 
 Credits = dict[str, dict[str, Any]]  # fields of an Entry, by its name in the tree
 
 
-def read_credits(name: str, tree: Tree, shelf: Shelf) -> Credits:
+def read_credits(name: str, tree: Tree, staging: StagingArea) -> Credits:
     """What the table `name` says of the tree's files: nothing, if it is any other kind of table."""
     names = {path_key(each): each for each in tree}
     folder = PurePosixPath(name).parent
     credits = {}
     try:
-        with shelf.open(tree[name]) as file:
+        with staging.open(tree[name]) as file:
             table = open_manifest(file, name)
             if not table.columns.keys() & {"author", "licence"}:
                 return {}

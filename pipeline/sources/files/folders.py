@@ -20,7 +20,7 @@ from pipeline.sources.entries import (
     web_address,
 )
 from pipeline.sources.files.archives import without_suffix
-from pipeline.sources.files.places import Shelf, on_disk, unreadable
+from pipeline.sources.files.places import StagingArea, on_disk, unreadable
 from pipeline.vision.decode import BadPhoto
 
 PHOTO_NAME = re.compile(r"\.(jpe?g|jfif|png|gif|bmp|webp|avif|hei[cf]|tiff?|mpo|jp2|p[pg]m)$", re.I)
@@ -81,7 +81,7 @@ def wrapping(names: Sequence[str]) -> list[str]:
     return [folder for folder, _ in shared]
 
 
-def arrange(tree: Tree, title: str, category: str, shelf: Shelf) -> Iterator[Entry]:
+def arrange(tree: Tree, title: str, category: str, staging: StagingArea) -> Iterator[Entry]:
     """Entries in the order of their names, a category for each sub-folder unless one is given.
 
     Photos outside any sub-folder take the name of the folder that holds them, or `title`.
@@ -96,21 +96,23 @@ def arrange(tree: Tree, title: str, category: str, shelf: Shelf) -> Iterator[Ent
     }
     if not paths:
         return
-    depth = len(_wrapper_of_photos(paths, tree, shelf))
+    depth = len(_wrapper_of_photos(paths, tree, staging))
     depth += _is_split_dataset(paths, depth)
     for name, path in paths.items():
         folders = path.split("/")[: depth + 2][:-1]
         entry = Entry(category or without_suffix((folders or [title])[-1]), name, tree[name])
-        yield _described(entry, tree[f"{samples[name]}.json"], shelf) if name in samples else entry
+        yield (
+            _described(entry, tree[f"{samples[name]}.json"], staging) if name in samples else entry
+        )
 
 
-def _wrapper_of_photos(paths: dict[str, str], tree: Tree, shelf: Shelf) -> list[str]:
+def _wrapper_of_photos(paths: dict[str, str], tree: Tree, staging: StagingArea) -> list[str]:
     """A README beside the wrapping folder does not count, but a photo with an odd name does."""
     photos = [path for name, path in paths.items() if PHOTO_NAME.search(name)]
     inside = tuple(["".join(f"{folder}/" for folder in wrapping(photos))] if photos else [])
     outside = [name for name, path in paths.items() if not path.startswith(inside)]
     outside.sort(key=tree.__getitem__)
-    photos += [paths[name] for name in outside if shelf.holds_photo(tree[name])]
+    photos += [paths[name] for name in outside if staging.holds_photo(tree[name])]
     return wrapping(photos or list(paths.values()))
 
 
@@ -131,10 +133,10 @@ def _sample_stem(name: str, tree: Tree) -> str | None:
     return stem if f"{stem}.json" in tree and SHARD_SAMPLE.search(name) else None
 
 
-def _described(entry: Entry, side_file: Place, shelf: Shelf) -> Entry:
+def _described(entry: Entry, side_file: Place, staging: StagingArea) -> Entry:
     """Add what img2dataset recorded about a sample."""
     with suppress(BadPhoto, ValueError, LookupError, TypeError, AttributeError, ZeroDivisionError):
-        facts = json.loads(shelf.read(side_file))
+        facts = json.loads(staging.read(side_file))
         entry = entry._replace(url=web_address(facts.get("url") or ""))
         return entry._replace(aspect=facts["original_width"] / facts["original_height"])
     return entry

@@ -18,7 +18,7 @@ from pipeline.sources.files.credits import Credits, read_credits
 from pipeline.sources.files.folders import PHOTO_NAME, arrange, locate, walk, wrapping
 from pipeline.sources.files.manifests import manifest_entries, open_manifest
 from pipeline.sources.files.paths import disk_finder, tree_finder
-from pipeline.sources.files.places import Shelf, unreadable
+from pipeline.sources.files.places import StagingArea, unreadable
 from pipeline.tables.read import Table
 
 TABLES_TRIED = 20
@@ -28,14 +28,14 @@ UNREAD_TABLE = Place(NOWHERE, "It is not a photo; if it is a manifest, add it by
 
 
 def list_path(
-    path: Path, category: str, shelf: Shelf, roots: Sequence[Path] | None, own_data: Path
+    path: Path, category: str, staging: StagingArea, roots: Sequence[Path] | None, own_data: Path
 ) -> list[Entry]:
     """The entries of a path on this machine. With `roots`, nothing outside them is read."""
     name = storable(path.name)
     try:
         if path.is_dir():
-            tree = _with_archives_opened(walk(path, roots, own_data), shelf)
-            return _by_folder(tree, name, category, shelf)
+            tree = _with_archives_opened(walk(path, roots, own_data), staging)
+            return _by_folder(tree, name, category, staging)
         file = path.open("rb")
     except OSError as error:
         if error.filename != str(path):
@@ -43,9 +43,9 @@ def list_path(
         raise UserError(f"{storable(str(path))}: {unreadable(error)}") from error
     with file:
         place = locate(str(path), roots)
-        if is_archive(file) or (name.lower().endswith(SUFFIXES) and not shelf.holds_photo(place)):
-            return list_bundle(unpack(file, name, shelf), without_suffix(name), category, shelf)
-        if shelf.holds_photo(place) or PHOTO_NAME.search(name):
+        if is_archive(file) or (name.lower().endswith(SUFFIXES) and not staging.holds_photo(place)):
+            return list_bundle(unpack(file, name, staging), without_suffix(name), category, staging)
+        if staging.holds_photo(place) or PHOTO_NAME.search(name):
             return [Entry(category or storable(path.parent.name), name, place)]
         if name.lower().endswith((".7z", ".rar")):
             raise UserError(f"{name} is not a zip or tar archive; unpack it and add the folder.")
@@ -53,37 +53,37 @@ def list_path(
         return manifest_entries(open_manifest(file, name), category, storable(path.stem), find)
 
 
-def list_upload(tree: Tree, category: str, shelf: Shelf) -> list[Entry]:
+def list_upload(tree: Tree, category: str, staging: StagingArea) -> list[Entry]:
     if len(tree) == 1:
         ((name, place),) = tree.items()
         title = PurePosixPath(name).name
-        with shelf.open(place) as file:
+        with staging.open(place) as file:
             if is_archive(file):
-                tree = unpack(file, title, shelf)
-                return list_bundle(tree, without_suffix(title), category, shelf)
-    return list_bundle(_with_archives_opened(tree, shelf), "photos", category, shelf)
+                tree = unpack(file, title, staging)
+                return list_bundle(tree, without_suffix(title), category, staging)
+    return list_bundle(_with_archives_opened(tree, staging), "photos", category, staging)
 
 
-def list_bundle(tree: Tree, title: str, category: str, shelf: Shelf) -> list[Entry]:
+def list_bundle(tree: Tree, title: str, category: str, staging: StagingArea) -> list[Entry]:
     """The entries of an archive or upload: by its manifest if it has one, or else by folder."""
     for name in tree:
         if name.lower().endswith(SUFFIXES):
             tree[name] = NESTED
-    if manifest := _manifest(tree, shelf):
+    if manifest := _manifest(tree, staging):
         return _by_manifest(tree, manifest, category)
-    return _by_folder(tree, title, category, shelf)
+    return _by_folder(tree, title, category, staging)
 
 
-def _by_folder(tree: Tree, title: str, category: str, shelf: Shelf) -> list[Entry]:
+def _by_folder(tree: Tree, title: str, category: str, staging: StagingArea) -> list[Entry]:
     tables = [name for name in tree if name.lower().endswith((".csv", ".tsv", ".xlsx"))]
-    unread = {name: UNREAD_TABLE for name in tables if not shelf.holds_photo(tree[name])}
+    unread = {name: UNREAD_TABLE for name in tables if not staging.holds_photo(tree[name])}
     tree = tree.copy()
     credits: Credits = {}
     for name in list(unread)[:TABLES_TRIED]:
-        if found := read_credits(name, tree, shelf):
+        if found := read_credits(name, tree, staging):
             credits |= found
             del tree[name], unread[name]
-    entries = arrange(tree | unread, title, category, shelf)
+    entries = arrange(tree | unread, title, category, staging)
     return [
         each._replace(**credits[each.source]) if each.source in credits else each
         for each in entries
@@ -101,24 +101,24 @@ def _by_manifest(tree: Tree, manifest: Table, category: str) -> list[Entry]:
     return entries + [Entry(entries[0].category, name, unlisted) for name in left if entries]
 
 
-def unpack(file: IO[bytes], name: str, shelf: Shelf) -> Tree:
+def unpack(file: IO[bytes], name: str, staging: StagingArea) -> Tree:
     tree = {
-        member.name: Place(NOWHERE, member.fault) if member.fault else shelf.put(member.data)
+        member.name: Place(NOWHERE, member.fault) if member.fault else staging.put(member.data)
         for member in read_archive(file, name)
     }
-    shelf.flush()
+    staging.flush()
     return tree
 
 
-def _with_archives_opened(tree: Tree, shelf: Shelf) -> Tree:
+def _with_archives_opened(tree: Tree, staging: StagingArea) -> Tree:
     """Where there are archives and no loose photos, as with shards, treat each as a folder."""
     archives = [name for name in tree if name.lower().endswith(SUFFIXES)]
     if not archives or any(PHOTO_NAME.search(name) for name in tree):
         return tree | dict.fromkeys(archives, NESTED)
     for name in archives:
         try:
-            with shelf.open(tree.pop(name)) as file:
-                inside = unpack(file, name, shelf)
+            with staging.open(tree.pop(name)) as file:
+                inside = unpack(file, name, staging)
             tree |= {f"{name}/{path}": place for path, place in inside.items()}
         except UserError as error:
             tree[name] = Place(NOWHERE, str(error))
@@ -126,7 +126,7 @@ def _with_archives_opened(tree: Tree, shelf: Shelf) -> Tree:
     return tree
 
 
-def _manifest(tree: Tree, shelf: Shelf) -> Table | None:
+def _manifest(tree: Tree, staging: StagingArea) -> Table | None:
     """A table that came alone, or the one at the top that puts files in categories."""
     depth = len(wrapping(list(tree))) if tree else 0
     tables = [n for n in tree if n.count("/") == depth and n.lower().endswith(TABLE_SUFFIXES)]
@@ -134,7 +134,7 @@ def _manifest(tree: Tree, shelf: Shelf) -> Table | None:
     # Text files come last, since there may be a caption for every photo.
     for name in sorted(tables, key=lambda name: name.endswith(".txt"))[:TABLES_TRIED]:
         try:
-            with shelf.open(tree[name]) as file:
+            with staging.open(tree[name]) as file:
                 table = open_manifest(file, name)
         except UserError:
             if len(tree) == 1:

@@ -12,7 +12,7 @@ from pipeline.sources.files.archives import TABLE_SUFFIXES, is_archive
 from pipeline.sources.files.folders import PHOTO_NAME, arrange, wrapping
 from pipeline.sources.files.listing import unpack
 from pipeline.sources.files.paths import Finder, disk_finder, tree_finder
-from pipeline.sources.files.places import Shelf
+from pipeline.sources.files.places import StagingArea
 from pipeline.tables.read import MissingColumn, Table, read_table
 
 COLUMNS = ("category", "method", "file")
@@ -29,28 +29,30 @@ class Pick(NamedTuple):
     error: Callable[[str], UserError]  # says where in the upload a fault lies
 
 
-def picks_in_file(file: IO[bytes], name: str, shelf: Shelf, folder: Path | None) -> list[Pick]:
+def picks_in_file(
+    file: IO[bytes], name: str, staging: StagingArea, folder: Path | None
+) -> list[Pick]:
     """The picks of an archive or a table, best first. A table's paths start from `folder`."""
     if is_archive(file):
-        return picks_in_tree(unpack(file, name, shelf), name, shelf)
+        return picks_in_tree(unpack(file, name, staging), name, staging)
     return picks_in_table(open_table(file, name), disk_finder(folder) if folder else lambda _: None)
 
 
-def picks_in_tree(tree: Tree, name: str, shelf: Shelf) -> list[Pick]:
+def picks_in_tree(tree: Tree, name: str, staging: StagingArea) -> list[Pick]:
     """The picks of a folder or archive: by the table at its top, or else by its folders."""
     top = "".join(f"{folder}/" for folder in wrapping(list(tree))) if tree else ""
     beside = (path for path in tree if "/" not in path.removeprefix(top))
     tables = [path for path in beside if path.lower().endswith(TABLE_SUFFIXES)]
     for path in tables:
         try:
-            with shelf.open(tree[path]) as file:
+            with staging.open(tree[path]) as file:
                 table = open_table(file, path)
         except MissingColumn:
             if not path.lower().endswith(".txt"):  # which may be only a note
                 raise
         else:
             return picks_in_table(table, tree_finder(tree, top, NOT_INCLUDED))
-    return picks_in_folders({p: tree[p] for p in tree if PHOTO_NAME.search(p)}, name, shelf)
+    return picks_in_folders({p: tree[p] for p in tree if PHOTO_NAME.search(p)}, name, staging)
 
 
 def open_table(file: IO[bytes], name: str) -> Table:
@@ -68,13 +70,13 @@ def picks_in_table(table: Table, find: Finder) -> list[Pick]:
     return [pick for _, pick in sorted(ranked, key=lambda pair: pair[0])]
 
 
-def picks_in_folders(photos: Tree, name: str, shelf: Shelf) -> list[Pick]:
+def picks_in_folders(photos: Tree, name: str, staging: StagingArea) -> list[Pick]:
     def error(path: str, cause: str) -> UserError:
         return UserError(f"{path} in {name}: {cause.rstrip('.')}.")
 
     picks = []
     wrappers = set()
-    for entry in arrange(photos, name, name, shelf):
+    for entry in arrange(photos, name, name, staging):
         *above, method, category, _ = ["", "", *entry.source.split("/")]
         wrappers.add(tuple(above))
         if not method or len(wrappers) > 1:

@@ -38,7 +38,7 @@ def read_photo(file: IO[bytes], size: int) -> bytes:
     return opening + file.read(size - len(opening))
 
 
-class Shelf:
+class StagingArea:
     """Keeps small files together in packs under one storage folder, and reads any place.
 
     Use it as a context manager: a pack can be read only after `flush` or the block's end.
@@ -49,7 +49,7 @@ class Shelf:
         self._pack, self._packs = BytesIO(), 0
         self._opened: tuple[str, Any] = "", BytesIO()
 
-    def __enter__(self) -> "Shelf":
+    def __enter__(self) -> "StagingArea":
         return self
 
     def __exit__(self, failure: type | None, *details: object) -> None:

@@ -75,7 +75,7 @@ def test_an_abandoned_upload_is_cleared_when_workers_next_start(admin_client):
     assert (bool(scratch.names(old)), bool(scratch.names(fresh))) == (False, True)
 
 
-def test_only_listed_server_folders_can_be_read(admin_client, tmp_path, monkeypatch):
+def test_only_listed_server_folders_can_be_read(admin_client, tmp_path, settings):
     files = {"listed/a.jpg": picture(1), "other/b.jpg": picture(2)}
     write(tmp_path, files | {"listed/m.csv": "category,file\nfox,../other/b.jpg"})
     listed = tmp_path / "listed"
@@ -87,7 +87,7 @@ def test_only_listed_server_folders_can_be_read(admin_client, tmp_path, monkeypa
         return admin_client.post("/add/folder/", fields).status_code
 
     assert status(listed) == 400
-    monkeypatch.setenv("ICONIC_IMPORT_FOLDERS", str(listed))
+    settings.IMPORT_FOLDERS = [listed]
     assert status(tmp_path / "other") == 400
     assert {status(listed, path) for path in ("../other", "link", tmp_path / "other")} == {400}
     assert status(listed) == status(listed, "m.csv") == 302
