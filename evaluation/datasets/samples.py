@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from django.db.models import QuerySet
 
 from evaluation.kinds.boxes import tables
-from evaluation.kinds.cleanup import verdicts
+from evaluation.kinds.cleanup import decisions
 from evaluation.models import Item, Outline, Study
 from evaluation.results import Results
 from pipeline.models import Box
@@ -56,7 +56,7 @@ def accepted(results: Results) -> Iterator[Sample]:
     study = results.study
     photos, peoples = shots(study), peoples_boxes(study)
     predicted = dict(study.labels.values_list("pk", "predicted"))
-    for verdict in verdicts.verdicts(results):
+    for verdict in decisions.verdicts(results):
         if verdict.status == "accepted" and (shot := photos.get(verdict.item)):
             guess = predicted.get(verdict.item)
             box, origin = (

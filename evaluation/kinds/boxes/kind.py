@@ -10,7 +10,7 @@ from django.http import QueryDict
 
 from evaluation.datasets import formats, samples
 from evaluation.kinds.base import Kind
-from evaluation.kinds.boxes import outlines
+from evaluation.kinds.boxes import consensus
 from evaluation.kinds.boxes import tables as box_tables
 from evaluation.kinds.cleanup.forms import BoxesForm
 from evaluation.models import Assignment, Outline, Study
@@ -70,7 +70,7 @@ class Boxes(Kind):
         }
 
     def read_answer(self, posted: QueryDict, count: int) -> list[Any]:
-        return [None if "unseen" in posted else outlines.read_box(posted)]
+        return [None if "unseen" in posted else consensus.read_box(posted)]
 
     def is_uniform(self, answer: list[Any]) -> bool:
         x0, y0, x1, y1 = answer[0] or (0, 0, 0, 0)
@@ -82,10 +82,10 @@ class Boxes(Kind):
             study.tasks.filter(pk=assignment.task_id, quota__lt=2 * study.quota).update(
                 quota=F("quota") + 1
             )
-        outlines.settle(study, assignment.order, study.answers().filter(task=assignment.task_id))
+        consensus.settle(study, assignment.order, study.answers().filter(task=assignment.task_id))
 
     def recount(self, study: Study, tasks: list[int]) -> None:
-        transaction.on_commit(partial(outlines.settle_tasks, study, tasks), robust=True)
+        transaction.on_commit(partial(consensus.settle_tasks, study, tasks), robust=True)
 
     def outputs(self) -> list[Output]:
         tables = [box_tables.BOXES, box_tables.DRAWINGS, box_tables.ACCURACY]

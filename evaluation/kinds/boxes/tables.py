@@ -3,8 +3,8 @@
 from collections import Counter
 from typing import Any
 
-from evaluation.kinds.boxes import outlines
-from evaluation.kinds.boxes.outlines import State
+from evaluation.kinds.boxes import consensus
+from evaluation.kinds.boxes.consensus import State
 from evaluation.kinds.grid.vote_tables import CATEGORY, IMAGE, RATER, Rows
 from evaluation.models import Outline
 from evaluation.results import Results, Table
@@ -15,15 +15,15 @@ from pipeline.wording import counted
 NO_BOX = [None] * 4
 
 
-def drawings(results: Results) -> dict[int, list[outlines.Drawn]]:
-    return outlines.drawings(results.study.answers(everyone=results.everyone))
+def drawings(results: Results) -> dict[int, list[consensus.Drawn]]:
+    return consensus.drawings(results.study.answers(everyone=results.everyone))
 
 
 def outlines_of(results: Results) -> dict[int, Outline]:
     """By item id. Only those without excluded raters are stored, so the others are worked out."""
-    stored = outlines.of_study(results.study)
+    stored = consensus.of_study(results.study)
     found = (
-        outlines.outline(results.study, drawings(results), stored) if results.everyone else stored
+        consensus.outline(results.study, drawings(results), stored) if results.everyone else stored
     )
     return {one.item_id: one for one in found}
 

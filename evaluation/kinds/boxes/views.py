@@ -9,8 +9,8 @@ from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import path
 
-from evaluation.kinds.boxes import outlines, tables
-from evaluation.kinds.boxes.outlines import State
+from evaluation.kinds.boxes import consensus, tables
+from evaluation.kinds.boxes.consensus import State
 from evaluation.kinds.cleanup.views import PHOTOS_A_PAGE
 from evaluation.models import Item, Outline, Study
 from evaluation.views.staff.actions import action, author
@@ -59,7 +59,7 @@ def review(request: HttpRequest, pk: int, item: int) -> HttpResponse:
         "outline": outline,
         "box": outline.box if outline else [],
         "none": outline and outline.state == State.EMPTY,
-        "drawn": outlines.drawings(outlines.answers_on(photo))[photo.pk],
+        "drawn": consensus.drawings(consensus.answers_on(photo))[photo.pk],
     }
     return render(request, "evaluation/kinds/boxes/review.html", context)
 
@@ -68,7 +68,7 @@ def review(request: HttpRequest, pk: int, item: int) -> HttpResponse:
 def decide(request: HttpRequest, study: Study, item: int) -> HttpResponse:
     """Set a photo's box, and go on to the next that is disputed."""
     photo, undo = find_item(study.pk, item), "undo" in request.POST
-    outlines.rule(photo, None if undo else outlines.read_box(request.POST), author(request))
+    consensus.rule(photo, None if undo else consensus.read_box(request.POST), author(request))
     messages.success(request, f"{photo} is {'back with the raters' if undo else 'decided'}.")
     if following := photo if undo else items_in(study, State.DISPUTED).first():
         return redirect("evaluation:review-box", study.pk, following.pk)

@@ -7,8 +7,8 @@ from django.db.models import QuerySet
 
 from evaluation.datasets import formats, samples
 from evaluation.kinds.base import GridKind
+from evaluation.kinds.cleanup import decisions
 from evaluation.kinds.cleanup import pages as dealing
-from evaluation.kinds.cleanup import verdicts
 from evaluation.kinds.cleanup.forms import CleanupForm
 from evaluation.kinds.grid import labels, vote_tables
 from evaluation.models import Assignment, Rater, Study, Task
@@ -75,11 +75,11 @@ class Cleanup(GridKind):
         dealing.weigh_soon(study)
 
     def outputs(self) -> list[Output]:
-        tables = [verdicts.LABELS, labels.ACCURACY, vote_tables.VOTES, vote_tables.CROWDKIT]
+        tables = [decisions.LABELS, labels.ACCURACY, vote_tables.VOTES, vote_tables.CROWDKIT]
         return [*tables, *formats.downloads(samples.accepted, self.describe)]
 
     def describe(self, results: Results) -> str:
-        return verdicts.describe(results, verdicts.verdicts(results))
+        return decisions.describe(results, decisions.verdicts(results))
 
 
 def photos_of(run: Run, choices: dict[str, Any]) -> list[Photo]:

@@ -9,8 +9,8 @@ from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
 from django.urls import path
 
-from evaluation.kinds.cleanup import verdicts
-from evaluation.kinds.cleanup.verdicts import Verdict
+from evaluation.kinds.cleanup import decisions
+from evaluation.kinds.cleanup.decisions import Verdict
 from evaluation.kinds.grid import labels
 from evaluation.models import Item, Study
 from evaluation.views.staff.actions import action, author
@@ -33,7 +33,7 @@ def progress(request: HttpRequest, pk: int) -> HttpResponse:
     if results.study.kind != "cleanup":
         raise Http404
     agreed = labels.consensus_of(results)
-    found = verdicts.verdicts(results, agreed)
+    found = decisions.verdicts(results, agreed)
     counts = {name: sum(map(holds, found)) for name, holds in SHELVES.items()}
     if (shelf := request.GET.get("show", "")) not in SHELVES:
         shelf = next(filter(counts.get, SHELVES), "open")
@@ -69,7 +69,7 @@ def overrule(request: HttpRequest, study: Study, item: int) -> None:
     photo = get_object_or_404(Item, pk=item, label__study=study)
     if (ruling := request.POST.get("ruling", "")) not in RULINGS:
         raise UserError("Choose whether to accept the photo, reject it or leave it to the raters.")
-    verdicts.overrule(photo, RULINGS[ruling], author(request))
+    decisions.overrule(photo, RULINGS[ruling], author(request))
 
 
 urlpatterns = [
