@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Callable, Iterable
 
 from pipeline.errors import UserError
 
@@ -23,11 +24,45 @@ def plain_name(text: str) -> str:
     return " ".join(unicodedata.normalize("NFC", storable(text)).split())
 
 
+def name_key(name: str) -> str:
+    """Equal for two names that differ only in letter case, spacing or how accents are encoded."""
+    return plain_name(name).casefold()
+
+
+def file_name_key(name: str) -> str:
+    """Like `name_key`, but blind also to what tools change in file names: “２” and “²” are “2”."""
+    return name_key(unicodedata.normalize("NFKC", name))
+
+
+class Spellings:
+    """Gives one spelling to all names that have the same key.
+
+    Where letter case tells names apart, as in raters' ids, pass `key=plain_name`.
+    """
+
+    def __init__(self, known: Iterable[str] = (), key: Callable[[str], str] = name_key) -> None:
+        self._key = key
+        self._as_typed = {name: name for name in known}
+        self._by_key = {key(name): name for name in self._as_typed}
+
+    def find(self, name: str) -> str | None:
+        """The known name that is spelled exactly so, or else one with the same key."""
+        if name in self._as_typed:
+            return self._as_typed[name]
+        return self._by_key.get(self._key(name))
+
+    def adopt(self, name: str) -> str:
+        """What `find` gives. A name that it does not find becomes known, as it is spelled here."""
+        if name not in self._as_typed:
+            self._as_typed[name] = self._by_key.setdefault(self._key(name), name)
+        return self._as_typed[name]
+
+
 def category_name(text: str) -> str:
     name = plain_name(text)
-    if not name or len(name) > LONGEST_CATEGORY or name == "(all)":
+    if not name or len(name) > LONGEST_CATEGORY or name == ALL_CATEGORIES:
         raise UserError(
             f"“{name[:40]}” cannot name a category; "
-            f"use 1 to {LONGEST_CATEGORY} characters, other than “(all)”."
+            f"use 1 to {LONGEST_CATEGORY} characters, other than “{ALL_CATEGORIES}”."
         )
     return name

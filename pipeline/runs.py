@@ -13,7 +13,7 @@ from pipeline.jobs.stages import Stage, register
 from pipeline.methods import METHODS
 from pipeline.methods.base import Method
 from pipeline.models import Category, Job, Photo, Run
-from pipeline.names import plain_name
+from pipeline.names import Spellings
 
 LARGEST_SEED = 2**32 - 1
 
@@ -29,13 +29,13 @@ def find_categories(names: Iterable[str]) -> list[Category]:
     known = {category.name: category for category in Category.objects.all()}
     if not known:
         raise UserError("There are no photos yet; add some with `iconic add`.")
-    alike = {name.casefold(): category for name, category in known.items()}
+    spellings = Spellings(known)
     found = []
     for name in names:
-        if not (category := known.get(name) or alike.get(plain_name(name).casefold())):
+        if (spelling := spellings.find(name)) is None:
             closest = ", ".join(get_close_matches(name, known, n=5, cutoff=0))
             raise UserError(f"There is no category “{name}”; the closest are {closest}.")
-        found.append(category)
+        found.append(known[spelling])
     return list(dict.fromkeys(found)) or default_categories()
 
 

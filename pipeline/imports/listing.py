@@ -15,7 +15,7 @@ from pipeline.imports.staging import staging_area
 from pipeline.jobs import scratch
 from pipeline.jobs.stages import Claim
 from pipeline.models import Arrival, Category, Import
-from pipeline.names import category_name, storable
+from pipeline.names import Spellings, category_name, storable
 from pipeline.sources import flowers
 from pipeline.sources.entries import ON_WEB, Entry, Place, Tree, check_count
 from pipeline.sources.files.listing import list_path, list_upload
@@ -132,12 +132,11 @@ def forget_arrivals(job: Import) -> None:
 def _rows(job: Import, entries: Iterable[Entry], before: int = 0) -> list[tuple[Any, ...]]:
     """Values for `COLUMNS`. Category names that differ only in letter case are one category."""
     own = Category.objects.filter(is_sample=job.is_sample).values_list("name", flat=True)
-    spellings = {name.casefold(): name for name in own}
+    spellings = Spellings(own)
 
     @cache
     def spelled(text: str) -> str:
-        name = category_name(text)
-        return spellings.setdefault(name.casefold(), name)
+        return spellings.adopt(category_name(text))
 
     counts: Counter[str] = Counter()
     rows = []

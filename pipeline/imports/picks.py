@@ -18,6 +18,7 @@ from pipeline.imports.images import NewImage, digest, examine, image_ids, regist
 from pipeline.methods import METHODS
 from pipeline.methods.base import Group, Selection, store_selection
 from pipeline.models import Category, Job, Photo, Run
+from pipeline.names import Spellings
 from pipeline.sources.entries import NOWHERE, Place
 from pipeline.sources.files.folders import walk
 from pipeline.sources.files.paths import path_key
@@ -42,12 +43,12 @@ class Upload:
     lists: dict[str, dict[str, dict[str, str]]] = field(default_factory=lambda: defaultdict(dict))
     files: dict[str, tuple[NewImage, Place]] = field(default_factory=dict)  # by hash
     sources: dict[str, dict[str, str]] = field(default_factory=dict)
-    spellings: dict[str, str] = field(default_factory=dict)  # of methods, as first typed
+    methods: Spellings = field(default_factory=Spellings)
 
     def add(self, pick: Pick, category: str) -> None:
-        # Under a built-in's name, the picks would pass for that method's latest run.
-        method = f"{pick.method} (uploaded)" if pick.method in METHODS else pick.method
-        method = self.spellings.setdefault(pick.method.casefold(), method)
+        method = self.methods.adopt(pick.method)
+        if method in METHODS:  # the picks would pass for that method's latest run
+            method = f"{method} (uploaded)"
         sha256 = self.find(pick, category) if pick.place.kind == NOWHERE else self.read(pick)
         self.lists[category].setdefault(method, {}).setdefault(sha256, pick.source)
 
@@ -97,11 +98,10 @@ def upload_path(path: Path, picks: int = DEFAULT_PICKS, progress: Progress = ite
 
 
 def check(listed: Iterable[Pick], name: str, staging: StagingArea) -> Upload:
-    upload, known = Upload(staging), set(Category.objects.values_list("name", flat=True))
-    spellings = {category.casefold(): category for category in sorted(known)}
+    upload = Upload(staging)
+    categories = Spellings(sorted(Category.objects.values_list("name", flat=True)))
     for pick in listed:
-        spelling = spellings.setdefault(pick.category.casefold(), pick.category)
-        upload.add(pick, pick.category if pick.category in known else spelling)
+        upload.add(pick, categories.adopt(pick.category))
     if not upload.lists:
         raise UserError(
             f"{name} holds no picks; give a table of category,method,file, "
