@@ -1,19 +1,18 @@
-from evaluation.kinds.boxes import views as boxes
-from evaluation.kinds.cleanup import views as labels
-from evaluation.kinds.ranking import page
+from django.urls import include, path
+
+from evaluation.kinds import KINDS
 from evaluation.views.rater import joining, pages
-from evaluation.views.staff import preview, raters, results, settings, studies
+from evaluation.views.staff import making, preview, raters, results, settings, studies
 
 app_name = "evaluation"
 urlpatterns = [
     *pages.urlpatterns,
     *joining.urlpatterns,
     *studies.urlpatterns,
+    *making.urlpatterns,
     *settings.urlpatterns,
     *preview.urlpatterns,
     *raters.urlpatterns,
     *results.urlpatterns,
-    *page.urlpatterns,
-    *labels.urlpatterns,
-    *boxes.urlpatterns,
+    *(path("studies/<int:pk>/results/", include(list(kind.urls))) for kind in KINDS.values()),
 ]

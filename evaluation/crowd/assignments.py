@@ -9,6 +9,7 @@ from django.utils import timezone
 from evaluation.crowd import quality, queries, slots
 from evaluation.kinds import kind_of
 from evaluation.models import Assignment, Rater, Study, Task
+from pipeline.errors import UserError
 
 # A claim looks no further down the least-rated tasks, so its cost does not grow with the study.
 CANDIDATES = 200
@@ -31,6 +32,7 @@ def submit(assignment: Assignment, answer: list[Any], reply: str = "") -> Assign
     chose in the page's instruction check.
     """
     rater = assignment.rater
+    check_answer(assignment, answer)
     with slots.locked(rater.study):
         if not record(assignment, answer, reply):
             return None
@@ -39,6 +41,13 @@ def submit(assignment: Assignment, answer: list[Any], reply: str = "") -> Assign
         if is_over or assignment.number >= quality.PAGES_BEFORE_RULES:
             quality.apply_rules(rater)
         return claim(rater, assignment.number + 1)
+
+
+def check_answer(assignment: Assignment, answer: list[Any]) -> None:
+    kind = kind_of(assignment.rater.study)
+    given = (value for value in answer if value is not None)
+    if len(answer) != len(assignment.order) or not all(map(kind.is_answer, given)):
+        raise UserError(f"That is not an answer to this page of a {kind.name} study.")
 
 
 def record(assignment: Assignment, answer: list[Any], reply: str) -> bool:
@@ -101,9 +110,11 @@ def take_slot(rater: Rater, number: int) -> tuple[Task | None, int | None]:
         slots.release(slots.overdue(rater.study))
     kind = kind_of(rater.study)
     if kind.on_demand:
-        if task := kind.make_task(rater):
+        if task := kind.make_task(rater.study, rater):
             task.taken += 1
             task.save()
+        else:
+            kind.out_of_tasks(rater.study)
         return task, None
     if not (offers := queries.offers(rater.study, rater, CANDIDATES)):
         return None, None
@@ -124,4 +135,14 @@ def has_more(rater: Rater, number: int) -> bool:
     """Whether a page has come free for a rater who had run out of them."""
     study = rater.study
     is_open = study.status == Study.Status.OPEN
-    return is_open and may_do(rater, number) and kind_of(study).has_work(study, rater)
+    return is_open and may_do(rater, number) and has_work(study, rater)
+
+
+def has_work(study: Study, rater: Rater | None = None) -> bool:
+    """Whether a claim by this rater, or by a newcomer, would get a page. It changes nothing."""
+    if (kind := kind_of(study)).on_demand:
+        return kind.make_task(study, rater) is not None
+    lapsed = slots.overdue(study)
+    if rater:
+        lapsed = lapsed.exclude(task__assignments__rater=rater)
+    return bool(queries.offers(study, rater, 1)) or lapsed.exists()

@@ -2,14 +2,12 @@
 
 from dataclasses import dataclass
 
+from django.http import QueryDict
 from django.templatetags.static import static
 
 from evaluation.crowd import quality, slots
 from evaluation.kinds import kind_of
-from evaluation.models import Example, Rater, Study
-from evaluation.studies import lifecycle
-from pipeline.errors import UserError
-from pipeline.imports.images import store_image
+from evaluation.models import Rater, Study
 
 ATTEMPTS = 2  # as Prolific asks of a comprehension check
 
@@ -27,14 +25,14 @@ class Lesson:
     pictures: list[Picture]
 
 
-def lesson(study: Study, home: str, *, practice: bool) -> Lesson:
+def lesson(study: Study, home: str, *, for_practice: bool) -> Lesson:
     """The study's own photos, served under `home`, or else its kind's drawings of houses.
 
     A study's own photos are of its first category.
     """
     kind = kind_of(study)
-    drawings = kind.practice if practice else kind.examples
-    own = study.examples.filter(practice=practice)
+    drawings = kind.practice if for_practice else kind.examples
+    own = study.examples.filter(practice=for_practice)
     if drawings and not own:
         urls = (static(f"iconic/drawings/{drawing.name}.svg") for drawing in drawings)
         pairs = zip(urls, drawings, strict=True)
@@ -43,8 +41,8 @@ def lesson(study: Study, home: str, *, practice: bool) -> Lesson:
     return Lesson(str(study.categories.first()), pictures)
 
 
-def is_right(lesson: Lesson, ticked: list[str]) -> bool:
-    return set(ticked) == {str(at) for at, one in enumerate(lesson.pictures, 1) if one.good}
+def is_right(study: Study, lesson: Lesson, posted: QueryDict) -> bool:
+    return kind_of(study).passes_practice(posted, [picture.good for picture in lesson.pictures])
 
 
 def needs_practice(rater: Rater) -> bool:
@@ -61,12 +59,3 @@ def record_attempt(rater: Rater, attempt: str, right: bool) -> None:
                 rater.practice_passed = right
             rater.save(update_fields=["practice_attempts", "practice_passed"])
             quality.apply_rules(rater)
-
-
-def add_example(study: Study, photo: bytes, good: bool, caption: str, practice: bool) -> Example:
-    lifecycle.require_draft(study)
-    try:
-        image = store_image(photo)
-    except UserError as error:
-        raise UserError(f"That photo cannot be an example. {error}") from None
-    return study.examples.create(image=image, good=good, caption=caption, practice=practice)

@@ -76,11 +76,12 @@ def mark_known_answers(
     items = study.items.filter(known__isnull=False)
     if not (known := dict(items.values_list("pk", "known"))):
         return
+    kind = kind_of(study)
     for rater, order, answer in answers.values_list("rater", "order", "answer").iterator():
-        for item, vote in zip(order, answer or [], strict=True):
-            if item in known and vote is not None:
+        for item, given in zip(order, answer or [], strict=True):
+            if item in known and given is not None:
                 found[rater].known += 1
-                found[rater].known_right += bool(vote) == known[item]
+                found[rater].known_right += kind.is_right(given, known[item])
 
 
 def apply_rules(rater: Rater) -> None:

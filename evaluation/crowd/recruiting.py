@@ -11,6 +11,7 @@ from django.utils import timezone
 from evaluation.crowd import quality, slots
 from evaluation.kinds import kind_of
 from evaluation.models import Rater, Recruiting, Study
+from evaluation.results.downloads import discard_downloads
 from pipeline.errors import UserError
 
 ID_PARAMETERS = {Recruiting.PROLIFIC: "PROLIFIC_PID", Recruiting.CONNECT: "participantId"}
@@ -126,4 +127,5 @@ def erase(rater: Rater, author: str) -> None:
         slots.release(rater.assignments.all())
         rater.delete()
         study.log("Erased one rater's data.", author)
+    discard_downloads(study)
     kind_of(study).recount(study, tasks)

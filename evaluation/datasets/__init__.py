@@ -1,1 +1,1 @@
-"""From raters to a dataset: agreed labels, agreed boxes, and their downloads."""
+"""A study's labelled photos and boxes, as datasets to train on."""

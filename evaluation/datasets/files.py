@@ -2,13 +2,13 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from io import BytesIO
 from itertools import count
 
 from PIL import Image
 
-from evaluation.datasets.samples import Shot
+from evaluation.datasets.samples import ItemFile
 from pipeline.storage.photos import read_original
 from pipeline.vision.decode import decode
 
@@ -29,33 +29,30 @@ def folder_names(categories: Iterable[str]) -> dict[str, str]:
     for category in dict.fromkeys(categories):
         name = UNSAFE.sub("_", unicodedata.normalize("NFC", category))[:LONGEST_FOLDER]
         name = SPLITS.sub(lambda word: word[0].title(), name.strip(" _-")) or "category"
-        name += "_" * bool(DEVICES.fullmatch(name))
+        if DEVICES.fullmatch(name):
+            name += "_"
         choices = (name if n == 1 else f"{name}_{n}" for n in count(1))
         folders[category] = next(one for one in choices if one.casefold() not in used)
         used.add(folders[category].casefold())
     return folders
 
 
-def is_jpeg(shot: Shot) -> bool:
-    return shot.format in LOSSY and max(shot.width, shot.height) <= LONGEST_JPEG_SIDE
+def is_jpeg(photo: ItemFile) -> bool:
+    return photo.format in LOSSY and max(photo.width, photo.height) <= LONGEST_JPEG_SIDE
 
 
-def file_name(shot: Shot) -> str:
-    return f"{shot.sha256[:16]}.{'jpg' if is_jpeg(shot) else 'png'}"
+def file_name(photo: ItemFile) -> str:
+    return f"{photo.sha256[:16]}.{'jpg' if is_jpeg(photo) else 'png'}"
 
 
-def upright_file(shot: Shot) -> Iterator[bytes]:
-    """The whole photo, upright and without metadata, so that every reader sees what raters saw.
-
-    It is a generator so that a zip reads each photo only when its turn comes.
-    """
-    data = read_original(shot.sha256)
-    if shot.format == "JPEG" and is_plain(data):
-        yield data
-    else:
-        options = {"quality": 95, "subsampling": 0} if is_jpeg(shot) else {"compress_level": 1}
-        decode(data).save(file := BytesIO(), "JPEG" if is_jpeg(shot) else "PNG", **options)
-        yield file.getvalue()
+def upright_file(photo: ItemFile) -> bytes:
+    """The whole photo, upright and without metadata, so that every reader sees what raters saw."""
+    data = read_original(photo.sha256)
+    if photo.format == "JPEG" and is_plain(data):
+        return data
+    options = {"quality": 95, "subsampling": 0} if is_jpeg(photo) else {"compress_level": 1}
+    decode(data).save(file := BytesIO(), "JPEG" if is_jpeg(photo) else "PNG", **options)
+    return file.getvalue()
 
 
 def is_plain(jpeg: bytes) -> bool:

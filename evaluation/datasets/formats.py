@@ -12,6 +12,7 @@ from evaluation.datasets.files import file_name, folder_names, upright_file
 from evaluation.datasets.samples import Sample
 from evaluation.results import File, Output, Results
 from evaluation.results.description import circumstances
+from evaluation.results.outputs import PHOTO_COST, R
 from pipeline.errors import UserError
 from pipeline.models import Box
 from pipeline.tables.boxes import EDGES
@@ -38,25 +39,30 @@ class Dataset:
 
     def image_folder(self) -> Iterator[bytes]:
         folders = folder_names(category.name for category in self.results.categories)
-        paths = [f"{folders[one.shot.category]}/{file_name(one.shot)}" for one in self.samples]
+        paths = [f"{folders[one.photo.category]}/{file_name(one.photo)}" for one in self.samples]
         rows = telling_first(list(map(metadata_row, paths, self.samples)))
         files = {"train/metadata.csv": map(str.encode, csv_text(COLUMNS, rows))}
         pairs = zip(paths, self.samples, strict=True)
-        photos = {f"train/{path}": upright_file(one.shot) for path, one in pairs}
+        photos = {f"train/{path}": self.photo_file(one) for path, one in pairs}
         return self.zipped("imagefolder", files | photos)
 
     def coco(self) -> Iterator[bytes]:
-        photos = {f"images/{file_name(s.shot)}": upright_file(s.shot) for s in self.samples}
+        photos = {f"images/{file_name(s.photo)}": self.photo_file(s) for s in self.samples}
         return self.zipped("coco", {"annotations.json": self.annotations()} | photos)
 
+    def photo_file(self, sample: Sample) -> Iterator[bytes]:
+        """A generator, so that a zip reads each photo only when its turn comes."""
+        yield upright_file(sample.photo)
+        self.results.on_written(PHOTO_COST)
+
     def annotations(self) -> Iterator[bytes]:
-        shots = {sample.shot.sha256: sample.shot for sample in self.samples}
-        images = numbered(shots)
+        photos = {sample.photo.sha256: sample.photo for sample in self.samples}
+        images = numbered(photos)
         categories = numbered(sorted({class_of(sample) for sample in self.samples}))
-        licences = numbered(sorted({shot.licence or "Unknown" for shot in shots.values()}))
-        classes: dict[str, set[int]] = {sha256: set() for sha256 in shots}
+        licences = numbered(sorted({photo.licence or "Unknown" for photo in photos.values()}))
+        classes: dict[str, set[int]] = {sha256: set() for sha256 in photos}
         for sample in self.samples:
-            classes[sample.shot.sha256].add(categories[class_of(sample)])
+            classes[sample.photo.sha256].add(categories[class_of(sample)])
         coco = {
             "info": {"description": f"{self.results.study}. {self.analysis}"},
             "licenses": [{"id": id, "name": name, "url": ""} for name, id in licences.items()],
@@ -64,17 +70,17 @@ class Dataset:
             "images": [
                 {
                     "id": images[sha256],
-                    "file_name": file_name(shot),
-                    "width": shot.width,
-                    "height": shot.height,
-                    "license": licences[shot.licence or "Unknown"],
+                    "file_name": file_name(photo),
+                    "width": photo.width,
+                    "height": photo.height,
+                    "license": licences[photo.licence or "Unknown"],
                     "category_ids": sorted(classes[sha256]),
-                    **{name: getattr(shot, name) for name in CREDIT},
+                    **{name: getattr(photo, name) for name in CREDIT},
                 }
-                for sha256, shot in shots.items()
+                for sha256, photo in photos.items()
             ],
             "annotations": [
-                {"id": id, "image_id": images[one.shot.sha256], **annotation(one, categories)}
+                {"id": id, "image_id": images[one.photo.sha256], **annotation(one, categories)}
                 for id, one in enumerate((one for one in self.samples if one.box), 1)
             ],
         }
@@ -86,8 +92,8 @@ class Dataset:
             "study": self.results.study,
             "count": len(self.samples),
             "history": f"{circumstances(self.results)} {self.analysis}",
-            "categories": sorted(Counter(one.shot.category for one in self.samples).items()),
-            "licences": Counter(one.shot.licence for one in self.samples).most_common(),
+            "categories": sorted(Counter(one.photo.category for one in self.samples).items()),
+            "licences": Counter(one.photo.licence for one in self.samples).most_common(),
             "origins": dict(Counter(one.origin or "none" for one in self.samples)),
         }
         return render_to_string("evaluation/datasets/card.md", context)
@@ -107,17 +113,27 @@ def numbered(names: Iterable[str]) -> dict[str, int]:
 
 
 def class_of(sample: Sample) -> str:
-    return "sky" if sample.subject == Box.Subject.SKY else sample.shot.category
+    return "sky" if sample.subject == Box.Subject.SKY else sample.photo.category
 
 
-def metadata_row(path: str, sample: Sample) -> tuple[Any, ...]:
-    shot = sample.shot
-    box = (*sample.box, sample.subject, sample.origin) if sample.box else (None,) * 6
-    judged = (shot.width, shot.height, sample.confidence, sample.decided_by)
-    return path, shot.category, *judged, *box, *(getattr(shot, name) for name in CREDIT)
+def metadata_row(path: str, sample: Sample) -> list[Any]:
+    photo = sample.photo
+    cells = {
+        "file_name": path,
+        "label": photo.category,
+        "width": photo.width,
+        "height": photo.height,
+        "confidence": sample.confidence,
+        "decided_by": sample.decided_by,
+        **{name: getattr(photo, name) for name in CREDIT},
+    }
+    if sample.box:
+        cells |= zip(EDGES, sample.box, strict=True)
+        cells |= {"box_subject": sample.subject, "box_origin": sample.origin}
+    return [cells.get(column) for column in COLUMNS]
 
 
-def telling_first(rows: list[tuple[Any, ...]]) -> list[tuple[Any, ...]]:
+def telling_first(rows: list[list[Any]]) -> list[list[Any]]:
     """Put first a row with words in each column that has any.
 
     Hugging Face takes a column's type from its first 10,000 rows, and fails if words come later.
@@ -130,7 +146,7 @@ def telling_first(rows: list[tuple[Any, ...]]) -> list[tuple[Any, ...]]:
 
 
 def annotation(sample: Sample, categories: dict[str, int]) -> dict[str, Any]:
-    size = (sample.shot.width, sample.shot.height) * 2
+    size = (sample.photo.width, sample.photo.height) * 2
     x0, y0, x1, y1 = (round(e * n, 2) for e, n in zip(sample.box or (), size, strict=True))
     return {
         "category_id": categories[class_of(sample)],
@@ -143,15 +159,20 @@ def annotation(sample: Sample, categories: dict[str, int]) -> dict[str, Any]:
 
 
 def downloads(
-    samples: Callable[[Results], Iterable[Sample]], describe: Callable[[Results], str]
+    samples: Callable[[R], Iterable[Sample]], describe: Callable[[R], str]
 ) -> list[Output]:
     """The dataset in each of its forms, for a kind of study that has these `samples`."""
 
-    def file(name: str, format: str, summary: str, write: Callable[[Dataset], Any]) -> File:
-        def pieces(results: Results) -> Iterator[bytes]:
+    def file(
+        name: str, format: str, summary: str, write: Callable[[Dataset], Iterator[bytes]]
+    ) -> File[R]:
+        def pieces(results: R) -> Iterator[bytes]:
             return write(Dataset(results, samples(results), describe(results)))
 
-        return File(name, format, summary, pieces, zipped=False)
+        def cost(results: R) -> float:
+            return PHOTO_COST * len(results.items) if format == "zip" else 0
+
+        return File(name, format, summary, pieces, zipped=False, cost=cost)
 
     return [
         file("imagefolder", "zip", "The dataset, a folder a category.", Dataset.image_folder),

@@ -6,14 +6,15 @@ from itertools import chain
 from textwrap import wrap
 
 from evaluation.kinds import kind_of
-from evaluation.kinds.grid.vote_tables import PAGES, Rows
 from evaluation.models import Study
 from evaluation.results import drawing, formats
 from evaluation.results.description import circumstances
 from evaluation.results.loading import Results
-from evaluation.results.outputs import Chart, File, Output, Table
+from evaluation.results.outputs import ROW_COST, SHEET_ROW_COST, Chart, File, Output, Table
+from evaluation.results.tables import PAGES, Rows
 from pipeline.errors import UserError
 
+LONGEST_WAIT = 2  # seconds
 LONGEST_CELL = 32_767  # Excel's limit
 CONTENT_TYPES = {
     "csv": "text/csv; charset=utf-8",
@@ -43,6 +44,21 @@ class Export:
     @property
     def content_type(self) -> str:
         return CONTENT_TYPES.get(self.format, "application/octet-stream")
+
+    @property
+    def cost(self) -> float:
+        return self.output.cost(self.results) if isinstance(self.output, File) else 0
+
+    @property
+    def is_large(self) -> bool:
+        """Whether a page should have a job write it, rather than keep its visitor waiting."""
+        return self.cost > LONGEST_WAIT
+
+    @property
+    def saved_as(self) -> str:
+        """Its name among a user's other downloads."""
+        counted = "-everyone" if self.results.everyone else ""
+        return f"{self.results.study.name[:80]}{counted}-{self.filename}"
 
     def begin(self) -> Iterator[bytes]:
         """Write the first piece now, so that a refusal comes before anything is sent or opened."""
@@ -94,9 +110,18 @@ def column_rows(results: Results) -> Rows:
 
 def write_workbook(results: Results) -> Iterator[bytes]:
     cells = [[text] for text in wrap(describe(results), LONGEST_CELL, break_on_hyphens=False)]
-    about = Table("description", "", {"description": ""}, lambda results: cells)
+    about = Table[Results]("description", "", {"description": ""}, lambda results: cells)
     sheets = [table for table in tables(results.study) if table.in_workbook]
     return formats.as_workbook([*sheets, about], results)
+
+
+def workbook_cost(results: Results) -> float:
+    return SHEET_ROW_COST * results.rough_answer_count
+
+
+def zip_cost(results: Results) -> float:
+    # Besides the workbook, answers are listed in two tables of two formats each.
+    return workbook_cost(results) + 4 * ROW_COST * results.rough_answer_count
 
 
 def write_zip(results: Results) -> Iterator[bytes]:
@@ -117,11 +142,13 @@ COLUMNS = Table(
     {"table": "The table's name.", "column": "The column's name.", "meaning": "What it holds."},
     column_rows,
 )
-DESCRIPTION = File(
+DESCRIPTION = File[Results](
     "description",
     "txt",
     "A paragraph on the study as it was run.",
     lambda results: [describe(results), "\n"],
 )
-WORKBOOK = File("workbook", "xlsx", "The tables in one Excel workbook.", write_workbook)
-EVERYTHING = File("all", "zip", "All of these in one zip.", write_zip, zipped=False)
+WORKBOOK = File(
+    "workbook", "xlsx", "The tables in one Excel workbook.", write_workbook, cost=workbook_cost
+)
+EVERYTHING = File("all", "zip", "All of these in one zip.", write_zip, zipped=False, cost=zip_cost)

@@ -1,22 +1,6 @@
-"""The kinds of study. Adding one takes a module and a line in this list."""
+"""The kinds of study. Shared code knows only what is exported here; each kind has a folder."""
 
-from evaluation.kinds.base import Kind
-from evaluation.kinds.boxes.kind import Boxes
-from evaluation.kinds.cleanup.kind import Cleanup
-from evaluation.kinds.ranking.kind import Ranking
-from evaluation.kinds.rating.kind import Rating
-from evaluation.models import Study
+from evaluation.kinds.base import Kind, NeedsConfirming
+from evaluation.kinds.registry import KINDS, KindMissing, find_kind, kind_of
 
-KINDS: dict[str, Kind] = {
-    kind.name: kind
-    for kind in [
-        Rating(),
-        Ranking(),
-        Cleanup(),
-        Boxes(),
-    ]
-}
-
-
-def kind_of(study: Study) -> Kind:
-    return KINDS[study.kind]
+__all__ = ["KINDS", "Kind", "KindMissing", "NeedsConfirming", "find_kind", "kind_of"]

@@ -1,105 +1,164 @@
 """What a kind of study supplies. Raters, links, leases, checks and receipts are common to all."""
 
-import random
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from itertools import groupby
-from math import ceil
-from operator import itemgetter
-from typing import Any
+from pathlib import Path
+from typing import IO, Any, Generic, Protocol, TypeVar, cast
 
 from django import forms
-from django.http import QueryDict
+from django.http import HttpRequest, QueryDict
+from django.urls import URLPattern
+from numpy.random import Generator
 
-from evaluation.crowd import queries, slots
-from evaluation.kinds.grid import report
-from evaluation.models import Assignment, Rater, Study, Task
+from evaluation.kinds import tasks
+from evaluation.models import Assignment, Item, Rater, Study, Task
 from evaluation.results import Output, Results
 from pipeline.errors import UserError
+from pipeline.jobs.progress import Report
+
+C = TypeVar("C")  # the choices that make a study of the kind
+A = TypeVar("A")  # its answer about one photo, as JSON
+R = TypeVar("R", bound=Results)  # its answers, loaded for analysis
 
 
-class NothingTicked(UserError):
-    """An empty answer might be a slip, so the rater is asked to confirm it."""
+class NeedsConfirming(UserError):
+    """The answer might be a slip, so the rater is asked about it on a page of its own."""
+
+    template: str
 
 
 @dataclass(frozen=True)
-class Drawing:
-    """A built-in picture of a house, for the instructions or the practice page."""
+class BuiltInExample:
+    """A drawing of a house, for the instructions or the practice page."""
 
     name: str  # of a file in static/iconic/drawings/, without ".svg"
     good: bool
     caption: str
 
 
-class Kind:
+@dataclass(frozen=True)
+class KnownAnswer(Generic[A]):
+    """An answer that an admin can say a careful rater would give."""
+
+    name: str
+    value: A
+
+
+@dataclass(frozen=True)
+class VoteSource:
+    """A table of answers that were collected elsewhere."""
+
+    file: IO[bytes] | Path
+    name: str  # what errors call it
+    category: str  # of every row, if it has no such column
+
+
+class Simulation(Protocol):
+    """Invented opinions of a study's photos. They follow from the seed alone."""
+
+    def rater(self, rng: Generator, careless: bool) -> Callable[[int], Any]:
+        """A new simulated rater: their answer about the item with a given id."""
+
+
+class Kind(Generic[C, A, R]):
     name: str
     title: str
     summary: str  # one sentence, for the admin who chooses a kind
+
+    # Making a study
+
     # Chooses the study's material. `?run=` on the new-study page arrives as `initial["run"]`.
     form: type[forms.Form]
     defaults: dict[str, Any] = {}  # values of Study fields, where the model's do not suit
     quota_label = "Raters per page"
-    instructions: str  # "{category}" stands for its name, and "- " starts a list item
-    template: str  # extends evaluation/rater/task.html
-    page_size: int  # most photos on a page
     seconds_per_photo = 1.0  # what a careful rater takes
-    examples: tuple[Drawing, ...] = ()
-    practice: tuple[Drawing, ...] = ()  # without any, the kind offers no practice page
-    on_demand = False  # tasks come from `make_task`, one at a time, instead of from `plan`
-    results_url = "evaluation:results"  # a URL name that takes the study's id
 
-    def fill(self, study: Study, choices: dict[str, Any]) -> None:
-        """Freeze a new study's categories, arms and items, from the form's cleaned data.
+    def choices(self, cleaned: dict[str, Any]) -> C:
+        """What `fill` and `estimate` take, from the form's cleaned data."""
+        return cast(C, cleaned)
+
+    def fill(self, study: Study, choices: C) -> None:
+        """Copy categories, arms and items into a new study.
 
         Changes to `study.options` are saved afterwards. A UserError leaves no study behind.
         """
         raise NotImplementedError
 
-    def copy(self, original: Study, study: Study) -> None:
-        """Give a rehearsal's copy what `fill` made besides categories, arms and items."""
-
-    def estimate(self, study: Study, choices: dict[str, Any]) -> str:
+    def estimate(self, study: Study, choices: C) -> str:
         """Say what an unsaved study would take, as a line under the form."""
         return ""
 
-    def plan(self, study: Study) -> Iterator[Task]:
-        """Deal each category's items over even, unsaved tasks at random, so none is one arm's."""
-        items = study.items.filter(withdrawn=False).exclude(image=None)
-        rows = items.order_by("category", "pk").values_list("category", "pk")
-        for category, group in groupby(rows, itemgetter(0)):
-            ids = [pk for _, pk in group]
-            random.shuffle(ids)
-            pages = ceil(len(ids) / self.page_size)
-            for page in range(pages):
-                yield Task(
-                    study=study, category_id=category, items=ids[page::pages], quota=study.quota
-                )
+    def import_votes(self, study: Study, source: VoteSource, report: Report) -> None:
+        """Fill a new study with the material, raters and answers that a table names."""
+        raise UserError(f"Answers cannot be imported as a {self.name} study.")
 
-    def make_task(self, rater: Rater) -> Task | None:
-        """Give an unsaved task for this rater alone, or None if nothing is left for them.
+    # Dividing its photos into tasks
 
-        Called inside the claim's transaction, for kinds that are `on_demand`.
-        """
+    page_size: int  # most photos on a page
+    on_demand = False  # tasks come from `make_task`, one at a time, instead of from `plan`
+
+    def plan(self, study: Study) -> Iterable[Task]:
+        """A new study's tasks, unsaved."""
+        return () if self.on_demand else tasks.divide(study, self.page_size)
+
+    def make_task(self, study: Study, rater: Rater | None) -> Task | None:
+        """An unsaved task for this rater or for a newcomer, if any is left. It changes nothing."""
         raise NotImplementedError
 
-    def has_work(self, study: Study, rater: Rater | None = None) -> bool:
-        """Whether a claim by this rater, or by a newcomer, would get a page. It changes nothing."""
-        lapsed = slots.overdue(study)
-        if rater:
-            lapsed = lapsed.exclude(task__assignments__rater=rater)
-        return bool(queries.offers(study, rater, 1)) or lapsed.exists()
+    def out_of_tasks(self, study: Study) -> None:
+        """Called inside a claim for which `make_task` had nothing."""
+
+    def withdraw(self, item: Item) -> None:
+        """Take a photo off a draft's tasks."""
+        tasks.remove(item)
+
+    def put_back(self, item: Item) -> None:
+        """Undo `withdraw`."""
+        if not self.on_demand:
+            tasks.add(item, self.page_size)
+
+    def erase(self, item: Item) -> None:
+        """Show a photo no more, in a study that may have answers about it."""
+        tasks.retire(item)
+
+    # A rater's pages
+
+    instructions: str  # "{category}" stands for its name, and "- " starts a list item
+    template: str  # extends evaluation/rater/task.html
+    examples: tuple[BuiltInExample, ...] = ()
+    practice: tuple[BuiltInExample, ...] = ()  # without any, the kind offers no practice page
+    practice_template: str
 
     def context(self, assignment: Assignment, posted: QueryDict) -> dict[str, Any]:
         """More for the task's template. `posted` is a refused answer, or else empty."""
         return {}
 
-    def read_answer(self, posted: QueryDict, count: int) -> list[Any]:
-        """Give a JSON value for each of the page's photos, in order, or raise UserError."""
+    def passes_practice(self, posted: QueryDict, good: Sequence[bool]) -> bool:
+        """Whether an attempt is right, given which of the page's examples are good ones."""
         raise NotImplementedError
 
-    def is_uniform(self, answer: list[Any]) -> bool:
-        """Whether this answer is one that takes no looking."""
+    # Answers
+
+    known_answers: tuple[KnownAnswer[A], ...] = ()
+    answer_heading = ""  # of the column that `summarise` fills on a rater's record
+
+    def read_answer(self, posted: QueryDict, count: int) -> list[A | None]:
+        """An answer for each of the page's photos, None if it went unseen. Raises UserError."""
+        raise NotImplementedError
+
+    def is_answer(self, value: object) -> bool:
+        """Whether a value is of the kind's answer type. No other is ever stored."""
+        return True
+
+    def is_right(self, given: A, known: A) -> bool:
+        return given == known
+
+    def is_uniform(self, answer: list[A | None]) -> bool:
+        """Whether a page's answer is one that takes no looking."""
         return False
+
+    def summarise(self, answer: list[A | None]) -> str:
+        return ""
 
     def after_answer(self, assignment: Assignment) -> None:
         """Called once for each answer, in its transaction, before the rater's next claim."""
@@ -107,55 +166,29 @@ class Kind:
     def recount(self, study: Study, tasks: list[int]) -> None:
         """Called when these tasks' rater is excluded, restored or erased, or their quota raised."""
 
+    # Rehearsals
+
+    # Takes the rehearsal, the first method's invented lead as a share, and the seed.
+    simulation: Callable[[Study, float, int], Simulation] | None = None
+
+    def copy(self, original: Study, study: Study) -> None:
+        """Give a rehearsal's copy what `fill` made besides categories, arms and items."""
+
+    # Results
+
+    results_template = "evaluation/results/page.html"
+    urls: Sequence[URLPattern] = ()  # more staff pages, below studies/<pk>/results/
+
+    def results(self, study: Study, *, everyone: bool = False) -> R:
+        return cast(R, Results(study, everyone=everyone))
+
+    def results_context(self, request: HttpRequest, results: R) -> dict[str, Any]:
+        return {}
+
     def outputs(self) -> list[Output]:
         """Its tables, charts and files, to be downloaded singly or together."""
         return []
 
-    def describe(self, results: Results) -> str:
+    def describe(self, results: R) -> str:
         """End the paragraph about the study: how the answers were analysed, and to what end."""
         return ""
-
-
-class GridKind(Kind):
-    """A page of photos, each of which is ticked or not."""
-
-    template = "evaluation/kinds/grid/task.html"
-    examples: tuple[Drawing, ...] = (
-        Drawing("large", True, "A house."),
-        Drawing("other", False, "Not a house."),
-    )
-    practice: tuple[Drawing, ...] = (
-        Drawing("tree", False, "This is a tree, not a house."),
-        Drawing("cottage", True, "This is a house."),
-        Drawing("other", False, "This is a boat, not a house."),
-        Drawing("tall", True, "This is a house."),
-    )
-
-    def read_answer(self, posted: QueryDict, count: int) -> list[Any]:
-        ticked, unseen = positions(posted, "photo", count), positions(posted, "unseen", count)
-        if len(unseen - ticked) == count > 1:
-            raise UserError("None of the photos had loaded. Check your connection and try again.")
-        if ticked and "none" in posted:
-            raise UserError("You ticked some photos and also “None of these”. Untick one or other.")
-        if not ticked and "none" not in posted:
-            raise NothingTicked("Tick at least one photo, or “None of these”.")
-        return [1 if at in ticked else None if at in unseen else 0 for at in range(1, count + 1)]
-
-    def is_uniform(self, answer: list[Any]) -> bool:
-        votes = [vote for vote in answer if vote is not None]
-        return len(votes) > 1 and len(set(votes)) == 1
-
-    def outputs(self) -> list[Output]:
-        return report.OUTPUTS
-
-    def describe(self, results: Results) -> str:
-        return report.analysis(results)
-
-
-def positions(posted: QueryDict, field: str, count: int) -> set[int]:
-    """The positions, from 1, that a form field names."""
-    values = set(posted.getlist(field))
-    found = {at for at in range(1, count + 1) if str(at) in values}
-    if len(found) < len(values):
-        raise UserError("That answer names a photo that is not on this page. Please try again.")
-    return found

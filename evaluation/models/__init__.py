@@ -1,21 +1,25 @@
-from evaluation.models.labels import Label, Outline
-from evaluation.models.material import Arm, Entry, Example, Item, StudyCategory, Task
-from evaluation.models.raters import Assignment, Rater
-from evaluation.models.studies import Event, Flag, Recruiting, Study
+from evaluation.models.jobs import Download, Rehearsal, VoteImport
+from evaluation.models.labels import BoxConsensus, Label
+from evaluation.models.material import Arm, Example, Item, Pick, StudyCategory, Task
+from evaluation.models.raters import Assignment, Rater, Recruiting
+from evaluation.models.studies import Event, Flag, Study
 
 __all__ = [
     "Arm",
     "Assignment",
-    "Entry",
+    "BoxConsensus",
+    "Download",
     "Event",
     "Example",
     "Flag",
     "Item",
     "Label",
-    "Outline",
+    "Pick",
     "Rater",
     "Recruiting",
+    "Rehearsal",
     "Study",
     "StudyCategory",
     "Task",
+    "VoteImport",
 ]

@@ -35,7 +35,7 @@ class Label(models.Model):
         ]
 
 
-class Outline(models.Model):
+class BoxConsensus(models.Model):
     """What the boxes drawn on a photo come to. A photo that nobody has answered has no row."""
 
     class State(models.TextChoices):
@@ -44,7 +44,7 @@ class Outline(models.Model):
         EMPTY = "empty", "Nothing to box"
         OPEN = "open"
 
-    item = models.OneToOneField(Item, models.CASCADE, primary_key=True, related_name="outline")
+    item = models.OneToOneField(Item, models.CASCADE, primary_key=True, related_name="consensus")
     subject = models.CharField(max_length=8, choices=Box.Subject)
     state = models.CharField(max_length=8, choices=State)
     box = models.JSONField(default=list, blank=True)  # the likeliest so far; empty for nothing

@@ -1,14 +1,24 @@
 """What a study shows. All of it is copied, so no later run or deletion can change it."""
 
 from django.db import models
+from django.db.models.functions import Coalesce
 
-from evaluation.models.studies import Study
+
+def current_name(path: str = "") -> Coalesce:
+    """What the StudyCategory at `path` is called today, for telling which are the same category.
+
+    It follows a rename. Once the category is deleted, its old name stands for it.
+    """
+    return Coalesce(f"{path}source__name", f"{path}name")
 
 
 class StudyCategory(models.Model):
     """A category as it was when the study was made."""
 
-    study = models.ForeignKey(Study, models.CASCADE, related_name="categories")
+    study = models.ForeignKey("Study", models.CASCADE, related_name="categories")
+    source = models.ForeignKey(
+        "pipeline.Category", models.SET_NULL, null=True, blank=True, related_name="+"
+    )
     name = models.CharField(max_length=200)
     description = models.TextField(blank=True)
     group = models.CharField(max_length=200, blank=True)
@@ -27,7 +37,7 @@ class StudyCategory(models.Model):
 class Arm(models.Model):
     """One of the things compared, which users know as a method."""
 
-    study = models.ForeignKey(Study, models.CASCADE, related_name="arms")
+    study = models.ForeignKey("Study", models.CASCADE, related_name="arms")
     label = models.CharField(max_length=200)
     slot = models.PositiveSmallIntegerField(default=0)  # its place in the colour palette
     # For each run behind it: {"run", "category", "method", "parameters", "seed", "version"}.
@@ -55,7 +65,7 @@ class Item(models.Model):
     author = models.TextField(blank=True)
     licence = models.TextField(blank=True)
     withdrawn = models.BooleanField(default=False)
-    known = models.BooleanField(null=True, blank=True)  # whether a careful rater would tick it
+    known = models.JSONField(null=True, blank=True)  # a careful rater's answer, in the kind's terms
 
     class Meta:
         ordering = ["pk"]
@@ -64,24 +74,23 @@ class Item(models.Model):
         return self.name
 
 
-class Entry(models.Model):
+class Pick(models.Model):
     """An arm picked an item, at this rank from 1."""
 
-    arm = models.ForeignKey(Arm, models.CASCADE, related_name="entries")
-    item = models.ForeignKey(Item, models.CASCADE, related_name="entries")
+    arm = models.ForeignKey(Arm, models.CASCADE, related_name="picks")
+    item = models.ForeignKey(Item, models.CASCADE, related_name="picks")
     rank = models.PositiveIntegerField(null=True, blank=True)
 
     class Meta:
-        verbose_name_plural = "entries"
         constraints = [
-            models.UniqueConstraint(fields=["arm", "item"], name="one_entry_per_arm_and_item")
+            models.UniqueConstraint(fields=["arm", "item"], name="one_pick_per_arm_and_item")
         ]
 
 
 class Example(models.Model):
     """A photo with a right answer, for the instructions or the practice. Nobody rates it."""
 
-    study = models.ForeignKey(Study, models.CASCADE, related_name="examples")
+    study = models.ForeignKey("Study", models.CASCADE, related_name="examples")
     image = models.ForeignKey("pipeline.Image", models.PROTECT, related_name="examples")
     good = models.BooleanField()
     caption = models.CharField(max_length=200)
@@ -94,7 +103,7 @@ class Example(models.Model):
 class Task(models.Model):
     """One page of one category's items, to be answered by `quota` different raters."""
 
-    study = models.ForeignKey(Study, models.CASCADE, related_name="tasks", db_index=False)
+    study = models.ForeignKey("Study", models.CASCADE, related_name="tasks", db_index=False)
     category = models.ForeignKey(StudyCategory, models.CASCADE, related_name="tasks")
     items = models.JSONField()  # their ids
     quota = models.PositiveIntegerField()

@@ -7,8 +7,18 @@ from django.db.models import Q
 from django.urls import reverse
 
 from evaluation.models.material import Task
-from evaluation.models.studies import Recruiting, Study, new_token
 from pipeline.links import absolute
+
+
+def new_token() -> str:
+    return secrets.token_urlsafe(16)
+
+
+class Recruiting(models.TextChoices):
+    OPEN = "open", "Anyone with the link"
+    INVITATION = "invitation", "Personal invitation"
+    PROLIFIC = "prolific", "Prolific"
+    CONNECT = "connect", "CloudResearch Connect"
 
 
 def new_pseudonym() -> str:
@@ -16,7 +26,7 @@ def new_pseudonym() -> str:
 
 
 class Rater(models.Model):
-    study = models.ForeignKey(Study, models.CASCADE, related_name="raters")
+    study = models.ForeignKey("Study", models.CASCADE, related_name="raters")
     pseudonym = models.CharField(max_length=200, default=new_pseudonym)  # the name in exports
     token = models.CharField(max_length=32, unique=True, default=new_token, editable=False)
     recruited = models.CharField(max_length=12, choices=Recruiting, default=Recruiting.OPEN)
@@ -62,11 +72,11 @@ class Rater(models.Model):
 class Assignment(models.Model):
     """A task given to a rater, and then the whole of their answer.
 
-    `answer[i]` is about the item whose id is `order[i]`, shown at position `i + 1`. On a grid it
-    is 1 for ticked and 0 for not. In every kind, None is a photo that the rater never saw.
+    `answer[i]` is about the item whose id is `order[i]`, shown at position `i + 1`. The study's
+    kind says what it may hold. In every kind, None is a photo that the rater never saw.
     """
 
-    study = models.ForeignKey(Study, models.CASCADE, related_name="assignments")
+    study = models.ForeignKey("Study", models.CASCADE, related_name="assignments")
     rater = models.ForeignKey(Rater, models.CASCADE, related_name="assignments", db_index=False)
     task = models.ForeignKey(Task, models.CASCADE, related_name="assignments")
     number = models.PositiveIntegerField()  # the rater's first page is 1
@@ -84,7 +94,7 @@ class Assignment(models.Model):
     seconds = models.FloatField(null=True, blank=True)
     late = models.BooleanField(default=False)
     hasty = models.BooleanField(default=False)
-    uniform = models.BooleanField(default=False)  # every photo was ticked, or none
+    uniform = models.BooleanField(default=False)  # an answer that takes no looking
     attentive = models.BooleanField(null=True, blank=True)  # passed the instruction check
 
     class Meta:

@@ -1,24 +1,18 @@
 """A study, its settings and its log."""
 
 import secrets
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from django.apps import apps
 from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
 from django.urls import reverse
 
+from evaluation.models.material import Item
+from evaluation.models.raters import Assignment, Rater, Recruiting, new_token
 from pipeline.links import absolute
 
-if TYPE_CHECKING:
-    from evaluation.models.material import Item
-    from evaluation.models.raters import Assignment, Rater
-
+DEFAULT_KIND = "rating"
 MOST_RATERS = 100_000
-
-
-def new_token() -> str:
-    return secrets.token_urlsafe(16)
 
 
 def new_completion_code() -> str:
@@ -28,13 +22,6 @@ def new_completion_code() -> str:
 
 def between(least: float, most: float) -> list[Any]:
     return [MinValueValidator(least), MaxValueValidator(most)]
-
-
-class Recruiting(models.TextChoices):
-    OPEN = "open", "Anyone with the link"
-    INVITATION = "invitation", "Personal invitation"
-    PROLIFIC = "prolific", "Prolific"
-    CONNECT = "connect", "CloudResearch Connect"
 
 
 class Flag(models.TextChoices):
@@ -61,7 +48,7 @@ class Study(models.Model):
         PARTIAL = "partial"  # being made or deleted
 
     name = models.CharField(max_length=200, unique=True)
-    kind = models.CharField(max_length=20, default="rating")
+    kind = models.CharField(max_length=20, default=DEFAULT_KIND)
     options = models.JSONField(default=dict, blank=True)  # the kind's own settings
     status = models.CharField(max_length=10, choices=Status, default=Status.DRAFT)
     code = models.CharField(max_length=32, unique=True, default=new_token, editable=False)
@@ -111,14 +98,14 @@ class Study(models.Model):
         return self.status == self.Status.DRAFT
 
     @property
-    def items(self) -> "models.QuerySet[Item]":
-        return apps.get_model("evaluation.Item").objects.filter(category__study=self)
+    def items(self) -> models.QuerySet[Item]:
+        return Item.objects.filter(category__study=self)
 
-    def log(self, text: str, author: str = "", rater: "Rater | None" = None) -> None:
+    def log(self, text: str, author: str = "", rater: Rater | None = None) -> None:
         """Add a line to the log. One about a rater goes when they are erased."""
         self.events.create(text=text, author=author, rater=rater)
 
-    def answers(self, *, everyone: bool = False) -> "models.QuerySet[Assignment]":
+    def answers(self, *, everyone: bool = False) -> models.QuerySet[Assignment]:
         """The submitted assignments that count; with `everyone`, excluded raters' too."""
         submitted = self.assignments.filter(submitted__isnull=False)
         return submitted if everyone else submitted.filter(rater__excluded=False)
@@ -128,7 +115,7 @@ class Event(models.Model):
     """A line in a study's log: what was changed, when and by whom."""
 
     study = models.ForeignKey(Study, models.CASCADE, related_name="events")
-    rater = models.ForeignKey("Rater", models.CASCADE, null=True, blank=True, related_name="+")
+    rater = models.ForeignKey(Rater, models.CASCADE, null=True, blank=True, related_name="+")
     time = models.DateTimeField(auto_now_add=True)
     author = models.CharField(max_length=150, blank=True)
     text = models.TextField()

@@ -1,4 +1,4 @@
-"""From a study's answers to its findings, charts and exports."""
+"""What the results of every kind of study share: loading, tables, charts, LaTeX and wording."""
 
 from evaluation.results.loading import Results
 from evaluation.results.outputs import Chart, File, Output, Table

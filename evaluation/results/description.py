@@ -90,8 +90,11 @@ def raters(results: Results) -> Iterator[str]:
 
 def exclusions(results: Results) -> Iterator[str]:
     study = results.study
-    checks = ["a practice page"] * study.practice
-    checks += ["instruction checks"] * study.instruction_checks
+    checks = []
+    if study.practice:
+        checks.append("a practice page")
+    if study.instruction_checks:
+        checks.append("instruction checks")
     if known := study.items.filter(known__isnull=False).count():
         checks.append(f"{counted(known, 'photo')} with a known answer")
     if checks:

@@ -7,11 +7,17 @@ import threading
 import warnings
 from functools import cache
 from io import BytesIO
-from typing import Any
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
 
 from evaluation.models import Arm
 from evaluation.results.loading import Results
 from evaluation.results.outputs import Chart
+from evaluation.stats.intervals import Estimate
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 # Okabe and Ito's colours for colour-blind readers, with greys for the two baselines,
 # then two of Paul Tol's.
@@ -100,3 +106,13 @@ def _fonts() -> list[str]:
 
     installed = set(get_font_names())
     return [*(name for name in FONTS if name in installed), "sans-serif"]
+
+
+def ends(estimates: list[Estimate]) -> np.ndarray:
+    """The intervals' lower and upper ends as a (2, n) array, with NaN where there is none."""
+    return np.array([(each.low, each.high) for each in estimates], dtype=float).reshape(-1, 2).T
+
+
+def draw_nothing(figure: "Figure", reason: str) -> None:
+    figure.set_size_inches(5, 1.5)
+    figure.text(0.5, 0.5, reason, ha="center", va="center")

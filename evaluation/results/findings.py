@@ -1,20 +1,16 @@
-"""Scores and comparisons by name, and the sentence that sums them up."""
+"""Comparisons between methods, and the sentence that sums them up."""
 
 from dataclasses import dataclass, replace
-from itertools import combinations
 
 from evaluation.models import Arm
 from evaluation.results.loading import Results
-from evaluation.stats.intervals import LEVEL, Estimate, holm
-from evaluation.stats.rates import Rates, Score
+from evaluation.stats.intervals import LEVEL, Estimate
 from pipeline.names import ALL_CATEGORIES
-
-FEW_CATEGORIES = 4
 
 
 @dataclass(frozen=True)
 class Comparison:
-    """A method's rate minus a baseline's. `p` is corrected over all categories, not within one."""
+    """A method's figure minus a baseline's. `p` is corrected only over all categories."""
 
     method: Arm
     baseline: Arm
@@ -39,51 +35,6 @@ class Comparison:
 def scopes(results: Results) -> list[tuple[int | None, str]]:
     """All categories together, then each one: its index and its name in tables."""
     return [(None, ALL_CATEGORIES), *enumerate(category.name for category in results.categories)]
-
-
-def scores(results: Results, category: int | None = None) -> list[tuple[Arm, Score]]:
-    found = ((arm, results.rates.score(at, category)) for at, arm in enumerate(results.arms))
-    return [(arm, score) for arm, score in found if score]
-
-
-def comparisons(rates: Rates, arms: list[Arm], category: int | None = None) -> list[Comparison]:
-    pairs = [
-        (arms[method], arms[baseline], difference)
-        for method, baseline in combinations(range(len(arms)), 2)
-        if (difference := rates.difference(method, baseline, category))
-    ]
-    p_values = [difference.p for _, _, difference in pairs]
-    corrected = holm(p_values) if category is None else p_values
-    return [Comparison(*pair, p) for pair, p in zip(pairs, corrected, strict=True)]
-
-
-def headline(results: Results) -> str:
-    if not len(results.clicks.clicked):
-        return "There are no votes to count yet."
-    scored = scores(results)
-    if not scored:
-        return "These votes name no method, so there is nothing to compare."
-    if len(scored) == 1:
-        arm, score = scored[0]
-        return f"Only “{arm}” has votes: its click rate is {percent_in_words(score.rate)}."
-    compared = comparisons(results.rates, results.arms)
-    return leads_in_a_few(results, compared) or verdict(compared, "click rate")
-
-
-def leads_in_a_few(results: Results, compared: list[Comparison]) -> str:
-    """With few categories, a method can win clearly in each and still be unproven beyond them."""
-    categories = list(results.clicks.by_category)
-    if not compared or not 1 < len(categories) <= FEW_CATEGORIES or (top := closest(compared)).wins:
-        return ""
-    for category in categories:
-        within = comparisons(results.rates, results.arms, category)
-        if not within or not (local := closest(within)).wins or local.method != top.method:
-            return ""
-    return (
-        f"“{top.method}” leads in each of these {len(categories)} categories, but they are too few "
-        f"to tell whether it would in others: overall, its click rate is above that of "
-        f"“{top.baseline}” by {points_in_words(top.difference)}."
-    )
 
 
 def closest(compared: list[Comparison]) -> Comparison:

@@ -7,22 +7,31 @@ from tempfile import TemporaryDirectory, TemporaryFile
 from typing import Any
 
 from evaluation.results.loading import Results
-from evaluation.results.outputs import Table
+from evaluation.results.outputs import ROW_COST, SHEET_ROW_COST, Table
 from pipeline.storage.bulk import batched
 from pipeline.tables.write import csv_text
 
 SHEET_ROWS = 2**20 - 1  # Excel's limit, less the header
 
 
+def rows_of(table: Table, results: Results, cost: float) -> Iterator[Sequence[Any]]:
+    """A table's rows, counted as written at this cost each."""
+    for rows in batched(table.rows(results), 2000):
+        yield from rows
+        results.on_written(cost * len(rows))
+
+
 def as_csv(table: Table, results: Results) -> Iterator[str]:
-    return csv_text(list(table.columns), table.rows(results))
+    return csv_text(list(table.columns), rows_of(table, results, ROW_COST))
 
 
 def as_json(table: Table, results: Results) -> Iterator[str]:
     yield "["
-    for number, rows in enumerate(batched(table.rows(results), 2000)):
+    for number, rows in enumerate(batched(rows_of(table, results, ROW_COST), 2000)):
         records = [dict(zip(table.columns, row, strict=True)) for row in rows]
-        yield ",\n" * bool(number) + json.dumps(records, ensure_ascii=False)[1:-1]
+        if number:
+            yield ",\n"
+        yield json.dumps(records, ensure_ascii=False)[1:-1]
     yield "]\n"
 
 
@@ -34,7 +43,7 @@ def as_workbook(tables: Sequence[Table], results: Results) -> Iterator[bytes]:
         options = {"constant_memory": True, "tmpdir": scratch, "use_zip64": True}
         with Workbook(file, options) as book:
             for table in tables:
-                rows = iter(table.rows(results))
+                rows = rows_of(table, results, SHEET_ROW_COST)
                 for number in count(1):
                     name = table.name if number == 1 else f"{table.name} {number}"
                     _add_sheet(book, name, list(table.columns), islice(rows, SHEET_ROWS))

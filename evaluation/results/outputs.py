@@ -1,52 +1,60 @@
-"""The three things that a kind of study can offer for download."""
+"""The three things that a kind of study can offer for download.
+
+A cost is a rough number of seconds. It decides whether a job writes a file, and paces its bar.
+"""
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 from evaluation.results.loading import Results
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
+ROW_COST, SHEET_ROW_COST, PHOTO_COST = 4e-6, 6e-5, 0.01
+
+R = TypeVar("R", bound=Results)
+
 
 @dataclass(frozen=True)
-class Table:
+class Table(Generic[R]):
     """Rows of str, int, float or None. They go out as CSV, as JSON and in the workbook."""
 
     name: str
     summary: str
     columns: dict[str, str]  # each name and its meaning, for the column dictionary
-    rows: Callable[[Results], Iterable[Sequence[Any]]]
+    rows: Callable[[R], Iterable[Sequence[Any]]]
     in_workbook: bool = True
 
     formats = ("csv", "json")
 
 
 @dataclass(frozen=True)
-class Chart:
+class Chart(Generic[R]):
     """A drawing on an empty Matplotlib figure, which also sets the figure's size."""
 
     name: str
     summary: str
-    draw: Callable[[Results, "Figure"], None]
+    draw: Callable[[R, "Figure"], None]
 
     formats = ("svg", "pdf", "png")
 
 
 @dataclass(frozen=True)
-class File:
+class File(Generic[R]):
     """Anything else, written piece by piece."""
 
     name: str
     format: str  # its extension
     summary: str
-    write: Callable[[Results], Iterable[str | bytes]]
+    write: Callable[[R], Iterable[str | bytes]]
     zipped: bool = True  # it belongs in the zip of everything
+    cost: Callable[[R], float] = lambda results: 0
 
     @property
     def formats(self) -> tuple[str, ...]:
         return (self.format,)
 
 
-Output = Table | Chart | File
+Output = Table[Any] | Chart[Any] | File[Any]

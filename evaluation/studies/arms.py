@@ -1,22 +1,59 @@
 """Choosing what a study compares: each arm is a label and a finished run for each category."""
 
 from collections import defaultdict
-from collections.abc import Iterable
-from typing import Any
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
 
-from django import forms
+from django.db.models import QuerySet
 
+from pipeline.errors import UserError
 from pipeline.methods import METHODS
-from pipeline.models import Category, Run
+from pipeline.models import Category, Photo, Run
 
 Runs = dict[int, Run]  # by category id
 MOST_ARMS = 10  # as many as a chart has colours
 
 
-def available_arms(runs: Iterable[Run]) -> dict[str, Runs]:
+@dataclass(frozen=True)
+class Arms:
+    categories: Sequence[Category]
+    runs: Mapping[str, Sequence[Run]]  # by label: its run in each of the categories
+
+    def __post_init__(self) -> None:
+        if not self.categories or not self.runs:
+            raise UserError("There is no finished run to show; run a method first.")
+        if len(self.runs) > MOST_ARMS:
+            raise UserError(f"A study can compare up to {MOST_ARMS} methods.")
+
+
+@dataclass(frozen=True)
+class ArmPhotos:
+    """Arms, and the photos that a run puts into the study, best first."""
+
+    arms: Arms
+    photos_of: Callable[[Run], Sequence[Photo]]
+
+    def by_category(self) -> Iterator[tuple[Category, list[Sequence[Photo]]]]:
+        """Each category, with a list of photos for each arm."""
+        for category, *runs in zip(self.arms.categories, *self.arms.runs.values(), strict=True):
+            yield category, [self.photos_of(run) for run in runs]
+
+
+def picks_of(run: Run) -> list[Photo]:
+    picks = run.clusters.filter(rank__isnull=False).select_related("photo").order_by("rank")
+    return [pick.photo for pick in picks]
+
+
+def top_of(run: Run, depth: int) -> list[Photo]:
+    layouts = run.layouts.select_related("photo").order_by("rank")
+    return [layout.photo for layout in layouts[:depth]]
+
+
+def available_arms(accepts: Callable[[Run], bool] = lambda run: True) -> dict[str, Runs]:
     """Each method's latest runs under its name, then each of its settings if it had several."""
     by_method: dict[str, list[Run]] = {name: [] for name in METHODS}
-    for run in sorted(runs, key=lambda run: run.pk):
+    finished = Run.objects.done().defer("details", "inputs", "stage_times").order_by("pk")
+    for run in filter(accepts, finished):
         by_method.setdefault(run.method, []).append(run)
     arms = {}
     for method, its_runs in by_method.items():
@@ -31,81 +68,46 @@ def settings_apart(method: str, runs: list[Run]) -> dict[str, Runs]:
     settings = [{**run.parameters, "seed": run.seed, "version": run.version} for run in runs]
     names = dict.fromkeys(name for setting in settings for name in setting)
     varied = [name for name in names if len({str(one.get(name)) for one in settings}) > 1]
+    if not varied:
+        return {}
     arms: dict[str, Runs] = defaultdict(dict)
-    for run, setting in zip(runs, settings, strict=True) if varied else ():
+    for run, setting in zip(runs, settings, strict=True):
         described = ", ".join(f"{name}={setting.get(name)}" for name in varied)
         arms[f"{method} ({described[:95]})"][run.category_id] = run
     return arms
 
 
-class ArmsForm(forms.Form):
-    """Cleans to `categories`, and `arms`: for each label, its run in each of them."""
+def categories_of(available: Mapping[str, Runs]) -> QuerySet[Category]:
+    return Category.objects.filter(pk__in={pk for runs in available.values() for pk in runs})
 
-    categories = forms.ModelMultipleChoiceField(
-        Category.objects.none(),
-        widget=forms.CheckboxSelectMultiple,
-        error_messages={
-            "required": "Choose a category. If none has a finished run, run a method first.",
-            "invalid_choice": "One of those categories has no finished run; run a method on it.",
-        },
-    )
-    methods = forms.MultipleChoiceField(
-        widget=forms.CheckboxSelectMultiple,
-        help_text="A method's name alone stands for its latest runs.",
-        error_messages={"required": "Choose a method. If none has finished a run, run one first."},
-    )
 
-    def __init__(self, *args: Any, **kwargs: Any) -> None:
-        super().__init__(*args, **kwargs)
-        finished = Run.objects.done().defer("details", "inputs", "stage_times")
-        self.arms = available_arms(filter(self.accepts, finished))
-        covered = {category for runs in self.arms.values() for category in runs}
-        categories: Any = self.fields["categories"]
-        categories.queryset = Category.objects.filter(pk__in=covered)
-        methods: Any = self.fields["methods"]
-        methods.choices = [(label, label) for label in self.arms]
-        known = "; ".join(self.arms).replace("%", "%%") or "none yet"
-        methods.error_messages["invalid_choice"] = (
-            f"“%(value)s” has no finished run to show. These have: {known}."
+def suggest_arms(
+    available: Mapping[str, Runs], categories: Sequence[Category] = (), labels: Sequence[str] = ()
+) -> tuple[Sequence[Category], Sequence[str]]:
+    """Fill in what is not given: the methods that ran widely, and the categories that have them."""
+    covered = list(categories_of(available))
+    pool = categories or [one for one in covered if not one.is_sample] or covered
+    reach = {
+        label: sum(category.pk in runs for category in pool)
+        for label, runs in available.items()
+        if label == next(iter(runs.values())).method
+    }
+    widest = max(reach.values(), default=0)
+    enough = widest if categories else widest / 2
+    labels = labels or [label for label in reach if reach[label] >= enough]
+    arms = [available[label] for label in labels if label in available]
+    complete = [one for one in pool if all(one.pk in runs for runs in arms)]
+    return categories or complete or pool, labels
+
+
+def choose_arms(
+    available: Mapping[str, Runs], categories: Sequence[Category], labels: Sequence[str]
+) -> Arms:
+    def run_of(label: str, category: Category) -> Run:
+        if run := available.get(label, {}).get(category.pk):
+            return run
+        raise UserError(
+            f"“{label}” has no finished run on “{category}”. Run it, or leave one of them out."
         )
-        self.suggest(list(categories.queryset))
 
-    def accepts(self, run: Run) -> bool:
-        return True
-
-    def suggest(self, categories: list[Category]) -> None:
-        """Start from the methods that ran widely, and the categories that have all of them."""
-        run = str(self.initial.get("run", ""))[:18]
-        of_run = Category.objects.filter(runs=int(run)) if run.isdecimal() else []
-        named = self.initial.get("categories") or list(of_run)
-        pool = named or [one for one in categories if not one.is_sample] or categories
-        reach = {
-            label: sum(category.pk in runs for category in pool)
-            for label, runs in self.arms.items()
-            if label == next(iter(runs.values())).method
-        }
-        widest = max(reach.values(), default=0)
-        wide = [label for label in reach if reach[label] >= (widest if named else widest / 2)]
-        methods = self.initial.get("methods") or wide
-        arms = [self.arms[label] for label in methods if label in self.arms]
-        complete = [one for one in pool if all(one.pk in runs for runs in arms)]
-        self.initial = {**self.initial, "methods": methods, "categories": named or complete or pool}
-
-    def clean(self) -> dict[str, Any]:
-        data = self.cleaned_data
-        if self.errors:
-            return data
-        if len(data["methods"]) > MOST_ARMS:
-            raise forms.ValidationError(f"A study can compare up to {MOST_ARMS} methods.")
-        data["arms"] = {
-            label: [self.run_of(label, category) for category in data["categories"]]
-            for label in data["methods"]
-        }
-        return data
-
-    def run_of(self, label: str, category: Category) -> Run:
-        if category.pk not in self.arms[label]:
-            raise forms.ValidationError(
-                f"“{label}” has no finished run on “{category}”. Run it, or leave one of them out."
-            )
-        return self.arms[label][category.pk]
+    return Arms(categories, {label: [run_of(label, one) for one in categories] for label in labels})

@@ -1,72 +1,54 @@
-"""Make a study, from the browser's forms or from a command's options."""
+"""Making a study, and finding one by name."""
 
-from collections.abc import Mapping
 from difflib import get_close_matches
 from typing import Any
 
-from django import forms
-
-from evaluation.kinds import KINDS
+from evaluation.kinds import KINDS, kind_of
+from evaluation.kinds.base import C, Kind
 from evaluation.models import Study
-from evaluation.studies import lifecycle
-from evaluation.studies.arms import ArmsForm
-from evaluation.studies.forms import SettingsForm, defaults
-from evaluation.studies.saving import making
+from evaluation.models.material import current_name
+from evaluation.models.studies import DEFAULT_KIND
+from evaluation.studies.arms import available_arms, choose_arms, suggest_arms
+from evaluation.studies.lifecycle import open_study
+from evaluation.studies.saving import making, save_all
+from evaluation.studies.settings import StudySettings, apply_settings, blank_study
 from evaluation.studies.snapshot import unused_name
 from pipeline.errors import UserError
 
 
 def create_study(
-    name: str, kind: str, choices: dict[str, Any], author: str = "", **fields: Any
+    kind: Kind[C, Any, Any], choices: C, settings: StudySettings, author: str = ""
 ) -> Study:
-    """Make a draft. `choices` is the cleaned data of the kind's form; `fields` are Study's."""
-    study = Study(name=name, **defaults(KINDS[kind]) | fields)
+    """Make a draft. Only the name is needed among the settings."""
+    study = blank_study(kind)
+    apply_settings(study, {"name": "", **settings})
     with making(study):
-        KINDS[kind].fill(study, choices)
+        kind.fill(study, choices)
         if not study.items.exists():
             raise UserError("That choice has no photos to show; choose other runs or categories.")
-        lifecycle.plan_tasks(study)
-    study.log("Created the study.", author)
+        plan_tasks(study)
+        study.log("Created the study.", author)
     return study
 
 
-def create_from_options(name: str, kind: str = "rating", /, **given: Any) -> Study:
-    """Make a draft as the browser would, with `given` in place of the forms' initial values."""
-    blank = Study(**defaults(KINDS[kind]))
-    material = KINDS[kind].form(initial=given)
-    settings = SettingsForm(initial={**given, "name": name}, instance=blank, kind=KINDS[kind])
-    known = [*material.fields, *settings.fields]
-    if unknown := given.keys() - known:
-        raise UserError(f"A {kind} study has no “{min(unknown)}”; it has {', '.join(known)}.")
-    fields = cleaned(SettingsForm(values(settings), instance=blank, kind=KINDS[kind]))
-    choices = cleaned(KINDS[kind].form(values(material)))
-    return create_study(kind=kind, choices=choices, **fields)
-
-
-def values(form: forms.BaseForm) -> Mapping[str, Any]:
-    return {field.name: field.value() for field in form}
-
-
-def cleaned(form: forms.BaseForm) -> dict[str, Any]:
-    for name, errors in form.errors.items():
-        raise UserError(f"{name}: {errors[0]}" if name in form.fields else str(errors[0]))
-    return form.cleaned_data
+def plan_tasks(study: Study) -> None:
+    save_all(list(kind_of(study).plan(study)))
 
 
 def open_default_study() -> Study:
     """The study that `iconic start` offers: a new one only if none covers the categories."""
-    categories = list(ArmsForm().initial["categories"])
-    launched = Study.objects.filter(kind="rating", imported=False, simulated=False).exclude(
-        opened=None
-    )
-    for study in launched.prefetch_related("categories"):
-        if {one.name for one in categories} <= {one.name for one in study.categories.all()}:
+    available = available_arms()
+    categories, labels = suggest_arms(available)
+    real = Study.objects.filter(kind=DEFAULT_KIND, imported=False, simulated=False)
+    for study in real.exclude(opened=None):
+        covered = set(study.categories.values_list(current_name(), flat=True))
+        if covered.issuperset(category.name for category in categories):
             return study
     name = "Sample study" if all(one.is_sample for one in categories) else "My study"
-    study = create_from_options(
-        unused_name(name, set(Study.objects.values_list("name", flat=True)))
-    )
-    lifecycle.open_study(study)
+    name = unused_name(name, set(Study.objects.values_list("name", flat=True)))
+    arms = choose_arms(available, categories, labels)
+    study = create_study(KINDS[DEFAULT_KIND], arms, {"name": name})
+    open_study(study)
     return study
 
 

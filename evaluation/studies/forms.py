@@ -1,43 +1,24 @@
 """A study's settings, as admins give them in the browser or by command."""
 
-from typing import Any
+from typing import Any, cast
 
 from django import forms
 
-from evaluation.kinds.base import Kind
+from evaluation.kinds import Kind
 from evaluation.models import Flag, Study
+from evaluation.studies.settings import SETTINGS, StudySettings, label_of
+from pipeline.errors import UserError
 from pipeline.sources.entries import check_size
-
-CONSENT = (
-    "This is a research study about pictures. You will look at photos and answer a simple "
-    "question about them.\n\n"
-    "We record your answers and how long each page takes. If you came through a recruiting "
-    "platform or an invitation, we also keep your id there so that your work can be credited. "
-    "We do not store your IP address, and results name nobody.\n\n"
-    "Taking part is voluntary. You can stop at any time, and ask the researcher to erase your data."
-)
-# What raters were told, and how they are judged, must be the same for all of them.
-OPEN_TO_CHANGE = ("name", "lease_minutes", "recruiting", "completion_code", "completion_url")
-
-
-def defaults(kind: Kind) -> dict[str, Any]:
-    return {
-        "kind": kind.name,
-        "consent": CONSENT,
-        "instructions": kind.instructions,
-    } | kind.defaults
 
 
 class SettingsForm(forms.ModelForm):
     rules = forms.MultipleChoiceField(
-        label="Exclude raters automatically",
         choices=Flag.choices,
         required=False,
         widget=forms.CheckboxSelectMultiple,
         help_text="Fixed once it opens. Without a rule, a flag only marks a rater for review.",
     )
     completion_url = forms.URLField(
-        label="Completion address",
         required=False,
         max_length=500,
         assume_scheme="https",
@@ -47,19 +28,7 @@ class SettingsForm(forms.ModelForm):
 
     class Meta:
         model = Study
-        fields = [
-            *("name", "quota", "pages_per_rater", "lease_minutes"),
-            *("recruiting", "completion_code", "completion_url"),
-            *("consent", "instructions", "practice"),
-            *("instruction_checks", "least_seconds", "rules"),
-        ]
-        labels = {
-            "lease_minutes": "Minutes to answer a page",
-            "recruiting": "Raters come from",
-            "practice": "Start with a practice page",
-            "instruction_checks": "Ask instruction checks",
-            "least_seconds": "Least seconds a photo",
-        }
+        fields = SETTINGS
         help_texts = {
             "pages_per_rater": "Leave it empty to let a rater do every page.",
             "lease_minutes": "After this, the page goes to someone else. A late answer is kept.",
@@ -78,19 +47,31 @@ class SettingsForm(forms.ModelForm):
     def __init__(self, *args: Any, kind: Kind, only: tuple[str, ...] = (), **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         self.fields["consent"].required = self.fields["instructions"].required = True
-        self.fields["quota"].label = kind.quota_label
+        for name, field in self.fields.items():
+            field.label = label_of(name, kind)
         if not kind.practice:
             del self.fields["practice"]
         if only:
             self.fields = {name: self.fields[name] for name in only}
 
+    @property
+    def settings(self) -> StudySettings:
+        return cast(StudySettings, self.cleaned_data)
+
 
 class ExampleForm(forms.Form):
     photo = forms.FileField(widget=forms.FileInput({"accept": "image/*"}))
-    good = forms.BooleanField(label="A rater should tick it", required=False)
+    good = forms.BooleanField(label="It is a good example", required=False)
     caption = forms.CharField(label="Why", max_length=200)
     practice = forms.BooleanField(label="Use it on the practice page instead", required=False)
 
     def clean_photo(self) -> bytes:
         check_size(self.cleaned_data["photo"].size)
         return self.cleaned_data["photo"].read()
+
+
+def cleaned(form: forms.BaseForm) -> dict[str, Any]:
+    """A form's cleaned data, or its first error as a UserError."""
+    for name, errors in form.errors.items():
+        raise UserError(f"{name}: {errors[0]}" if name in form.fields else str(errors[0]))
+    return form.cleaned_data

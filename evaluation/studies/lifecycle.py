@@ -4,19 +4,13 @@ from django.db.models import F
 from django.utils import timezone
 
 from evaluation.crowd import quality, slots
-from evaluation.kinds import kind_of
-from evaluation.models import Item, Study
+from evaluation.kinds import find_kind, kind_of
+from evaluation.models import Study
 from evaluation.models.studies import MOST_RATERS
-from evaluation.studies.forms import OPEN_TO_CHANGE, SettingsForm
-from evaluation.studies.saving import discard, save_all
+from evaluation.studies.saving import discard
 from pipeline.errors import UserError
 
 Status = Study.Status
-
-
-def plan_tasks(study: Study) -> None:
-    if not (kind := kind_of(study)).on_demand:
-        save_all(list(kind.plan(study)))
 
 
 def require_draft(study: Study) -> None:
@@ -27,6 +21,7 @@ def require_draft(study: Study) -> None:
 def require_joinable(study: Study) -> None:
     if study.imported or study.simulated:
         raise UserError(f"“{study}” holds imported or simulated votes, so people cannot join it.")
+    find_kind(study.kind)
 
 
 def open_study(study: Study, author: str = "") -> None:
@@ -77,26 +72,7 @@ def raise_quota(study: Study, quota: int, author: str = "") -> None:
     kind_of(study).recount(study, list(study.tasks.exclude(taken=0).values_list("pk", flat=True)))
 
 
-def save_settings(form: SettingsForm, author: str) -> None:
-    """Save a valid form's fields and no others, so that it cannot undo a launch."""
-    study = form.instance
-    with slots.locked(study):
-        if not set(form.fields) <= set(OPEN_TO_CHANGE):
-            require_draft(study)
-        study.save(update_fields=list(form.fields))
-        if "quota" in form.changed_data:
-            study.tasks.update(quota=study.quota)
-        if changed := ", ".join(str(form[name].label).lower() for name in form.changed_data):
-            study.log(f"Changed settings: {changed}.", author)
-
-
 def delete_study(study: Study) -> None:
     if study.status in (Status.OPEN, Status.PAUSED):
         raise UserError(f"Close “{study}” before you delete it.")
     discard(study)
-
-
-def set_known_answer(item: Item, known: bool | None) -> None:
-    require_draft(item.category.study)
-    item.known = known
-    item.save(update_fields=["known"])

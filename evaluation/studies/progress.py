@@ -21,6 +21,20 @@ class Coverage:
     wanted: int
 
 
+@dataclass(frozen=True)
+class Progress:
+    coverage: list[Coverage]
+    answered: int  # pages
+    wanted: int
+    late: int
+    median: float | None  # seconds a page
+    active: int  # raters
+    finished: int
+    dropouts: int
+    excluded: int
+    flags: list[tuple[Flag, int]]  # with how many raters have each
+
+
 def leased(study: Study) -> QuerySet[Assignment]:
     return study.assignments.filter(expires__gte=timezone.now())
 
@@ -58,17 +72,17 @@ def flags(study: Study) -> dict[int, list[Flag]]:
     return {rater.pk: found for rater in raters if (found := conduct[rater.pk].flags(rater))}
 
 
-def snapshot(study: Study) -> dict[str, Any]:
+def progress_of(study: Study) -> Progress:
     rows = coverage(study)
-    return {
-        "coverage": rows,
-        "answered": sum(row.answered for row in rows),
-        "wanted": sum(row.wanted for row in rows),
-        "active": leased(study).count(),
-        "finished": study.raters.exclude(finished=None).count(),
-        "dropouts": dropped(study).count(),
-        "late": study.answers().filter(late=True).count(),
-        "excluded": study.raters.filter(excluded=True).count(),
-        "median": median_seconds(study),
-        "flags": Counter(flag for found in flags(study).values() for flag in found).most_common(),
-    }
+    return Progress(
+        coverage=rows,
+        answered=sum(row.answered for row in rows),
+        wanted=sum(row.wanted for row in rows),
+        active=leased(study).count(),
+        finished=study.raters.exclude(finished=None).count(),
+        dropouts=dropped(study).count(),
+        late=study.answers().filter(late=True).count(),
+        excluded=study.raters.filter(excluded=True).count(),
+        median=median_seconds(study),
+        flags=Counter(flag for found in flags(study).values() for flag in found).most_common(),
+    )

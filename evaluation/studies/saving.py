@@ -1,6 +1,6 @@
 """Writing and deleting a whole study in short transactions, so that other studies' raters go on."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from datetime import timedelta
 from typing import Any
@@ -9,12 +9,17 @@ from django.db import IntegrityError, transaction
 from django.utils import timezone
 
 from evaluation.models import Study
-from evaluation.models.studies import new_token
+from evaluation.models.raters import new_token
+from evaluation.results.downloads import discard_downloads
 from pipeline.errors import UserError
 from pipeline.storage.bulk import batched
 
 ROWS_AT_ONCE = 500
 ABANDONED_AFTER = timedelta(days=1)
+
+
+# Called in the transaction that makes a new study visible, so that a job makes exactly one.
+OnMade = Callable[[Study], None]
 
 
 def save_all(rows: Iterable[Any]) -> list[int]:
@@ -29,7 +34,7 @@ def require_unused(name: str) -> None:
 
 
 @contextmanager
-def making(study: Study) -> Iterator[None]:
+def making(study: Study, on_made: OnMade = lambda study: None) -> Iterator[None]:
     """Save a new study out of sight, and give it its name and status once the block has filled it.
 
     So not even a killed process leaves half a study to be found, or its name taken.
@@ -46,6 +51,7 @@ def making(study: Study) -> Iterator[None]:
         study.name, study.status = name, status
         with transaction.atomic():
             study.save()
+            on_made(study)
     except BaseException as error:
         discard(study)
         if isinstance(error, IntegrityError):
@@ -56,6 +62,7 @@ def making(study: Study) -> Iterator[None]:
 def discard(study: Study) -> None:
     """Hide a study at once, then delete it piece by piece."""
     Study.every.filter(pk=study.pk).update(name=new_token(), status=Study.Status.PARTIAL)
+    discard_downloads(study)
     for rows in (study.assignments.all(), study.items, study.tasks.all(), study.raters.all()):
         for batch in batched(list(rows.values_list("pk", flat=True)), ROWS_AT_ONCE):
             rows.model.objects.filter(pk__in=batch).only("pk").delete()

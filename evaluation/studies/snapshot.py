@@ -1,10 +1,11 @@
-"""Copy categories and photos into a study."""
+"""Copy categories, photos and arms into a study, so that nothing done later can change it."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from itertools import chain, count
 from typing import Any
 
-from evaluation.models import Arm, Entry, Item, Study, StudyCategory
+from evaluation.models import Arm, Item, Pick, Study, StudyCategory
+from evaluation.studies.arms import ArmPhotos
 from evaluation.studies.saving import save_all
 from pipeline.models import Category, Photo, Run
 
@@ -13,13 +14,13 @@ FIXED_SLOTS = {"full": 0, "shape": 1, "random": 2, "deep": 3, "typical": 4, "sea
 SLOTS = (6, 7, 8, 9, 5, 4, 3, 2, 1, 0)
 
 
-def freeze_category(study: Study, category: Category) -> StudyCategory:
+def copy_category(study: Study, category: Category) -> StudyCategory:
     return study.categories.create(
-        name=category.name, description=category.description, group=category.group
+        source=category, name=category.name, description=category.description, group=category.group
     )
 
 
-def freeze_photos(category: StudyCategory, photos: Iterable[Photo]) -> dict[int, Item]:
+def copy_photos(category: StudyCategory, photos: Iterable[Photo]) -> dict[int, Item]:
     """Make an item of each distinct image among a category's photos, and give them by image id."""
     items: dict[int, Item] = {}
     names: set[str] = set()
@@ -46,26 +47,22 @@ def unused_name(name: str, used: set[str]) -> str:
     return name
 
 
-def freeze_arms(
-    study: Study, choices: dict[str, Any], photos_of: Callable[[Run, dict[str, Any]], list[Photo]]
-) -> None:
-    """Freeze what an `ArmsForm` chose. `photos_of` gives a run's photos, best first."""
-    slots = colour_slots(list(choices["arms"]))
+def copy_arms(study: Study, chosen: ArmPhotos) -> None:
+    slots = colour_slots(list(chosen.arms.runs))
     arms = [
         Arm.objects.create(
             study=study,
             label=label,
             slot=slots[label],
-            provenance=list(map(provenance, runs, choices["categories"])),
+            provenance=list(map(provenance, runs, chosen.arms.categories)),
         )
-        for label, runs in choices["arms"].items()
+        for label, runs in chosen.arms.runs.items()
     ]
-    for category, *runs in zip(choices["categories"], *choices["arms"].values(), strict=True):
-        picks = [photos_of(run, choices) for run in runs]
-        items = freeze_photos(freeze_category(study, category), chain(*picks))
+    for category, lists in chosen.by_category():
+        items = copy_photos(copy_category(study, category), chain(*lists))
         save_all(
-            Entry(arm=arm, item=items[image], rank=rank)
-            for arm, photos in zip(arms, picks, strict=True)
+            Pick(arm=arm, item=items[image], rank=rank)
+            for arm, photos in zip(arms, lists, strict=True)
             for rank, image in enumerate(dict.fromkeys(photo.image_id for photo in photos), 1)
         )
 

@@ -1,11 +1,9 @@
 """Taking a photo out of a study: an admin's choice in a draft, or its owner's wish at any time."""
 
-from django.db.models import TextField
-from django.db.models.functions import Cast, Length
-
 from evaluation.crowd import slots
 from evaluation.kinds import kind_of
-from evaluation.models import Example, Item, Task
+from evaluation.models import Example, Item
+from evaluation.results.downloads import discard_downloads
 from evaluation.studies.lifecycle import require_draft
 from pipeline.errors import UserError
 from pipeline.models import Image
@@ -22,8 +20,10 @@ def withdraw(item: Item, withdrawn: bool, author: str = "") -> None:
         if Item.objects.filter(pk=item.pk, withdrawn=not withdrawn).update(withdrawn=withdrawn):
             verb = "Withdrew" if withdrawn else "Put back"
             study.log(f"{verb} {item} ({item.category}).", author)
-            if not kind_of(study).on_demand:
-                (take_off_page if withdrawn else put_on_page)(item)
+            if withdrawn:
+                kind_of(study).withdraw(item)
+            else:
+                kind_of(study).put_back(item)
 
 
 def erase_from_studies(image: Image) -> None:
@@ -34,32 +34,7 @@ def erase_from_studies(image: Image) -> None:
         with slots.locked(study):
             if study.is_draft:
                 withdraw(item, True)
-            for task in pages_of(item):
-                if task.items == [item.pk]:
-                    task.quota = 0  # it stays for its answers' sake, with no slot to come free
-                else:
-                    task.items.remove(item.pk)
-                task.save()
+            kind_of(study).erase(item)
             Item.objects.filter(pk=item.pk).update(image=None)
             study.log(f"Erased the picture {item} ({item.category}); its votes are kept.")
-
-
-def pages_of(item: Item) -> list[Task]:
-    tasks = item.category.tasks.alias(text=Cast("items", TextField()))
-    likely = tasks.filter(text__contains=str(item.pk))
-    return [task for task in likely if item.pk in task.items]
-
-
-def take_off_page(item: Item) -> None:
-    for task in pages_of(item):
-        task.items.remove(item.pk)
-        (task.save if task.items else task.delete)()
-
-
-def put_on_page(item: Item) -> None:
-    study, most = item.category.study, kind_of(item.category.study).page_size
-    task = item.category.tasks.order_by(Length(Cast("items", TextField()))).first()
-    if not task or len(task.items) == most:
-        task = Task(study=study, category=item.category, items=[], quota=study.quota)
-    task.items.append(item.pk)
-    task.save()
+        discard_downloads(study)

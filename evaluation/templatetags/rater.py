@@ -4,25 +4,10 @@ from functools import lru_cache
 from itertools import groupby
 
 from django import template
-from django.template.loader import render_to_string
-from django.utils.html import escape, format_html, format_html_join
+from django.utils.html import format_html, format_html_join
 from django.utils.safestring import SafeString, mark_safe
 
 register = template.Library()
-
-
-@register.simple_tag
-def tiles(page: str, count: int, ticked: list[str]) -> SafeString:
-    """A checkbox for each position. Nothing in it depends on which photo stands there."""
-    return mark_safe(blank_tiles(count, frozenset(ticked)).replace("PAGE/", escape(page)))
-
-
-@lru_cache(maxsize=128)
-def blank_tiles(count: int, ticked: frozenset[str]) -> str:
-    positions = [str(position) for position in range(1, count + 1)]
-    return render_to_string(
-        "evaluation/kinds/grid/tiles.html", {"positions": positions, "ticked": ticked}
-    )
 
 
 @register.filter

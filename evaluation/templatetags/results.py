@@ -38,7 +38,26 @@ def swatch(arm: Arm) -> str:
 @register.simple_tag
 def export_url(results: Results, name: str, format: str) -> str:
     path = reverse("evaluation:export", args=[results.study.pk, name, format])
-    return path + "?everyone=1" * results.everyone
+    return f"{path}?everyone=1" if results.everyone else path
+
+
+@register.inclusion_tag("evaluation/results/export_link.html", takes_context=True)
+def export_link(
+    context: template.Context,
+    results: Results,
+    name: str,
+    format: str,
+    label: str = "",
+    style: str = "",
+) -> dict[str, Any]:
+    """A link to a file or, if that is large, a button that has a job write it."""
+    return {
+        "file": catalog.export(results, name, format),
+        "url": export_url(results, name, format),
+        "label": label,
+        "style": style,
+        "csrf_token": context.get("csrf_token"),
+    }
 
 
 @register.inclusion_tag("evaluation/results/chart.html")
@@ -52,12 +71,15 @@ def exclusions(results: Results) -> dict[str, Any]:
     return {"results": results, "excluded": results.study.raters.filter(excluded=True).count()}
 
 
-@register.inclusion_tag("evaluation/results/downloads.html")
-def downloads(results: Results, offer_dataset: bool = False) -> dict[str, Any]:
+@register.inclusion_tag("evaluation/results/downloads.html", takes_context=True)
+def downloads(
+    context: template.Context, results: Results, offer_dataset: bool = False
+) -> dict[str, Any]:
     outputs = sorted(catalog.outputs(results.study), key=lambda each: ORDER.index(type(each)))
     return {
         "results": results,
         "outputs": outputs,
+        "csrf_token": context.get("csrf_token"),
         "description": catalog.describe(results),
         "offer_dataset": offer_dataset and not results.study.imported,
     }

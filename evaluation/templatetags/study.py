@@ -1,9 +1,10 @@
 """Filters for the staff pages of a study."""
 
+from typing import Any
+
 from django import template
 
-from evaluation.kinds import kind_of
-from evaluation.kinds.base import GridKind
+from evaluation.kinds import KINDS, kind_of
 from evaluation.models import Study
 
 register = template.Library()
@@ -12,7 +13,7 @@ register.filter("kind", kind_of)
 
 @register.filter
 def tabs(study: Study) -> list[tuple[str, str]]:
-    results = ("Results", kind_of(study).results_url)
+    results = ("Results", "evaluation:results")
     raters = ("Raters", "evaluation:raters")
     if study.imported:
         return [results, raters]
@@ -26,10 +27,10 @@ def withdrawn(study: Study) -> int:
 
 
 @register.filter
-def is_grid(study: Study) -> bool:
-    return isinstance(kind_of(study), GridKind)
+def has_known_kind(study: Study) -> bool:
+    return study.kind in KINDS
 
 
 @register.filter
-def ticked(answer: list[int | None] | None) -> str:
-    return f"{answer.count(1)} of {len(answer) - answer.count(None)}" if answer else ""
+def summarise(answer: list[Any] | None, study: Study) -> str:
+    return kind_of(study).summarise(answer) if answer else ""

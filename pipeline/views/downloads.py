@@ -1,3 +1,5 @@
+"""Sending a file for the browser to save."""
+
 import re
 from collections.abc import Iterable
 
@@ -5,8 +7,12 @@ from django.http import StreamingHttpResponse
 from django.utils.http import content_disposition_header
 
 
+def attachment(name: str) -> str:
+    """The Content-Disposition of a file whose name may hold anything that a user typed."""
+    return content_disposition_header(True, re.sub(r"[\x00-\x1f/\\]", "_", name)) or ""
+
+
 def download(name: str, parts: Iterable[str | bytes], content_type: str) -> StreamingHttpResponse:
-    disposition = content_disposition_header(True, re.sub(r"[\x00-\x1f/\\]", "_", name)) or ""
     return StreamingHttpResponse(
-        parts, content_type=content_type, headers={"Content-Disposition": disposition}
+        parts, content_type=content_type, headers={"Content-Disposition": attachment(name)}
     )

@@ -2,7 +2,7 @@ from io import BytesIO
 
 import pytest
 
-from evaluation.kinds.rating.vote_pages import import_votes
+from evaluation.studies.import_votes import import_votes
 from tests.evaluation.support import launch, run_two_methods
 
 

@@ -9,9 +9,10 @@ from django.db.models import F
 from django.test import Client
 
 from evaluation.crowd import assignments, recruiting
+from evaluation.kinds import kind_of
 from evaluation.models import Assignment
 from evaluation.studies import lifecycle
-from evaluation.studies.create import create_from_options
+from evaluation.studies.options import create_from_options
 from tests.support import make_category, make_run
 
 NAMES = ("balloon", "sailboat", "tulip")
@@ -32,6 +33,10 @@ def launch(name="Pilot", **settings):
     study = create_from_options(name, **settings)
     lifecycle.open_study(study)
     return study
+
+
+def results_of(study, **options):
+    return kind_of(study).results(study, **options)
 
 
 def claim(study):

@@ -7,7 +7,8 @@ from django.db import connection
 
 from evaluation.crowd import assignments, recruiting
 from evaluation.models import Assignment
-from evaluation.studies import create, lifecycle
+from evaluation.studies import lifecycle
+from evaluation.studies.options import create_from_options
 from pipeline.models import Category, Image
 from pipeline.storage.photos import delete_files, has_original, original_name
 from tests.support import make_category, make_run
@@ -18,7 +19,7 @@ def study(transactional_db):
     tulips = make_category("tulip", 8)
     make_run(tulips, "first", tulips.pool()[:4])
     make_run(tulips, "second", tulips.pool()[2:])
-    study = create.create_from_options("paid")
+    study = create_from_options("paid")
     lifecycle.open_study(study)
     for _ in range(3):
         assignment = assignments.resume(recruiting.enrol(study, "open", ""))

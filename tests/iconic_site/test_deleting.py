@@ -5,7 +5,8 @@ from django.urls import reverse
 
 from evaluation.crowd import assignments, recruiting
 from evaluation.models import Item
-from evaluation.studies import create, lifecycle
+from evaluation.studies import lifecycle
+from evaluation.studies.options import create_from_options
 from iconic_site.deleting.launching import launch_deletion
 from pipeline.errors import UserError
 from pipeline.jobs import execution, queue
@@ -29,7 +30,7 @@ def study(tulips):
     """An open study of the first four photos, with one answer."""
     make_run(tulips, "first", tulips.pool(), picks=3)
     make_run(tulips, "second", tulips.pool()[1:], picks=3)
-    study = create.create_from_options("paid")
+    study = create_from_options("paid")
     lifecycle.open_study(study)
     assignments.submit(next_page(study), [1, 0, 1, 0])
     return study

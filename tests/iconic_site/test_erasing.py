@@ -7,9 +7,10 @@ from evaluation.crowd import assignments, recruiting
 from evaluation.exports.catalog import export
 from evaluation.kinds import KINDS
 from evaluation.models import Item
-from evaluation.results import Results
-from evaluation.studies import create, lifecycle
+from evaluation.studies import lifecycle
+from evaluation.studies.options import create_from_options
 from iconic_site.deleting.launching import launch_deletion
+from tests.evaluation.support import results_of
 from tests.support import make_category, make_run, work_off
 
 
@@ -28,7 +29,7 @@ def test_study_goes_on_without_an_erased_photo(admin_client, kind):
     tulips = make_category("tulip", 6)
     make_run(tulips, "first", tulips.pool(), picks=4)
     make_run(tulips, "second", tulips.pool().reverse(), picks=4)
-    lifecycle.open_study(study := create.create_from_options("paid", kind))
+    lifecycle.open_study(study := create_from_options("paid", kind))
     item = Item.objects.get(pk=min(work_through(study)))
 
     work_off(launch_deletion(item.image.photos.get(), everywhere=True))
@@ -40,7 +41,7 @@ def test_study_goes_on_without_an_erased_photo(admin_client, kind):
         work_through(study)
     settled = next(item for item in Item.objects.exclude(image=None) if item.pk % 2)
     work_off(launch_deletion(settled.image.photos.get(), everywhere=True))
-    for page in ("evaluation:study", KINDS[kind].results_url):
+    for page in ("evaluation:study", "evaluation:results"):
         assert admin_client.get(reverse(page, args=[study.pk])).status_code == 200
     photos = "imagefolder" if kind in ("boxes", "cleanup") else "images"
-    assert b"".join(export(Results(study), photos))
+    assert b"".join(export(results_of(study), photos))

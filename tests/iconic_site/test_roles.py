@@ -7,14 +7,14 @@ from django.test import Client
 from django.urls import URLResolver, get_resolver
 
 from evaluation.studies import lifecycle
-from evaluation.studies.create import create_from_options
+from evaluation.studies.options import create_from_options
 from pipeline.models import Photo, Run
 from tests.support import make_category, make_run
 
 pytestmark = pytest.mark.django_db
 
 PUBLIC = ("/join/", "/r/", "/login/", "/health")
-RESEARCHERS_MAY_POST = ("/account/", "/logout/")
+RESEARCHERS_MAY_POST = re.compile(r"/account/|/logout/|/studies/\d+/export/.*")
 SECRETS = ("payments", "invitations", "/admin/", "/add/", "/new/")
 
 
@@ -78,7 +78,7 @@ def test_guessed_tokens_open_nothing(client, urls):
 
 
 def test_researchers_change_nothing(researcher_client, urls):
-    closed = [url for url in private(urls) if url not in RESEARCHERS_MAY_POST]
+    closed = [url for url in private(urls) if not RESEARCHERS_MAY_POST.fullmatch(url)]
     assert [url for url in closed if researcher_client.post(url).status_code != 403] == []
 
 

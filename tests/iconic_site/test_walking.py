@@ -8,7 +8,7 @@ import pytest
 
 from evaluation.kinds import KINDS
 from evaluation.studies import lifecycle
-from evaluation.studies.create import create_from_options
+from evaluation.studies.options import create_from_options
 from evaluation.studies.simulate import simulate
 from tests.support import make_category, make_run
 
@@ -71,4 +71,4 @@ def test_an_upload_shows_that_it_is_at_work_and_is_sent_once(admin_client, page,
         return [button.textContent, refused];
     }""")
     assert (label, refused) == ("Uploading…", [False, True])
-    page.wait_for_url("**/results/")
+    page.wait_for_url("**/studies/import/*/")

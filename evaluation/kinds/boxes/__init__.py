@@ -1,0 +1,1 @@
+"""Raters draw one rectangle on a photo: round its main object, or round its sky."""

@@ -6,19 +6,18 @@ from itertools import chain
 from typing import Any, NamedTuple
 
 from django.db.models import QuerySet
-from django.http import QueryDict
 
 from evaluation.crowd import slots
-from evaluation.models import Assignment, Item, Outline, Study, Task
+from evaluation.kinds.boxes.rectangles import is_rectangle
+from evaluation.models import Assignment, BoxConsensus, Item, Study, Task
+from evaluation.results.loading import UnreadableAnswer
 from evaluation.stats.boxes import merge
-from pipeline.errors import UserError
 from pipeline.models import Box
 from pipeline.storage.bulk import batched
 from pipeline.tables.boxes import EDGES
 
-State = Outline.State
+State = BoxConsensus.State
 LEAST_ANSWERS = 3  # with fewer, one careless rater could move a box
-SMALLEST_SIDE = 0.01
 
 
 class Drawn(NamedTuple):
@@ -26,33 +25,25 @@ class Drawn(NamedTuple):
     box: list[float]  # empty if they saw nothing to draw
 
 
-def read_box(posted: QueryDict) -> list[float]:
-    """The rectangle in a posted form, or an empty list for "there is nothing to draw"."""
-    if "none" in posted:
-        return []
-    try:
-        x0, y0, x1, y1 = box = [round(float(edge), 5) for edge in posted.get("box", "").split(",")]
-    except ValueError:
-        raise UserError("Draw a rectangle, or say that there is nothing to draw.") from None
-    if not all(0 <= edge <= 1 for edge in box) or min(x1 - x0, y1 - y0) < SMALLEST_SIDE:
-        raise UserError("That rectangle is too small, or not on the photo. Please draw it again.")
-    return box
-
-
-def drawings(answers: QuerySet[Assignment]) -> defaultdict[int, list[Drawn]]:
+def drawings(study: Study, answers: QuerySet[Assignment]) -> defaultdict[int, list[Drawn]]:
     """What was drawn on each item, oldest first."""
     found = defaultdict(list)
-    rows: Any = answers.order_by("pk").values_list("rater__pseudonym", "order", "answer")
-    for rater, (item,), (box,) in rows.iterator():
-        if box is not None:
-            found[item].append(Drawn(rater, box))
+    rows: Any = answers.order_by("pk").values_list("rater__pseudonym", "number", "order", "answer")
+    for rater, number, order, answer in rows.iterator():
+        match answer:
+            case [None]:
+                pass
+            case [box] if is_rectangle(box):
+                found[order[0]].append(Drawn(rater, box))
+            case _:
+                raise UnreadableAnswer(study, rater, number)
     return found
 
 
-def outline(
-    study: Study, drawn: dict[int, list[Drawn]], ruled: QuerySet[Outline]
-) -> Iterator[Outline]:
-    """Work out these items' outlines, unsaved. An admin's box among `ruled` is kept."""
+def work_out(
+    study: Study, drawn: dict[int, list[Drawn]], ruled: QuerySet[BoxConsensus]
+) -> Iterator[BoxConsensus]:
+    """Work out these items' consensus, unsaved. An admin's box among `ruled` is kept."""
     rulings = dict(ruled.filter(ruled=True).values_list("pk", "box"))
     items = list(drawn.keys() | rulings.keys())
     merged = merge([[one.box for one in drawn.get(item, [])] for item in items])
@@ -62,7 +53,7 @@ def outline(
             state = State.BOXED if box else State.EMPTY
         else:
             state = State.DISPUTED if answers >= study.quota else State.OPEN
-        yield Outline(
+        yield BoxConsensus(
             item_id=item,
             subject=study.options["subject"],
             state=state,
@@ -73,17 +64,17 @@ def outline(
         )
 
 
-def of_study(study: Study) -> QuerySet[Outline]:
-    return Outline.objects.filter(item__category__study=study)
+def of_study(study: Study) -> QuerySet[BoxConsensus]:
+    return BoxConsensus.objects.filter(item__category__study=study)
 
 
 def settle(study: Study, items: list[int], answers: QuerySet[Assignment]) -> None:
     """Store what `answers`, which are all those that count, make of some items."""
     with slots.locked(study):
-        stored = Outline.objects.filter(pk__in=items)
-        fresh = list(outline(study, drawings(answers), stored))
+        stored = BoxConsensus.objects.filter(pk__in=items)
+        fresh = list(work_out(study, drawings(study, answers), stored))
         stored.delete()
-        Outline.objects.bulk_create(fresh)
+        BoxConsensus.objects.bulk_create(fresh)
         publish(items, study.options["subject"])
 
 
@@ -102,7 +93,7 @@ def answers_on(item: Item) -> QuerySet[Assignment]:
 def publish(items: list[int], subject: str) -> None:
     """Give these items' images the box last agreed in any real study. Imported boxes stand."""
     images = Item.objects.filter(pk__in=items, category__study__simulated=False).values("image")
-    agreed = Outline.objects.filter(
+    agreed = BoxConsensus.objects.filter(
         item__image__in=images,
         item__category__study__simulated=False,
         subject=subject,
@@ -126,7 +117,9 @@ def rule(item: Item, box: list[float] | None, author: str = "") -> None:
     """Set a photo's box whatever was drawn; empty for nothing. None hands it back to the raters."""
     study = item.category.study
     with slots.locked(study):
-        Outline.objects.update_or_create({"box": box or [], "ruled": box is not None}, item=item)
+        BoxConsensus.objects.update_or_create(
+            {"box": box or [], "ruled": box is not None}, item=item
+        )
         settle(study, [item.pk], answers_on(item))
         what = "Left to the raters" if box is None else "Decided"
         study.log(f"{what} the box on {item} ({item.category}).", author)

@@ -1,23 +1,21 @@
-"""Raters draw one rectangle on a photo: round its main object, or round its sky."""
-
-from collections.abc import Iterator
 from functools import partial
 from typing import Any
 
 from django.db import transaction
 from django.db.models import F
-from django.http import QueryDict
+from django.http import HttpRequest, QueryDict
 
-from evaluation.datasets import formats, samples
+from evaluation.datasets.formats import downloads
 from evaluation.kinds.base import Kind
-from evaluation.kinds.boxes import consensus
-from evaluation.kinds.boxes import tables as box_tables
-from evaluation.kinds.cleanup.forms import BoxesForm
-from evaluation.models import Assignment, Outline, Study
+from evaluation.kinds.boxes import consensus, tables, views
+from evaluation.kinds.boxes.forms import BoxChoices, BoxesForm
+from evaluation.kinds.boxes.rectangles import Rectangle, is_rectangle, read_rectangle
+from evaluation.kinds.boxes.simulation import SimulatedBoxes
+from evaluation.models import Assignment, Study
 from evaluation.results import Output, Results
-from evaluation.studies.snapshot import freeze_category, freeze_photos
+from evaluation.studies.snapshot import copy_category, copy_photos
 from pipeline.errors import UserError
-from pipeline.models import Box, Category, Image, Photo
+from pipeline.models import Box, Image
 
 SKY = (
     "Draw one rectangle inside the sky: as large as you can, with as little else in it as you "
@@ -26,7 +24,7 @@ SKY = (
 WHOLE_PHOTO = 0.97
 
 
-class Boxes(Kind):
+class Boxes(Kind[BoxChoices, Rectangle, Results]):
     name = "boxes"
     title = "Draw boxes"
     summary = "Raters draw a rectangle round each photo's main object, for retraining or a dataset."
@@ -40,22 +38,27 @@ class Boxes(Kind):
         "Draw one rectangle round the photo's main “{category}”, as tightly as you can while "
         "keeping all of it inside. If there is no clear one, say so."
     )
-    results_url = "evaluation:boxes"
+    simulation = SimulatedBoxes
+    results_template = "evaluation/kinds/boxes/results.html"
+    urls = views.urlpatterns
 
-    def fill(self, study: Study, choices: dict[str, Any]) -> None:
-        study.options["subject"] = choices["subject"]
-        if choices["subject"] == Box.Subject.SKY and study.instructions == self.instructions:
+    def choices(self, cleaned: dict[str, Any]) -> BoxChoices:
+        return BoxChoices(**cleaned)
+
+    def fill(self, study: Study, choices: BoxChoices) -> None:
+        study.options["subject"] = choices.subject
+        if choices.subject == Box.Subject.SKY and study.instructions == self.instructions:
             study.instructions = SKY
-        for category, photos in chosen(choices):
-            freeze_photos(freeze_category(study, category), photos)
+        for category, photos in choices.by_category():
+            copy_photos(copy_category(study, category), photos)
         if not study.categories.exists():
             raise UserError(
                 "That leaves no photo to draw on; choose other categories, include photos that "
                 "are done already, or wait for the clean-up to accept some."
             )
 
-    def estimate(self, study: Study, choices: dict[str, Any]) -> str:
-        photos = sum(len(photos) for _, photos in chosen(choices))
+    def estimate(self, study: Study, choices: BoxChoices) -> str:
+        photos = sum(len(photos) for _, photos in choices.by_category())
         minutes = photos * study.quota * self.seconds_per_photo / 60
         return (
             f"{photos:,} photos, one a page, each for {study.quota} raters: about "
@@ -69,10 +72,13 @@ class Boxes(Kind):
             "none": "none" in posted,
         }
 
-    def read_answer(self, posted: QueryDict, count: int) -> list[Any]:
-        return [None if "unseen" in posted else consensus.read_box(posted)]
+    def read_answer(self, posted: QueryDict, count: int) -> list[Rectangle | None]:
+        return [None if "unseen" in posted else read_rectangle(posted)]
 
-    def is_uniform(self, answer: list[Any]) -> bool:
+    def is_answer(self, value: object) -> bool:
+        return is_rectangle(value)
+
+    def is_uniform(self, answer: list[Rectangle | None]) -> bool:
         x0, y0, x1, y1 = answer[0] or (0, 0, 0, 0)
         return (x1 - x0) * (y1 - y0) >= WHOLE_PHOTO
 
@@ -87,34 +93,17 @@ class Boxes(Kind):
     def recount(self, study: Study, tasks: list[int]) -> None:
         transaction.on_commit(partial(consensus.settle_tasks, study, tasks), robust=True)
 
+    def results_context(self, request: HttpRequest, results: Results) -> dict[str, Any]:
+        return views.results_context(request, results)
+
     def outputs(self) -> list[Output]:
-        tables = [box_tables.BOXES, box_tables.DRAWINGS, box_tables.ACCURACY]
-        return [*tables, *formats.downloads(samples.boxed, self.describe)]
+        dataset = downloads(tables.boxed, self.describe)
+        return [tables.BOXES, tables.DRAWINGS, tables.ACCURACY, *dataset]
 
     def describe(self, results: Results) -> str:
-        return box_tables.describe(results)
+        return tables.describe(results)
 
 
 def image_of(assignment: Assignment) -> Image | None:
     """None once the photo has been erased."""
     return Image.objects.filter(items__in=assignment.order).first()
-
-
-def chosen(choices: dict[str, Any]) -> Iterator[tuple[Category, list[Photo]]]:
-    """Each category's photos to draw on, if it has any. Hashes put them in a random order."""
-    subject, cleanup = choices["subject"], choices["accepted_in"]
-    accepted = cleanup and {
-        (one.shot.category, one.shot.image) for one in samples.accepted(Results(cleanup))
-    }
-    for category in choices["categories"]:
-        pool = category.pool().filter(image__fault="").order_by("image__sha256")
-        if not choices["again"]:
-            empty = Outline.objects.filter(
-                subject=subject, state=Outline.State.EMPTY, item__category__name=category.name
-            )
-            pool = pool.exclude(image__in=Box.objects.filter(subject=subject).values("image"))
-            pool = pool.exclude(image__in=empty.exclude(item__image=None).values("item__image"))
-        if cleanup:
-            pool = [photo for photo in pool if (category.name, photo.image_id) in accepted]
-        if photos := list(pool[: choices["photos"]]):
-            yield category, photos

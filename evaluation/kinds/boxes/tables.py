@@ -1,14 +1,16 @@
 """What a study of boxes offers as tables."""
 
 from collections import Counter
-from typing import Any
+from collections.abc import Iterator
 
+from evaluation.datasets.samples import Sample, item_files
 from evaluation.kinds.boxes import consensus
 from evaluation.kinds.boxes.consensus import State
-from evaluation.kinds.grid.vote_tables import CATEGORY, IMAGE, RATER, Rows
-from evaluation.models import Outline
+from evaluation.models import BoxConsensus
 from evaluation.results import Results, Table
+from evaluation.results.tables import CATEGORY, IMAGE, RATER, Rows
 from evaluation.stats.boxes import merge
+from pipeline.models import Box
 from pipeline.tables.boxes import EDGES
 from pipeline.wording import counted
 
@@ -16,14 +18,14 @@ NO_BOX = [None] * 4
 
 
 def drawings(results: Results) -> dict[int, list[consensus.Drawn]]:
-    return consensus.drawings(results.study.answers(everyone=results.everyone))
+    return consensus.drawings(results.study, results.answers())
 
 
-def outlines_of(results: Results) -> dict[int, Outline]:
+def consensus_by_item(results: Results) -> dict[int, BoxConsensus]:
     """By item id. Only those without excluded raters are stored, so the others are worked out."""
     stored = consensus.of_study(results.study)
     found = (
-        consensus.outline(results.study, drawings(results), stored) if results.everyone else stored
+        consensus.work_out(results.study, drawings(results), stored) if results.everyone else stored
     )
     return {one.item_id: one for one in found}
 
@@ -34,9 +36,9 @@ def names(results: Results) -> dict[int, tuple[str, str]]:
 
 
 def box_rows(results: Results) -> Rows:
-    found, subject = outlines_of(results), results.study.options["subject"]
+    found, subject = consensus_by_item(results), results.study.options["subject"]
     for item, name in names(results).items():
-        one = found.get(item) or Outline(state=State.OPEN)
+        one = found.get(item) or BoxConsensus(state=State.OPEN)
         box = one.box if one.state == State.BOXED else NO_BOX
         decided_by = "admin" if one.ruled else "raters"
         yield *name, subject, str(one.state), *box, one.answers, one.agreeing, decided_by
@@ -62,8 +64,9 @@ def accuracy_rows(results: Results) -> Rows:
 
 
 def describe(results: Results) -> str:
-    rows: list[Any] = list(box_rows(results))
-    count, ruled = Counter(row[3] for row in rows), sum(row[-1] == "admin" for row in rows)
+    rows = [dict(zip(BOXES.columns, row, strict=True)) for row in box_rows(results)]
+    count = Counter(row["status"] for row in rows)
+    ruled = sum(row["decided_by"] == "admin" for row in rows)
     return (
         f"Each photo went to {counted(results.study.quota, 'rater')}. Its box is the median of a "
         "majority whose boxes overlap the most central one by half or more (IoU). Of the photos, "
@@ -114,3 +117,14 @@ ACCURACY = Table(
     },
     accuracy_rows,
 )
+
+
+def boxed(results: Results) -> Iterator[Sample]:
+    """The photos on which a study of boxes has agreed one."""
+    found = consensus_by_item(results)
+    for item, photo in item_files(results.study).items():
+        if (one := found.get(item)) and one.state == BoxConsensus.State.BOXED:
+            judged = (
+                (1.0, "admin") if one.ruled else (round(one.agreeing / one.answers, 4), "raters")
+            )
+            yield Sample(photo, *judged, one.box, Box.Origin.DRAWN.value, one.subject)

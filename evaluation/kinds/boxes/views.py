@@ -1,48 +1,46 @@
-"""Staff pages for boxes: a study's progress, reviewing a photo, and importing."""
+"""Staff pages for boxes: a study's progress, and reviewing a photo."""
 
 from operator import itemgetter
+from typing import Any
 
 from django.contrib import messages
 from django.core.paginator import Paginator
 from django.db.models import Q, QuerySet
-from django.http import Http404, HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import path
 
 from evaluation.kinds.boxes import consensus, tables
 from evaluation.kinds.boxes.consensus import State
-from evaluation.kinds.cleanup.views import PHOTOS_A_PAGE
-from evaluation.models import Item, Outline, Study
+from evaluation.kinds.boxes.rectangles import read_rectangle
+from evaluation.models import BoxConsensus, Item, Study
+from evaluation.results import Results
 from evaluation.views.staff.actions import action, author
-from evaluation.views.staff.results import results_for
+
+PHOTOS_A_PAGE = 60
 
 
 def items_in(study: Study, state: str) -> QuerySet[Item]:
-    unanswered = Q(outline=None) if state == State.OPEN else Q()
+    unanswered = Q(consensus=None) if state == State.OPEN else Q()
     items = Item.objects.filter(category__study=study, withdrawn=False).exclude(image=None)
-    return items.filter(Q(outline__state=state) | unanswered)
+    return items.filter(Q(consensus__state=state) | unanswered)
 
 
-def progress(request: HttpRequest, pk: int) -> HttpResponse:
-    results = results_for(request, pk)
-    if (study := results.study).kind != "boxes":
-        raise Http404
+def results_context(request: HttpRequest, results: Results) -> dict[str, Any]:
+    study = results.study
     counts = {state: items_in(study, state).count() for state in State.values}
-    if (shelf := request.GET.get("show", "")) not in counts:
-        shelf = next(filter(counts.get, counts), State.OPEN.value)
-    items = items_in(study, shelf).select_related("image", "outline")
-    context = {
-        "study": study,
-        "results": results,
+    if (tab := request.GET.get("show", "")) not in counts:
+        tab = next(filter(counts.get, counts), State.OPEN.value)
+    items = items_in(study, tab).select_related("image", "consensus")
+    return {
         "counts": counts,
-        "shelves": [(state, label, counts[state]) for state, label in State.choices],
+        "tabs": [(state, label, counts[state]) for state, label in State.choices],
         "total": sum(counts.values()),
         "settled": counts[State.BOXED] + counts[State.EMPTY],
         "raters": sorted(tables.accuracy_rows(results), key=itemgetter(2)),
-        "shelf": shelf,
+        "tab": tab,
         "page": Paginator(items, PHOTOS_A_PAGE).get_page(request.GET.get("page")),
     }
-    return render(request, "evaluation/kinds/boxes/results.html", context)
 
 
 def find_item(study: int, item: int) -> Item:
@@ -52,14 +50,14 @@ def find_item(study: int, item: int) -> Item:
 
 def review(request: HttpRequest, pk: int, item: int) -> HttpResponse:
     photo = find_item(pk, item)
-    outline = Outline.objects.filter(item=photo).first()
+    agreed = BoxConsensus.objects.filter(item=photo).first()
     context = {
         "study": photo.category.study,
         "item": photo,
-        "outline": outline,
-        "box": outline.box if outline else [],
-        "none": outline and outline.state == State.EMPTY,
-        "drawn": consensus.drawings(consensus.answers_on(photo))[photo.pk],
+        "consensus": agreed,
+        "box": agreed.box if agreed else [],
+        "none": agreed and agreed.state == State.EMPTY,
+        "drawn": consensus.drawings(photo.category.study, consensus.answers_on(photo))[photo.pk],
     }
     return render(request, "evaluation/kinds/boxes/review.html", context)
 
@@ -68,15 +66,14 @@ def review(request: HttpRequest, pk: int, item: int) -> HttpResponse:
 def decide(request: HttpRequest, study: Study, item: int) -> HttpResponse:
     """Set a photo's box, and go on to the next that is disputed."""
     photo, undo = find_item(study.pk, item), "undo" in request.POST
-    consensus.rule(photo, None if undo else consensus.read_box(request.POST), author(request))
+    consensus.rule(photo, None if undo else read_rectangle(request.POST), author(request))
     messages.success(request, f"{photo} is {'back with the raters' if undo else 'decided'}.")
     if following := photo if undo else items_in(study, State.DISPUTED).first():
         return redirect("evaluation:review-box", study.pk, following.pk)
-    return redirect("evaluation:boxes", study.pk)
+    return redirect("evaluation:results", study.pk)
 
 
 urlpatterns = [
-    path("studies/<int:pk>/boxes/", progress, name="boxes"),
-    path("studies/<int:pk>/boxes/<int:item>/", review, name="review-box"),
-    path("studies/<int:pk>/boxes/<int:item>/decide/", decide, name="decide-box"),
+    path("boxes/<int:item>/", review, name="review-box"),
+    path("boxes/<int:item>/decide/", decide, name="decide-box"),
 ]

@@ -1,0 +1,1 @@
+"""Raters tick the photos of a run that belong to its category, until each one is settled."""

@@ -1,22 +1,24 @@
 """Where a clean-up stands: the photos accepted, rejected and still open."""
 
 from collections import Counter
+from collections.abc import Iterator
+from operator import attrgetter
 from typing import NamedTuple
 
-from django.db.models.functions import Coalesce
-
+from evaluation.datasets.samples import Sample, item_files, peoples_boxes
 from evaluation.kinds.grid.labels import LABEL_COLUMNS, consensus_of
-from evaluation.kinds.grid.vote_tables import Rows
+from evaluation.kinds.grid.results import GridResults
 from evaluation.models import Item, Label, Study
-from evaluation.results import Results, Table
+from evaluation.results import Table
 from evaluation.results.loading import ItemRow
+from evaluation.results.tables import Rows
 from evaluation.stats.consensus import SURE, Consensus
 from pipeline.wording import counted
 
 RULE_NAMES = {"dawid-skene": "Dawid-Skene", "majority": "majority vote"}
 
 
-class Verdict(NamedTuple):
+class Decision(NamedTuple):
     item: int
     category: str
     image: str
@@ -33,26 +35,29 @@ class Verdict(NamedTuple):
         return self.status != "open" and self.confidence < SURE
 
 
-def verdicts(results: Results, agreed: Consensus | None = None) -> list[Verdict]:
+def decisions(results: GridResults, agreed: Consensus | None = None) -> list[Decision]:
     """One for each photo still in the study. Closing a study decides all that have votes."""
     study, clicks, agreed = results.study, results.clicks, agreed or consensus_of(results)
     shown = study.labels.filter(item__withdrawn=False, item__image__isnull=False)
-    rows = shown.values_list("pk", "settled", Coalesce("ruling", "item__known"))
-    stored = {item: (settled, ruling) for item, settled, ruling in rows}
+    rows = shown.values_list("pk", "settled", "ruling", "item__known")
+    stored = {
+        item: (settled, known if ruling is None else ruling)
+        for item, settled, ruling, known in rows
+    }
     enough = 1 if study.status == Study.Status.CLOSED else study.quota
     names = {category.pk: category.name for category in results.categories}
     columns = (agreed.label.astype(int), agreed.confidence.round(4), clicks.shown, clicks.chosen)
 
-    def verdict(item: ItemRow, label: int, confidence: float, votes: int, ticks: int) -> Verdict:
+    def decision(item: ItemRow, label: int, confidence: float, votes: int, ticks: int) -> Decision:
         (settled, ruling), decided_by = stored[item.pk], "raters"
         if ruling is not None:
             label, confidence, settled, decided_by = int(ruling), 1.0, True, "admin"
         status = ("accepted" if label else "rejected") if settled or votes >= enough else "open"
         photo = (item.pk, names[item.category_id], item.name)
-        return Verdict(*photo, label, confidence, votes, ticks, status, decided_by)
+        return Decision(*photo, label, confidence, votes, ticks, status, decided_by)
 
     photos = zip(results.items, *(column.tolist() for column in columns), strict=True)
-    return [verdict(item, *counts) for item, *counts in photos if item.pk in stored]
+    return [decision(item, *counts) for item, *counts in photos if item.pk in stored]
 
 
 def overrule(item: Item, ruling: bool | None, author: str = "") -> None:
@@ -62,9 +67,9 @@ def overrule(item: Item, ruling: bool | None, author: str = "") -> None:
     item.category.study.log(f"{what} {item} ({item.category}).", author)
 
 
-def describe(results: Results, found: list[Verdict]) -> str:
-    count = Counter(verdict.status for verdict in found)
-    ruled = sum(verdict.decided_by == "admin" for verdict in found)
+def describe(results: GridResults, found: list[Decision]) -> str:
+    count = Counter(decision.status for decision in found)
+    ruled = sum(decision.decided_by == "admin" for decision in found)
     return (
         f"Labels come from {counted(len(results.clicks.image), 'vote')}, by "
         f"{RULE_NAMES[results.study.options['consensus']]}; a photo was shown until its label was "
@@ -74,11 +79,12 @@ def describe(results: Results, found: list[Verdict]) -> str:
     )
 
 
-def verdict_rows(results: Results) -> Rows:
-    return (one[1:] for one in verdicts(results) if one.votes or one.decided_by == "admin")
+def decision_rows(results: GridResults) -> Rows:
+    cells = attrgetter(*LABELS.columns)
+    return (cells(one) for one in decisions(results) if one.votes or one.decided_by == "admin")
 
 
-LABELS = Table(
+LABELS: Table[GridResults] = Table(
     "labels",
     "The consensus on each photo that has votes or an admin's ruling.",
     LABEL_COLUMNS
@@ -86,5 +92,21 @@ LABELS = Table(
         "status": "accepted, rejected, or open if it is waiting for more votes.",
         "decided_by": "raters, or admin for an overruled label or a known answer.",
     },
-    verdict_rows,
+    decision_rows,
 )
+
+
+def accepted(results: GridResults) -> Iterator[Sample]:
+    """A clean-up's accepted photos, each with people's box if it has one, or else the run's."""
+    study = results.study
+    photos, peoples = item_files(study), peoples_boxes(study)
+    predicted = dict(study.labels.values_list("pk", "predicted"))
+    for decision in decisions(results):
+        if decision.status == "accepted" and (photo := photos.get(decision.item)):
+            guess = predicted.get(decision.item)
+            box, origin = (
+                peoples.get((photo.image, photo.category_today))
+                or peoples.get((photo.image, None))
+                or (guess, guess and "predicted")
+            )
+            yield Sample(photo, decision.confidence, decision.decided_by, box, origin)

@@ -1,15 +1,46 @@
-"""Choosing the photos of a labeling study."""
+"""Choosing the photos of a clean-up."""
 
-from typing import Any
+from dataclasses import dataclass
+from typing import Any, Literal
 
 from django import forms
+from django.db.models import QuerySet
 
 from evaluation.kinds.grid.labels import DEFAULT_RULE
-from evaluation.models import Study
-from evaluation.studies.arms import ArmsForm
-from pipeline.models import Box, Category, Run
+from evaluation.stats.consensus import RULES
+from evaluation.studies.arms import Arms
+from evaluation.studies.arms_form import ArmsForm
+from pipeline.errors import UserError
+from pipeline.models import Layout, Photo, Run
 
 MOST_PHOTOS = 100_000
+
+
+def check_photo_count(photos: int) -> None:
+    if not 1 <= photos <= MOST_PHOTOS:
+        raise UserError(f"Take between 1 and {MOST_PHOTOS:,} photos a category.")
+
+
+@dataclass(frozen=True)
+class CleanupChoices:
+    arms: Arms
+    take: Literal["clusters", "ranking"] = "clusters"
+    photos: int = 500  # at most, from each run
+    consensus: str = DEFAULT_RULE
+
+    def __post_init__(self) -> None:
+        check_photo_count(self.photos)
+        if self.consensus not in RULES:
+            raise UserError(f"The consensus must be {' or '.join(RULES)}.")
+
+    def taken(self, run: Run) -> QuerySet[Layout]:
+        layouts = run.layouts.order_by("rank")
+        if self.take == "clusters" and run.clusters.filter(size__gt=1).exists():
+            layouts = layouts.filter(cluster__rank__isnull=False)
+        return layouts[: self.photos]
+
+    def photos_of(self, run: Run) -> list[Photo]:
+        return [layout.photo for layout in self.taken(run).select_related("photo")]
 
 
 def photos_field(initial: int, help_text: str) -> forms.IntegerField:
@@ -33,10 +64,10 @@ class CleanupForm(ArmsForm):
             ("clusters", "Every photo in its clusters"),
             ("ranking", "The top of its ranking"),
         ],
-        initial="clusters",
+        initial=CleanupChoices.take,
         help_text="A method that makes no clusters gives its ranking either way.",
     )
-    photos = photos_field(500, "The best ranked are taken, from each method.")
+    photos = photos_field(CleanupChoices.photos, "The best ranked are taken, from each method.")
     consensus = forms.ChoiceField(
         choices=[
             (DEFAULT_RULE, "Dawid-Skene: careful raters count for more"),
@@ -61,35 +92,4 @@ class CleanupForm(ArmsForm):
     def clean(self) -> dict[str, Any]:
         if self.errors or not (run := self.cleaned_data["run"]):
             return super().clean()
-        return self.cleaned_data | {"categories": [run.category], "arms": {run.method: [run]}}
-
-
-class BoxesForm(forms.Form):
-    categories = forms.ModelMultipleChoiceField(
-        Category.objects.filter(pool_size__gt=0),
-        widget=forms.CheckboxSelectMultiple,
-        error_messages={"required": "Choose a category. If there is none, add photos first."},
-    )
-    subject = forms.ChoiceField(
-        label="Raters draw round",
-        choices=[(Box.Subject.OBJECT, "The main object"), (Box.Subject.SKY, "The sky")],
-        initial=Box.Subject.OBJECT.value,
-        help_text="Sky teaches the composition model what stands out and yet is no object.",
-    )
-    photos = photos_field(100, "They are drawn at random from its pool.")
-    accepted_in = forms.ModelChoiceField(
-        Study.objects.filter(kind="cleanup", simulated=False),
-        label="Only photos accepted in",
-        to_field_name="name",
-        required=False,
-        empty_label="(any photo of the pool)",
-        error_messages={"invalid_choice": "There is no clean-up study of that name."},
-    )
-    again = forms.BooleanField(label="Include photos that are done already", required=False)
-
-    def __init__(self, *args: Any, **kwargs: Any) -> None:
-        super().__init__(*args, **kwargs)
-        field: Any = self.fields["categories"]
-        every = list(field.queryset)
-        own = [category for category in every if not category.is_sample]
-        self.initial = {"categories": own or every, **self.initial}
+        return self.cleaned_data | {"arms": Arms([run.category], {run.method: [run]})}

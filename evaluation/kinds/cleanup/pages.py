@@ -13,8 +13,8 @@ from django.db.models import F, QuerySet
 from django.utils import timezone
 
 from evaluation.kinds.grid.labels import consensus_of
+from evaluation.kinds.grid.results import GridResults
 from evaluation.models import Assignment, Item, Label, Rater, Study, Task
-from evaluation.results import Results
 from pipeline.storage.bulk import batched, insert
 
 PAGE_SIZE = 40
@@ -47,7 +47,8 @@ def add_labels(study: Study, predicted: Mapping[tuple[str, int], Any]) -> None:
 
 def in_doubt(study: Study) -> QuerySet[Label]:
     labels = Label.objects.filter(settled=False, votes__lt=study.quota, ruling=None)
-    labels = labels.filter(item__withdrawn=False, item__known=None, item__image__isnull=False)
+    labels = labels.filter(item__withdrawn=False, item__image__isnull=False)
+    labels = labels.filter(item__known__isnull=True)
     return labels.order_by("votes", "turn")
 
 
@@ -101,7 +102,7 @@ def weigh(study: Study) -> None:
     """Settle the photos that the votes have made sure, and reopen those that no longer are."""
     study.labels.filter(weighed=False).update(weighed=True)
     stored = {pk: rest for pk, *rest in study.labels.values_list("pk", "votes", "settled")}
-    results = Results(Study.every.get(pk=study.pk))
+    results = GridResults(Study.every.get(pk=study.pk))
     settled = consensus_of(results).settled(results.study.quota).tolist()
     changes = defaultdict(list)
     for item, *now in zip(results.items, results.clicks.shown.tolist(), settled, strict=True):

@@ -3,23 +3,24 @@
 from collections import Counter
 from collections.abc import Callable
 from operator import attrgetter, itemgetter
+from typing import Any
 
 from django.core.paginator import Paginator
-from django.http import Http404, HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404, render
+from django.http import HttpRequest
+from django.shortcuts import get_object_or_404
 from django.urls import path
 
 from evaluation.kinds.cleanup import decisions
-from evaluation.kinds.cleanup.decisions import Verdict
+from evaluation.kinds.cleanup.decisions import Decision
 from evaluation.kinds.grid import labels
+from evaluation.kinds.grid.results import GridResults
 from evaluation.models import Item, Study
 from evaluation.views.staff.actions import action, author
-from evaluation.views.staff.results import results_for
 from pipeline.errors import UserError
 
 PHOTOS_A_PAGE = 60
 RULINGS = {"accept": True, "reject": False, "undo": None}
-SHELVES: dict[str, Callable[[Verdict], bool]] = {
+TABS: dict[str, Callable[[Decision], bool]] = {
     "accepted": lambda one: one.status == "accepted",
     "rejected": lambda one: one.status == "rejected",
     "open": lambda one: one.status == "open",
@@ -28,24 +29,19 @@ SHELVES: dict[str, Callable[[Verdict], bool]] = {
 }
 
 
-def progress(request: HttpRequest, pk: int) -> HttpResponse:
-    results = results_for(request, pk)
-    if results.study.kind != "cleanup":
-        raise Http404
+def results_context(request: HttpRequest, results: GridResults) -> dict[str, Any]:
     agreed = labels.consensus_of(results)
-    found = decisions.verdicts(results, agreed)
-    counts = {name: sum(map(holds, found)) for name, holds in SHELVES.items()}
-    if (shelf := request.GET.get("show", "")) not in SHELVES:
-        shelf = next(filter(counts.get, SHELVES), "open")
+    found = decisions.decisions(results, agreed)
+    counts = {name: sum(map(holds, found)) for name, holds in TABS.items()}
+    if (tab := request.GET.get("show", "")) not in TABS:
+        tab = next(filter(counts.get, TABS), "open")
     category = request.GET.get("category", "")
-    shown = [one for one in filter(SHELVES[shelf], found) if category in ("", one.category)]
+    shown = [one for one in filter(TABS[tab], found) if category in ("", one.category)]
     paginator = Paginator(sorted(shown, key=attrgetter("confidence")), PHOTOS_A_PAGE)
     page = paginator.get_page(request.GET.get("page"))
     items = Item.objects.select_related("image", "label").in_bulk([one.item for one in page])
     tally = Counter((one.category, one.status) for one in found)
-    context = {
-        "study": results.study,
-        "results": results,
+    return {
         "counts": counts,
         "total": len(found),
         "settled": len(found) - counts["open"],
@@ -56,12 +52,11 @@ def progress(request: HttpRequest, pk: int) -> HttpResponse:
             for each in results.categories
         ],
         "raters": sorted(labels.accuracy_rows(results, agreed), key=itemgetter(2)),
-        "shelf": shelf,
+        "tab": tab,
         "category": category,
         "page": page,
         "photos": [(items[one.item], one) for one in page],
     }
-    return render(request, "evaluation/kinds/cleanup/results.html", context)
 
 
 @action
@@ -72,7 +67,4 @@ def overrule(request: HttpRequest, study: Study, item: int) -> None:
     decisions.overrule(photo, RULINGS[ruling], author(request))
 
 
-urlpatterns = [
-    path("studies/<int:pk>/labels/", progress, name="labels"),
-    path("studies/<int:pk>/labels/<int:item>/", overrule, name="overrule"),
-]
+urlpatterns = [path("labels/<int:item>/", overrule, name="overrule")]

@@ -1,0 +1,1 @@
+"""What the kinds with a page of ticks share."""

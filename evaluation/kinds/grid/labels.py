@@ -2,19 +2,19 @@
 
 import numpy as np
 
-from evaluation.kinds.grid.vote_tables import CATEGORY, IMAGE, RATER, Rows
-from evaluation.results.loading import Results
+from evaluation.kinds.grid.results import GridResults
 from evaluation.results.outputs import Table
+from evaluation.results.tables import CATEGORY, IMAGE, RATER, Rows
 from evaluation.stats.consensus import RULES, Consensus, majority
 
 DEFAULT_RULE = "dawid-skene"
 
 
-def consensus_of(results: Results) -> Consensus:
+def consensus_of(results: GridResults) -> Consensus:
     return RULES[results.study.options.get("consensus", DEFAULT_RULE)](results.clicks)
 
 
-def label_rows(results: Results) -> Rows:
+def label_rows(results: GridResults) -> Rows:
     clicks, agreed = results.clicks, consensus_of(results)
     columns = (
         agreed.label.astype(int),
@@ -28,7 +28,7 @@ def label_rows(results: Results) -> Rows:
         yield category.name, results.items[at].name, *(column[at].item() for column in columns)
 
 
-def accuracy_rows(results: Results, agreed: Consensus | None = None) -> Rows:
+def accuracy_rows(results: GridResults, agreed: Consensus | None = None) -> Rows:
     agreed = agreed or consensus_of(results)
     votes = np.bincount(results.clicks.rater).tolist()
     rows = zip(results.votes.raters, votes, agreed.accuracy.round(4).tolist(), strict=False)

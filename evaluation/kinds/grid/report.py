@@ -1,14 +1,12 @@
 """What a study of clicks on a grid offers, and how it describes its analysis."""
 
 from evaluation.kinds.grid import labels, tables, vote_tables
-from evaluation.kinds.rating import charts
-from evaluation.results import latex
-from evaluation.results.findings import headline
-from evaluation.results.loading import Results
+from evaluation.kinds.grid.findings import headline
+from evaluation.kinds.grid.results import GridResults
 from evaluation.results.outputs import Output
 from pipeline.wording import counted
 
-OUTPUTS: list[Output] = [
+TABLES: list[Output] = [
     tables.SCORES,
     tables.COMPARISONS,
     vote_tables.VOTES,
@@ -19,10 +17,6 @@ OUTPUTS: list[Output] = [
     tables.OVERLAP,
     tables.POSITIONS,
     vote_tables.CROWDKIT,
-    charts.SCORES,
-    charts.DIFFERENCES,
-    charts.POSITIONS,
-    latex.TABLES,
 ]
 
 BLINDING = (
@@ -37,10 +31,10 @@ ANALYSIS = (
 )
 
 
-def procedure(results: Results) -> str:
+def procedure(results: GridResults) -> str:
     """How the votes were gathered, how many there are, and how far they agree."""
     study, votes = results.study, results.votes
-    sentences = [BLINDING] * (not study.imported)
+    sentences = [] if study.imported else [BLINDING]
     if len(shown := results.clicks.shown[results.clicks.shown > 0]):
         each = " to ".join(dict.fromkeys(f"{count:,}" for count in (shown.min(), shown.max())))
         sentences.append(f"The analysis uses {counted(int(shown.sum()), 'vote')}, {each} a photo.")
@@ -54,7 +48,6 @@ def procedure(results: Results) -> str:
     return " ".join(sentences)
 
 
-def analysis(results: Results) -> str:
-    return " ".join(
-        filter(None, [procedure(results), ANALYSIS * bool(results.arms), headline(results)])
-    )
+def analysis(results: GridResults) -> str:
+    method = [ANALYSIS] if results.arms else []
+    return " ".join([procedure(results), *method, headline(results)]).strip()

@@ -3,33 +3,23 @@
 from itertools import combinations
 from typing import Any
 
-from evaluation.kinds.grid.vote_tables import CATEGORY, IMAGE, METHOD, RANK, Rows
-from evaluation.results.findings import comparisons, scopes, scores
-from evaluation.results.loading import Results
+from evaluation.kinds.grid.findings import comparisons, scores
+from evaluation.kinds.grid.results import GridResults
+from evaluation.results.findings import scopes
 from evaluation.results.outputs import Table
+from evaluation.results.tables import CATEGORY, IMAGE, INTERVAL, METHOD, RANK, SCOPE, Rows, cells
 from evaluation.stats.agreement import Agreement, agreement
 from evaluation.stats.clicks import by_position, overlap
-from evaluation.stats.intervals import Estimate
-
-SCOPE = "The category's name, or (all) for all categories together."
-INTERVAL = {
-    "low": "Lower end of the 95% interval; empty where the votes are too few to give one.",
-    "high": "Upper end of the 95% interval.",
-}
 
 
-def cells(estimate: Estimate | None) -> tuple[float | None, ...]:
-    return (estimate.value, estimate.low, estimate.high) if estimate else (None, None, None)
-
-
-def score_rows(results: Results) -> Rows:
+def score_rows(results: GridResults) -> Rows:
     for index, category in scopes(results):
         for arm, score in scores(results, index):
             counts = (score.images, score.raters)
             yield category, arm.label, *counts, *cells(score.rate), score.score, score.votes
 
 
-def comparison_rows(results: Results) -> Rows:
+def comparison_rows(results: GridResults) -> Rows:
     for index, category in scopes(results):
         for found in comparisons(results.rates, results.arms, index):
             names = (category, found.method.label, found.baseline.label)
@@ -37,20 +27,20 @@ def comparison_rows(results: Results) -> Rows:
             yield *names, *cells(found.difference), *tests
 
 
-def agreement_in(results: Results, category: int | None = None) -> Agreement:
+def agreement_in(results: GridResults, category: int | None = None) -> Agreement:
     part = None if category is None else results.clicks.by_category.get(category)
     if category is not None and not part:
         return Agreement(0, reason="There are no votes yet.")
     return agreement(part.clicks if part else results.clicks)
 
 
-def agreement_rows(results: Results) -> Rows:
+def agreement_rows(results: GridResults) -> Rows:
     for index, category in scopes(results):
         found = agreement_in(results, index)
         yield category, found.images, *cells(found.alpha), found.reason or None
 
 
-def overlap_in(results: Results, category: int | None = None) -> list[tuple[Any, ...]]:
+def overlap_in(results: GridResults, category: int | None = None) -> list[tuple[Any, ...]]:
     """Each pair of arms, the photos that they share, and the photos that each has."""
     scope = (
         results.offered if category is None else results.offered & (results.category == category)
@@ -62,18 +52,18 @@ def overlap_in(results: Results, category: int | None = None) -> list[tuple[Any,
     ]
 
 
-def overlap_rows(results: Results) -> Rows:
+def overlap_rows(results: GridResults) -> Rows:
     for index, category in scopes(results):
         for method, other, *counts in overlap_in(results, index):
             yield category, method.label, other.label, *counts
 
 
-def position_rows(results: Results) -> Rows:
+def position_rows(results: GridResults) -> Rows:
     for position, votes, rate in by_position(results.votes.position, results.clicks.clicked):
         yield position, votes, *cells(rate)
 
 
-def image_rows(results: Results) -> Rows:
+def image_rows(results: GridResults) -> Rows:
     shown, chosen = results.clicks.shown.tolist(), results.clicks.chosen.tolist()
     for at, item in enumerate(results.items):
         category = results.categories[results.category[at]].name

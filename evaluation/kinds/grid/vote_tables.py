@@ -1,23 +1,11 @@
 """The tables that list what raters did."""
 
-from collections.abc import Iterator
-from datetime import UTC
-from typing import Any
-
 import numpy as np
 
-from evaluation.results.loading import Results
+from evaluation.kinds.grid.results import GridResults
 from evaluation.results.outputs import Table
+from evaluation.results.tables import CATEGORY, IMAGE, METHOD, PAGE, RANK, RATER, Rows
 from evaluation.stats.clicks import Indices
-
-Rows = Iterator[tuple[Any, ...]]
-
-RATER = "The rater's pseudonym."
-CATEGORY = "The category's name."
-IMAGE = "The photo's name, unique within its category."
-METHOD = "A method that picked the photo; empty if none did."
-RANK = "The method's rank for the photo, from 1; empty if it gave none."
-PAGE = "Which of the rater's pages this was, from 1."
 
 
 def in_batches(votes: Indices, *columns: np.ndarray) -> Rows:
@@ -27,7 +15,7 @@ def in_batches(votes: Indices, *columns: np.ndarray) -> Rows:
         yield from zip(*(column[batch].tolist() for column in columns), strict=True)
 
 
-def vote_rows(results: Results) -> Rows:
+def vote_rows(results: GridResults) -> Rows:
     votes, clicks, items = results.votes, results.clicks, results.items
     unpicked = results.picked.sum(axis=1) == 0
     methods = [
@@ -45,22 +33,16 @@ def vote_rows(results: Results) -> Rows:
                 yield who, category, name, method, tick, place or None, page, rank
 
 
-def crowdkit_rows(results: Results) -> Rows:
+def crowdkit_rows(results: GridResults) -> Rows:
     clicks, raters = results.clicks, results.votes.raters
     folders = {category.pk: f"{category.name}/" for category in results.categories}
-    tasks = [folders[item.category_id] * (len(folders) > 1) + item.name for item in results.items]
+    tasks = [
+        folders[item.category_id] + item.name if len(folders) > 1 else item.name
+        for item in results.items
+    ]
     columns = (clicks.image, clicks.rater, clicks.clicked.view(np.int8))
     for image, rater, clicked in in_batches(np.arange(len(clicks.image)), *columns):
         yield tasks[image], raters[rater], clicked
-
-
-def page_rows(results: Results) -> Rows:
-    answers = results.study.answers(everyone=results.everyone).order_by("pk")
-    fields = ("rater__pseudonym", "number", "task__category__name", "submitted", "seconds")
-    for row in answers.values_list(*fields, "late", "rater__excluded").iterator():
-        *page, submitted, seconds, late, excluded = row
-        time = submitted.astimezone(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
-        yield *page, None if results.study.imported else time, seconds, int(late), int(excluded)
 
 
 VOTES = Table(
@@ -88,18 +70,4 @@ CROWDKIT = Table(
     },
     crowdkit_rows,
     in_workbook=False,  # it repeats the longest sheet
-)
-PAGES = Table(
-    "pages",
-    "A row for each page that a rater submitted.",
-    {
-        "rater": RATER,
-        "page": PAGE,
-        "category": CATEGORY,
-        "submitted": "When, in ISO 8601 UTC; empty for imported votes.",
-        "seconds": "Time spent on the page.",
-        "late": "1 if it came after the rater's lease had lapsed. It counts all the same.",
-        "excluded": "1 if the rater is excluded. Such rows appear only when everyone is included.",
-    },
-    page_rows,
 )

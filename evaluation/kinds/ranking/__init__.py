@@ -1,1 +1,1 @@
-"""The results of a ranking study, as Tezuka and Maeda (2010) report theirs."""
+"""The study of Tezuka and Maeda (2010): the top of each ranking, pooled and judged blind."""

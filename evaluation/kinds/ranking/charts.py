@@ -5,10 +5,9 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from evaluation.kinds.grid.results import GridResults
 from evaluation.kinds.ranking.precision import BANDS, Precision, Scope
-from evaluation.kinds.rating.charts import draw_nothing, ends
-from evaluation.results.drawing import INK, colour, label
-from evaluation.results.loading import Results
+from evaluation.results.drawing import INK, colour, draw_nothing, ends, label
 from evaluation.results.outputs import Chart
 
 if TYPE_CHECKING:
@@ -34,7 +33,7 @@ def panels(precision: Precision, figure: "Figure", height: float) -> dict[Scope,
     return found
 
 
-def draw_curves(results: Results, figure: "Figure") -> None:
+def draw_curves(results: GridResults, figure: "Figure") -> None:
     if not len(results.clicks.clicked):
         return draw_nothing(figure, "No method has votes.")
     precision = Precision(results)
@@ -53,7 +52,7 @@ def draw_curves(results: Results, figure: "Figure") -> None:
     return None
 
 
-def draw_distribution(results: Results, figure: "Figure") -> None:
+def draw_distribution(results: GridResults, figure: "Figure") -> None:
     if not len(results.clicks.clicked):
         return draw_nothing(figure, "No method has votes.")
     precision, places = Precision(results), range(len(results.arms))

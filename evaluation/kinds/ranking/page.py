@@ -1,25 +1,21 @@
-"""The results page of a ranking study."""
+"""What the results page shows, as plain values for its template."""
+
+from typing import Any
 
 from django.core.paginator import Paginator
-from django.http import HttpRequest, HttpResponse
-from django.shortcuts import redirect, render
-from django.urls import path
 
+from evaluation.kinds.grid.results import GridResults
 from evaluation.kinds.grid.tables import agreement_in
 from evaluation.kinds.ranking.precision import Precision
-from evaluation.views.staff.results import CATEGORIES_A_PAGE, results_for
+
+CATEGORIES_A_PAGE = 24
 
 
-def ranking_results(request: HttpRequest, pk: int) -> HttpResponse:
-    results = results_for(request, pk)
-    if results.study.kind != "ranking":
-        return redirect("evaluation:results", pk)
+def context(results: GridResults, number: str | None) -> dict[str, Any]:
     precision = Precision(results)
     by_group = sorted(precision.categories, key=lambda scope: (not scope.group, scope.group))
-    page = Paginator(by_group, CATEGORIES_A_PAGE).get_page(request.GET.get("page"))
-    context = {
-        "study": results.study,
-        "results": results,
+    page = Paginator(by_group, CATEGORIES_A_PAGE).get_page(number)
+    return {
         "precision": precision,
         "votes": len(results.clicks.clicked),
         "agreement": agreement_in(results),
@@ -30,7 +26,3 @@ def ranking_results(request: HttpRequest, pk: int) -> HttpResponse:
         "page": page,
         "categories": [(scope, precision.table(scope)) for scope in page],
     }
-    return render(request, "evaluation/kinds/ranking/results.html", context)
-
-
-urlpatterns = [path("studies/<int:pk>/precision/", ranking_results, name="ranking-results")]

@@ -6,9 +6,10 @@ from functools import cached_property
 
 import numpy as np
 
+from evaluation.kinds.grid.findings import comparisons
+from evaluation.kinds.grid.results import GridResults
 from evaluation.models import Arm
-from evaluation.results.findings import Comparison, comparisons, percent_in_words, verdict
-from evaluation.results.loading import Results
+from evaluation.results.findings import Comparison, percent_in_words, verdict
 from evaluation.stats.rates import Rates, Score
 from pipeline.names import ALL_CATEGORIES
 
@@ -29,7 +30,7 @@ class Scope:
 class Precision:
     """A ranking that ends before k has no precision at k, and is left out of the means there."""
 
-    def __init__(self, results: Results) -> None:
+    def __init__(self, results: GridResults) -> None:
         self.results, self.arms = results, results.arms
         self._groups = np.array([category.group for category in results.categories], dtype=object)
         self._lengths = np.zeros((len(results.categories), len(self.arms)), dtype=int)

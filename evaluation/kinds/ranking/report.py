@@ -3,14 +3,14 @@
 from collections.abc import Iterator
 
 from evaluation.kinds.grid import report
+from evaluation.kinds.grid.results import GridResults
 from evaluation.kinds.ranking import charts, tables
 from evaluation.kinds.ranking.precision import Precision, Scope
 from evaluation.results import latex
-from evaluation.results.loading import Results
-from evaluation.results.outputs import File, Output, Table
+from evaluation.results.outputs import File, Output
 
 
-def write_latex(results: Results) -> Iterator[str]:
+def write_latex(results: GridResults) -> Iterator[str]:
     precision = Precision(results)
 
     def rows(scopes: list[Scope]) -> list[list[str]]:
@@ -25,7 +25,7 @@ def write_latex(results: Results) -> Iterator[str]:
     return latex.table(results, "Precision at k.", header, *blocks)
 
 
-def analysis(results: Results) -> str:
+def analysis(results: GridResults) -> str:
     precision = Precision(results)
     method = (
         f"The first {results.study.options['depth']} photos of each ranking were pooled and dealt "
@@ -39,7 +39,7 @@ OUTPUTS: list[Output] = [
     tables.PRECISION,
     tables.COMPARISONS,
     tables.DISTRIBUTION,
-    *(output for output in report.OUTPUTS if isinstance(output, Table)),
+    *report.TABLES,
     charts.CURVES,
     charts.DISTRIBUTION,
     File("latex", "tex", "The precisions as a LaTeX table.", write_latex),

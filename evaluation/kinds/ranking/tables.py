@@ -1,10 +1,9 @@
 """The tables of a ranking study."""
 
-from evaluation.kinds.grid.tables import INTERVAL, cells
-from evaluation.kinds.grid.vote_tables import Rows
+from evaluation.kinds.grid.results import GridResults
 from evaluation.kinds.ranking.precision import BANDS, Precision
-from evaluation.results.loading import Results
 from evaluation.results.outputs import Table
+from evaluation.results.tables import INTERVAL, Rows, cells
 
 GROUP = "The group's name; (all) for all categories together, empty for a category in no group."
 SCOPE = {"group": GROUP, "category": "The category's name, or (all) for the group's mean."}
@@ -12,7 +11,7 @@ METHOD = "The method's name."
 K = "How many photos from the top of the ranking."
 
 
-def precision_rows(results: Results) -> Rows:
+def precision_rows(results: GridResults) -> Rows:
     precision = Precision(results)
     for scope in [*precision.summaries, *precision.categories]:
         for arm in results.arms:
@@ -21,7 +20,7 @@ def precision_rows(results: Results) -> Rows:
                 yield *precision.names(scope), arm.label, k, *cells(score.rate), *counts
 
 
-def comparison_rows(results: Results) -> Rows:
+def comparison_rows(results: GridResults) -> Rows:
     precision = Precision(results)
     for scope in [*precision.summaries, *precision.categories]:
         for k in precision.cutoffs:
@@ -31,13 +30,15 @@ def comparison_rows(results: Results) -> Rows:
                 yield *names, k, *cells(found.difference), found.p, int(not is_main)
 
 
-def distribution_rows(results: Results) -> Rows:
+def distribution_rows(results: GridResults) -> Rows:
     precision = Precision(results)
     for scope in precision.summaries:
         group, _ = precision.names(scope)
         for arm in results.arms:
             counts = precision.distribution(scope, arm)
-            for band, count in zip(BANDS, counts, strict=True) if any(counts) else ():
+            if not any(counts):
+                continue
+            for band, count in zip(BANDS, counts, strict=True):
                 yield group, arm.label, precision.main, band, count, count / sum(counts)
 
 

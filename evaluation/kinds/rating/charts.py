@@ -3,15 +3,13 @@
 from math import ceil
 from typing import TYPE_CHECKING, Any
 
-import numpy as np
-
+from evaluation.kinds.grid.findings import comparisons, scores
+from evaluation.kinds.grid.results import GridResults
 from evaluation.models import Arm
-from evaluation.results.drawing import INK, colour, hatch, label
-from evaluation.results.findings import comparisons, scopes, scores
-from evaluation.results.loading import Results
+from evaluation.results.drawing import INK, colour, draw_nothing, ends, hatch, label
+from evaluation.results.findings import scopes
 from evaluation.results.outputs import Chart
 from evaluation.stats.clicks import by_position
-from evaluation.stats.intervals import Estimate
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -22,7 +20,7 @@ MOST_ROWS = 6
 MOST_DIFFERENCES = 45
 
 
-def draw_scores(results: Results, figure: "Figure") -> None:
+def draw_scores(results: GridResults, figure: "Figure") -> None:
     arms = [arm for arm, _ in scores(results)]
     if not arms:
         draw_nothing(figure, "No method has votes.")
@@ -48,7 +46,11 @@ def draw_scores(results: Results, figure: "Figure") -> None:
 
 
 def draw_groups(
-    results: Results, axes: "Axes", arms: list[Arm], groups: list[tuple[int | None, str]], room: int
+    results: GridResults,
+    axes: "Axes",
+    arms: list[Arm],
+    groups: list[tuple[int | None, str]],
+    room: int,
 ) -> None:
     width = 1 / (len(arms) + 1)
     rates = [{arm: score.rate for arm, score in scores(results, index)} for index, _ in groups]
@@ -88,13 +90,13 @@ def name_groups(axes: "Axes", groups: list[tuple[int | None, str]], inches: floa
     axes.tick_params("x", length=0)
 
 
-def votes_a_photo(results: Results) -> int | None:
+def votes_a_photo(results: GridResults) -> int | None:
     """How many votes every photo has. Only then is the paper's score a rescaled rate."""
     counts = set(results.clicks.shown.tolist()) - {0}
     return counts.pop() if len(counts) == 1 else None
 
 
-def draw_differences(results: Results, figure: "Figure") -> None:
+def draw_differences(results: GridResults, figure: "Figure") -> None:
     compared = comparisons(results.rates, results.arms)
     if not compared:
         draw_nothing(figure, "No two methods have votes in one category.")
@@ -114,7 +116,7 @@ def draw_differences(results: Results, figure: "Figure") -> None:
     axes.set_xlabel("Difference in click rate, percentage points")
 
 
-def draw_positions(results: Results, figure: "Figure") -> None:
+def draw_positions(results: GridResults, figure: "Figure") -> None:
     rows = by_position(results.votes.position, results.clicks.clicked)
     if not rows:
         draw_nothing(figure, "No vote has a known position.")
@@ -128,19 +130,9 @@ def draw_positions(results: Results, figure: "Figure") -> None:
     rate_axis(axes)
 
 
-def ends(estimates: list[Estimate]) -> np.ndarray:
-    """The intervals' lower and upper ends as a (2, n) array, with NaN where there is none."""
-    return np.array([(each.low, each.high) for each in estimates], dtype=float).reshape(-1, 2).T
-
-
 def rate_axis(axes: "Axes", name: str = "Click rate") -> None:
     axes.set(ylim=(0, 1), ylabel=name)
     axes.yaxis.set_major_formatter("{x:.0%}")
-
-
-def draw_nothing(figure: "Figure", reason: str) -> None:
-    figure.set_size_inches(5, 1.5)
-    figure.text(0.5, 0.5, reason, ha="center", va="center")
 
 
 SCORES = Chart("chart", "Each method's click rate by category, with 95% intervals.", draw_scores)

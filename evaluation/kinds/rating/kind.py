@@ -1,16 +1,26 @@
-"""The study of Berg and Berg (2009): every method's picks for a category, mixed on one page."""
-
 from typing import Any
 
-from evaluation.kinds.base import Drawing
+from django.http import HttpRequest
+
+from evaluation.kinds.base import BuiltInExample, VoteSource
 from evaluation.kinds.grid.comparing import ComparingKind
-from pipeline.models import Photo, Run
+from evaluation.kinds.grid.results import GridResults
+from evaluation.kinds.rating import charts, latex, page
+from evaluation.kinds.rating.vote_files import read_votes
+from evaluation.kinds.rating.vote_pages import store_votes
+from evaluation.models import Study
+from evaluation.results import Output
+from evaluation.studies.arms import ArmPhotos, Arms, picks_of
+from evaluation.studies.arms_form import ArmsForm
+from pipeline.jobs.progress import Report
 
 
-class Rating(ComparingKind):
+class Rating(ComparingKind[Arms]):
     name = "rating"
     title = "Compare picks"
     summary = "Raters see every method's picks mixed on one page, and click the good ones."
+    form = ArmsForm
+    results_template = "evaluation/kinds/rating/results.html"
     page_size = 120
     instructions = (
         "Click on all images that show good representative examples of the category "
@@ -20,20 +30,32 @@ class Rating(ComparingKind):
         "- Near the centre of the photo"
     )
     examples = (
-        Drawing("large", True, "Large, clear and central."),
-        Drawing("small", False, "Too small."),
-        Drawing("hidden", False, "Hard to identify."),
-        Drawing("edge", False, "Far from the centre."),
+        BuiltInExample("large", True, "Large, clear and central."),
+        BuiltInExample("small", False, "Too small."),
+        BuiltInExample("hidden", False, "Hard to identify."),
+        BuiltInExample("edge", False, "Far from the centre."),
     )
     practice = (
-        Drawing("distant", False, "This house is too small."),
-        Drawing("cottage", True, "This house is large, clear and central."),
-        Drawing("other", False, "This is a boat, not a house."),
-        Drawing("corner", False, "This house is far from the centre."),
-        Drawing("tree", False, "This is a tree, not a house."),
-        Drawing("tall", True, "This house is large, clear and central."),
+        BuiltInExample("distant", False, "This house is too small."),
+        BuiltInExample("cottage", True, "This house is large, clear and central."),
+        BuiltInExample("other", False, "This is a boat, not a house."),
+        BuiltInExample("corner", False, "This house is far from the centre."),
+        BuiltInExample("tree", False, "This is a tree, not a house."),
+        BuiltInExample("tall", True, "This house is large, clear and central."),
     )
 
-    def photos_of(self, run: Run, choices: dict[str, Any]) -> list[Photo]:
-        picks = run.clusters.filter(rank__isnull=False).select_related("photo").order_by("rank")
-        return [pick.photo for pick in picks]
+    def choices(self, cleaned: dict[str, Any]) -> Arms:
+        return cleaned["arms"]
+
+    def arm_photos(self, choices: Arms) -> ArmPhotos:
+        return ArmPhotos(choices, picks_of)
+
+    def import_votes(self, study: Study, source: VoteSource, report: Report) -> None:
+        store_votes(study, read_votes(source, report), report)
+
+    def results_context(self, request: HttpRequest, results: GridResults) -> dict[str, Any]:
+        return page.context(results, request.GET.get("page"))
+
+    def outputs(self) -> list[Output]:
+        drawn = [charts.SCORES, charts.DIFFERENCES, charts.POSITIONS]
+        return [*super().outputs(), *drawn, latex.TABLES]

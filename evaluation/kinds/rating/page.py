@@ -4,12 +4,14 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from django.core.paginator import Paginator
 
+from evaluation.kinds.grid.findings import comparisons, headline, scores
+from evaluation.kinds.grid.results import GridResults
 from evaluation.kinds.grid.tables import agreement_in, overlap_in
 from evaluation.models import Arm, Item
-from evaluation.results.findings import comparisons, headline, scores
-from evaluation.results.loading import Results
 
+CATEGORIES_A_PAGE = 24
 PHOTOS_A_PAGE = 1500
 
 
@@ -21,8 +23,11 @@ class RatedPhoto:
     arms: list[Arm]
 
 
-def overview(results: Results) -> dict[str, Any]:
+def context(results: GridResults, number: str | None) -> dict[str, Any]:
+    page = Paginator(list(results.clicks.by_category), CATEGORIES_A_PAGE).get_page(number)
     return {
+        "page": page,
+        "categories": details(results, list(page)),
         "headline": headline(results),
         "votes": len(results.clicks.clicked),
         "raters": len(results.votes.raters),
@@ -33,7 +38,7 @@ def overview(results: Results) -> dict[str, Any]:
     }
 
 
-def findings(results: Results, category: int | None) -> dict[str, Any]:
+def findings(results: GridResults, category: int | None) -> dict[str, Any]:
     return {
         "scores": scores(results, category),
         "comparisons": comparisons(results.rates, results.arms, category),
@@ -41,7 +46,7 @@ def findings(results: Results, category: int | None) -> dict[str, Any]:
     }
 
 
-def details(results: Results, categories: list[int]) -> list[dict[str, Any]]:
+def details(results: GridResults, categories: list[int]) -> list[dict[str, Any]]:
     """The findings of each of some categories, with its photos, most clicked first."""
     most = PHOTOS_A_PAGE // max(len(categories), 1)
     return [
@@ -54,7 +59,7 @@ def details(results: Results, categories: list[int]) -> list[dict[str, Any]]:
     ]
 
 
-def rated_photos(results: Results, category: int, most: int) -> dict[str, Any]:
+def rated_photos(results: GridResults, category: int, most: int) -> dict[str, Any]:
     chosen, shown = results.clicks.chosen, results.clicks.shown
     voted = np.flatnonzero((results.category == category) & (shown > 0))
     best = voted[np.lexsort((-shown[voted], -chosen[voted] / shown[voted]))][:most].tolist()

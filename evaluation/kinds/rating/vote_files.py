@@ -2,11 +2,12 @@
 
 from collections import defaultdict
 from dataclasses import dataclass, field
-from pathlib import Path
-from typing import IO
+from typing import NamedTuple
 
+from evaluation.kinds.base import VoteSource
 from pipeline.errors import UserError
-from pipeline.names import ALL_CATEGORIES, plain_name, storable
+from pipeline.jobs.progress import Report
+from pipeline.names import ALL_CATEGORIES, Spellings, plain_name, storable
 from pipeline.tables.read import Row, read_table
 
 ALIASES = {
@@ -19,7 +20,14 @@ MOST_METHODS = 40
 MOST_CATEGORIES = 5_000
 LONGEST_NAME = 200
 
-Vote = tuple[bool, int | None, int, int]  # clicked, position, page and line
+READING_SHARE = 0.8  # of an import's time; storing takes the rest
+
+
+class Vote(NamedTuple):
+    clicked: bool
+    position: int | None
+    page: int
+    line: int
 
 
 @dataclass
@@ -29,15 +37,15 @@ class Names:
     column: str
     most: int
     longest: int = LONGEST_NAME
-    any_case: bool = False
+    spellings: Spellings = field(default_factory=Spellings)
     names: list[str] = field(default_factory=list)
-    numbers: dict[str, int] = field(default_factory=dict)  # as typed, and in plain form
+    numbers: dict[str, int] = field(default_factory=dict)  # by every spelling met
 
     def number(self, name: str, row: Row) -> int:
         if name not in self.numbers:
-            plain = plain_name(name).casefold() if self.any_case else plain_name(name)
-            self.numbers[name] = self.numbers.setdefault(plain, len(self.names))
-            if self.numbers[name] == len(self.names):
+            first = self.spellings.adopt(name)
+            self.numbers[name] = self.numbers.get(first, len(self.names))
+            if first == name:
                 self.add(storable(name), row)
         return self.numbers[name]
 
@@ -50,12 +58,13 @@ class Names:
 
 
 class VoteFile:
-    def __init__(self, default_category: str) -> None:
+    def __init__(self, default_category: str, lines: int) -> None:
+        self.lines = lines
         self.default_category = default_category
-        self.categories = Names("category", MOST_CATEGORIES, any_case=True)
-        self.methods = Names("method", MOST_METHODS, any_case=True)
-        self.raters = Names("rater", MOST_VOTES)
-        self.images = Names("image", MOST_VOTES, longest=2000)
+        self.categories = Names("category", MOST_CATEGORIES)
+        self.methods = Names("method", MOST_METHODS)
+        self.raters = Names("rater", MOST_VOTES, spellings=Spellings(key=plain_name))
+        self.images = Names("image", MOST_VOTES, 2000, Spellings(key=plain_name))
         self.items: dict[tuple[int, int], int] = {}  # by category and image
         self.ranks: dict[tuple[int, int], int | None] = {}  # by method and item
         # By rater and category, then by item.
@@ -73,22 +82,25 @@ class VoteFile:
             pick = self.methods.number(label, row), item
             if pick not in self.ranks:
                 self.ranks[pick] = count(row, "rank") or None
-        vote = (row.flag("clicked"), count(row, "position"), count(row, "page") or 0, row.line)
-        clicked, *_, line = self.votes[rater, category].setdefault(item, vote)
-        if clicked != vote[0]:
+        vote = Vote(row.flag("clicked"), count(row, "position"), count(row, "page") or 0, row.line)
+        first = self.votes[rater, category].setdefault(item, vote)
+        if first.clicked != vote.clicked:
             raise row.error(
-                f"{row.get('rater')} voted the other way on {row.get('image')} on line {line}; "
-                "keep one vote, or give different photos different names"
+                f"{row.get('rater')} voted the other way on {row.get('image')} "
+                f"on line {first.line}; keep one vote, or give different photos different names"
             )
 
 
-def read_votes(file: IO[bytes] | Path, default_category: str) -> VoteFile:
+def read_votes(source: VoteSource, report: Report) -> VoteFile:
     """Read every row. A repeated vote counts once, as when two methods picked its photo."""
     optional = ["category", "method", "position", "page", "rank"]
-    table, votes = read_table(file, list(ALIASES), optional, ALIASES), VoteFile(default_category)
+    table = read_table(source.file, list(ALIASES), optional, ALIASES, source.name)
+    votes = VoteFile(source.category, table.lines)
     for number, row in enumerate(table):
         if number == MOST_VOTES:
             raise UserError(f"{table.name} has more than {MOST_VOTES:,} rows; split it.")
+        if number % 1000 == 0:
+            report(int(READING_SHARE * row.line), table.lines)
         votes.add(row)
     if not votes.items:
         raise UserError(f"{table.name} has no votes below its header; add some rows.")

@@ -1,18 +1,22 @@
-"""Making a study from votes that were collected elsewhere."""
+"""Storing imported votes as the pages that a study's own raters would have sent."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
-from pathlib import Path
-from typing import IO, NamedTuple
+from typing import NamedTuple
 
 from django.utils import timezone
 
 from evaluation.kinds import kind_of
-from evaluation.kinds.rating.vote_files import LONGEST_NAME, Vote, VoteFile, read_votes
-from evaluation.models import Arm, Assignment, Entry, Item, Rater, Study, StudyCategory, Task
-from evaluation.studies.saving import making, require_unused, save_all
+from evaluation.kinds.rating.vote_files import (
+    READING_SHARE,
+    Vote,
+    VoteFile,
+)
+from evaluation.models import Arm, Assignment, Item, Pick, Rater, Study, StudyCategory, Task
+from evaluation.studies.saving import ROWS_AT_ONCE, save_all
 from evaluation.studies.snapshot import colour_slots
-from pipeline.errors import UserError
+from pipeline.jobs.progress import Report
+from pipeline.storage.bulk import batched
 
 
 class Page(NamedTuple):
@@ -22,26 +26,7 @@ class Page(NamedTuple):
     votes: dict[int, Vote]  # by item
 
 
-def import_votes(name: str, file: IO[bytes] | Path, author: str = "") -> Study:
-    name = name.strip()
-    if not 0 < len(name) <= LONGEST_NAME:
-        raise UserError(f"Give the study a name of up to {LONGEST_NAME} characters.")
-    require_unused(name)
-    votes = read_votes(file, default_category=name)
-    study = Study(
-        name=name,
-        status=Study.Status.CLOSED,
-        closed=timezone.now(),
-        imported=True,
-        simulated=all(rater.startswith("simulated-") for rater in votes.raters.names),
-    )
-    with making(study):
-        store(study, votes)
-    study.log("Imported the votes.", author)
-    return study
-
-
-def store(study: Study, votes: VoteFile) -> None:
+def store_votes(study: Study, votes: VoteFile, report: Report) -> None:
     slots = colour_slots(votes.methods.names)
     arms = save_all(Arm(study=study, label=label, slot=slots[label]) for label in slots)
     categories = save_all(StudyCategory(study=study, name=name) for name in votes.categories.names)
@@ -50,14 +35,14 @@ def store(study: Study, votes: VoteFile) -> None:
         Item(category_id=categories[at], name=votes.images.names[i]) for at, i in votes.items
     )
     save_all(
-        Entry(arm_id=arms[a], item_id=items[i], rank=rank) for (a, i), rank in votes.ranks.items()
+        Pick(arm_id=arms[a], item_id=items[i], rank=rank) for (a, i), rank in votes.ranks.items()
     )
 
     pages = list(split_pages(votes))
     first = first_position(page.votes for page in pages)
     study.options = {"positions": first is not None}
     tasks = store_tasks(study, pages, categories, items)
-    now = timezone.now()
+    kind, now = kind_of(study), timezone.now()
 
     def assignment(page: Page) -> Assignment:
         order, answer = lay_out(page.votes, first)
@@ -68,11 +53,14 @@ def store(study: Study, votes: VoteFile) -> None:
             number=page.number,
             order=[items[item] for item in order],
             answer=answer,
-            uniform=kind_of(study).is_uniform(answer),
+            uniform=kind.is_uniform(answer),
             submitted=now,
         )
 
-    save_all(map(assignment, pages))
+    for stored, batch in enumerate(batched(pages, ROWS_AT_ONCE)):
+        share = READING_SHARE + (1 - READING_SHARE) * stored * ROWS_AT_ONCE / len(pages)
+        report(int(share * votes.lines), votes.lines)
+        save_all(map(assignment, batch))
 
 
 def store_tasks(
@@ -101,7 +89,7 @@ def split_pages(votes: VoteFile) -> Iterator[Page]:
     pages: dict[tuple[int, int, int], dict[int, Vote]] = defaultdict(dict)
     for (rater, category), cast in votes.votes.items():
         for item, vote in cast.items():
-            pages[vote[2], rater, category][item] = vote
+            pages[vote.page, rater, category][item] = vote
     numbers: Counter[int] = Counter()
     turns: Counter[tuple[int, int]] = Counter()
     for (_, rater, category), cast in sorted(pages.items()):
@@ -114,7 +102,7 @@ def first_position(pages: Iterable[dict[int, Vote]]) -> int | None:
     """What the file counts positions from, or None if they are not places on a page."""
     first, places, votes = 1, 0, 0
     for page in pages:
-        positions = {vote[1] for vote in page.values() if vote[1] is not None}
+        positions = {vote.position for vote in page.values() if vote.position is not None}
         if len(positions) < len(page):
             return None
         first, places, votes = min(first, *positions), places + max(positions), votes + len(page)
@@ -124,8 +112,10 @@ def first_position(pages: Iterable[dict[int, Vote]]) -> int | None:
 def lay_out(page: dict[int, Vote], first: int | None) -> tuple[list[int], list[int | None]]:
     """Give a page's order and answer. A place without a vote repeats a photo, as unseen."""
     if first is None:
-        return list(page), [int(vote[0]) for vote in page.values()]
-    places = {(vote[1] or 0) - first: (item, int(vote[0])) for item, vote in page.items()}
+        return list(page), [int(vote.clicked) for vote in page.values()]
+    places = {
+        (vote.position or 0) - first: (item, int(vote.clicked)) for item, vote in page.items()
+    }
     gap = (next(iter(page)), None)
     cells = [places.get(place, gap) for place in range(max(places) + 1)]
     return [item for item, _ in cells], [clicked for _, clicked in cells]

@@ -8,9 +8,10 @@ from django import forms
 from evaluation.crowd.recruiting import entry_link
 from evaluation.kinds import KINDS
 from evaluation.models import Recruiting, Study
+from evaluation.models.studies import DEFAULT_KIND
 from evaluation.studies import lifecycle
-from evaluation.studies.create import create_from_options
 from evaluation.studies.forms import SettingsForm
+from evaluation.studies.options import create_from_options
 from pipeline.errors import UserError
 from pipeline.links import absolute
 from pipeline.management.base import Command, natural
@@ -26,7 +27,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("--raters", type=natural, metavar="N", help=f"for each photo; default: {', '.join(quotas)}")
     add("--pages", type=natural, metavar="N", help="most pages per rater; default: all")
     add("--recruiting", choices=Recruiting.values, help="where raters come from; default: open")
-    add("--kind", choices=list(KINDS), default="rating", help="default: rating")
+    add("--kind", choices=list(KINDS), default=DEFAULT_KIND, help=f"default: {DEFAULT_KIND}")
     add("--set", action="append", metavar="FIELD=VALUE", help="any other field of the study form")
     add("--draft", action="store_true", help="leave it unopened, to preview or rehearse")
 

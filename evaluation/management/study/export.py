@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from evaluation.exports.catalog import CONTENT_TYPES, Export, export, outputs
-from evaluation.results import Results
+from evaluation.kinds import kind_of
 from evaluation.studies.create import find_study
 from pipeline.errors import UserError
 from pipeline.management.base import Command
@@ -36,7 +36,8 @@ def handle(command: Command, **options: Any) -> None:
         return
     extension = path.suffix[1:].lower() if path else ""
     format = options["format"] or (extension if extension in CONTENT_TYPES else None)
-    file = export(Results(study, everyone=options["everyone"]), options["table"], format)
+    results = kind_of(study).results(study, everyone=options["everyone"])
+    file = export(results, options["table"], format)
     if path:
         pieces = file.begin()
         with path.open("wb") as opened:

@@ -4,9 +4,10 @@ from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
-from evaluation.kinds.rating.vote_pages import import_votes
 from evaluation.results import Results
 from evaluation.results.description import circumstances
+from evaluation.studies.import_votes import import_votes
+from pipeline.jobs.waiting import progress_bar
 from pipeline.management.base import Command
 
 
@@ -22,4 +23,6 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def handle(command: Command, **options: Any) -> None:
-    command.say(circumstances(Results(import_votes(options["name"], options["file"]))))
+    with progress_bar("Importing") as report:
+        study = import_votes(options["name"], options["file"], report=report)
+    command.say(circumstances(Results(study)))

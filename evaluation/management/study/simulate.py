@@ -5,6 +5,7 @@ from typing import Any
 
 from evaluation.studies.create import find_study
 from evaluation.studies.simulate import simulate
+from pipeline.jobs.waiting import progress_bar
 from pipeline.links import absolute
 from pipeline.management.base import Command, natural
 
@@ -22,11 +23,9 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def handle(command: Command, **options: Any) -> None:
-    from tqdm import tqdm
-
     original = find_study(options["name"])
-    with tqdm(unit=" pages", disable=None, leave=False) as bar:
-        study = simulate(original, options["lead"], options["seed"], bar.update)
+    with progress_bar("Simulating") as report:
+        study = simulate(original, options["lead"], options["seed"], report)
     command.say(
         f"{study.raters.count()} simulated raters answered {study.answers(everyone=True).count()} "
         f"pages of a copy. Their votes are invented, and “{original}” is untouched.\n"

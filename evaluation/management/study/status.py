@@ -21,10 +21,10 @@ def handle(command: Command, **options: Any) -> None:
         lifecycle.raise_quota(study, options["raters"])
     if options["change"]:
         lifecycle.CHANGES[options["change"]](study)
-    now = progress.snapshot(study)
-    wanted = "" if kind_of(study).on_demand else f" of {now['wanted']}"
+    now = progress.progress_of(study)
+    wanted = "" if kind_of(study).on_demand else f" of {now.wanted}"
     command.stdout.write(
-        f"{study.status}: {now['answered']}{wanted} pages answered; raters: "
-        f"{now['active']} active, {now['finished']} finished, {now['dropouts']} dropped out, "
-        f"{now['excluded']} excluded"
+        f"{study.status}: {now.answered}{wanted} pages answered; raters: "
+        f"{now.active} active, {now.finished} finished, {now.dropouts} dropped out, "
+        f"{now.excluded} excluded"
     )

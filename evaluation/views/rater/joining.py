@@ -6,11 +6,17 @@ from django.urls import path
 from django.utils import timezone
 from django.utils.encoding import iri_to_uri
 
-from evaluation.crowd import assignments, recruiting
-from evaluation.crowd import practice as teaching
-from evaluation.kinds import kind_of
+from evaluation.crowd import assignments, practice, recruiting
+from evaluation.kinds import find_kind
 from evaluation.models import Rater, Study
-from evaluation.views.rater.rendering import consent_page, notice, photo_of, rater_view, step
+from evaluation.views.rater.rendering import (
+    consent_page,
+    notice,
+    photo_of,
+    practice_page,
+    rater_view,
+    step,
+)
 from pipeline.errors import UserError
 from pipeline.views.access import allow
 
@@ -60,7 +66,7 @@ def before_consent(request: HttpRequest, study: Study) -> HttpResponse | None:
 def turn_away(study: Study) -> HttpResponse | None:
     if study.status != Study.Status.OPEN:
         return notice(study.status)
-    return None if kind_of(study).has_work(study) else notice("full")
+    return None if assignments.has_work(study) else notice("full")
 
 
 def find_rater(token: str) -> Rater:
@@ -81,7 +87,7 @@ def home(request: HttpRequest, token: str) -> HttpResponse:
         return whereabouts(rater)
     if rater.study.status != Study.Status.OPEN or rater.excluded:
         return redirect(rater)
-    if teaching.needs_practice(rater):
+    if practice.needs_practice(rater):
         return redirect("evaluation:practice", token)
     if assignment := assignments.resume(rater):
         return redirect(assignment)
@@ -99,7 +105,7 @@ def whereabouts(rater: Rater) -> HttpResponse:
         return redirect(current)
     if not answered and (page := turn_away(study)):
         return page
-    lesson = teaching.lesson(study, rater.get_absolute_url(), practice=False)
+    lesson = practice.lesson(study, rater.get_absolute_url(), for_practice=False)
     return step("instructions", study=study, lesson=lesson, answered=answered)
 
 
@@ -122,18 +128,19 @@ def receipt(rater: Rater, answered: int) -> HttpResponse:
 
 
 @rater_view
-def practice(request: HttpRequest, token: str) -> HttpResponse:
+def practise(request: HttpRequest, token: str) -> HttpResponse:
     rater = find_rater(token)
     if not (rater.consented and rater.study.practice) or rater.excluded:
         return redirect(rater)
-    lesson = teaching.lesson(rater.study, rater.get_absolute_url(), practice=True)
+    find_kind(rater.study.kind)
+    lesson = practice.lesson(rater.study, rater.get_absolute_url(), for_practice=True)
     if request.method == "POST":
-        right = teaching.is_right(lesson, request.POST.getlist("photo"))
-        teaching.record_attempt(rater, request.POST.get("attempt", ""), right)
+        right = practice.is_right(rater.study, lesson, request.POST)
+        practice.record_attempt(rater, request.POST.get("attempt", ""), right)
         return redirect(request.path)
-    if teaching.needs_practice(rater):
+    if practice.needs_practice(rater):
         attempt = rater.practice_attempts + 1
-        return step("kinds/grid/practice", study=rater.study, lesson=lesson, attempt=attempt)
+        return practice_page(rater.study, lesson=lesson, attempt=attempt)
     onward = rater.get_absolute_url()
     return step("practised", lesson=lesson, passed=rater.practice_passed, onward=onward)
 
@@ -146,6 +153,6 @@ def example(request: HttpRequest, token: str, pk: int) -> HttpResponse:
 urlpatterns = [
     path("join/<slug:code>/", join, name="join"),
     path("r/<slug:token>/", home, name="rater"),
-    path("r/<slug:token>/practice/", practice, name="practice"),
+    path("r/<slug:token>/practice/", practise, name="practice"),
     path("r/<slug:token>/example/<int:pk>.jpg", example, name="rater-example"),
 ]

@@ -9,8 +9,7 @@ from django.template.loader import render_to_string
 from django.views.decorators.csrf import csrf_exempt
 
 from evaluation.crowd import quality
-from evaluation.kinds import kind_of
-from evaluation.kinds.base import NothingTicked
+from evaluation.kinds import KindMissing, NeedsConfirming, kind_of
 from evaluation.models import Assignment, Rater, Study
 from pipeline.errors import UserError
 from pipeline.models import Image
@@ -32,6 +31,10 @@ NOTICES = {
         "If you came from a recruiting platform, please return your submission there.",
     ),
     "crowded": ("Too many people are joining at once", "Please try again in a few minutes."),
+    "unavailable": (
+        "This study is not available",
+        "Everything you have sent is saved. Please tell the researcher, and try again later.",
+    ),
     "unknown": ("This link does not work", "Please check that you have copied all of it."),
 }
 
@@ -45,6 +48,8 @@ def rater_view(view: View) -> View:
             return view(request, **arguments)
         except (Http404, Rater.DoesNotExist):  # a rater can be erased in mid-request
             return notice("unknown", status=404)
+        except KindMissing:
+            return notice("unavailable", status=503)
 
     return public(csrf_exempt(polite))
 
@@ -56,11 +61,7 @@ def show(template: str, context: dict[str, Any], status: int = 200) -> HttpRespo
 
 
 def step(name: str, status: int = 200, **context: Any) -> HttpResponse:
-    return show(
-        f"evaluation/{name}.html" if "/" in name else f"evaluation/rater/{name}.html",
-        context,
-        status,
-    )
+    return show(f"evaluation/rater/{name}.html", context, status)
 
 
 def notice(name: str, status: int = 200) -> HttpResponse:
@@ -70,6 +71,10 @@ def notice(name: str, status: int = 200) -> HttpResponse:
 
 def consent_page(study: Study, refused: bool = False, **more: Any) -> HttpResponse:
     return step("consent", 400 if refused else 200, study=study, refused=refused, **more)
+
+
+def practice_page(study: Study, **context: Any) -> HttpResponse:
+    return show(kind_of(study).practice_template, {"study": study, **context})
 
 
 def task_page(
@@ -85,15 +90,14 @@ def task_page(
         "page": page,
         "count": len(assignment.order),
         "words": quality.CHECK_WORDS,
-        "ticked": posted.getlist("photo"),
-        "unseen": posted.getlist("unseen"),
         "reply": posted.get("reply", ""),
         "error": error,
         **more,
+        **kind.context(assignment, posted),
     }
-    if isinstance(error, NothingTicked):
-        return step("kinds/grid/confirm", **context)
-    return show(kind.template, context | kind.context(assignment, posted), 400 if error else 200)
+    if isinstance(error, NeedsConfirming):
+        return show(error.template, context)
+    return show(kind.template, context, 400 if error else 200)
 
 
 def read_answer(assignment: Assignment, posted: QueryDict) -> list[Any]:

@@ -7,9 +7,8 @@ from django.http import Http404, HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import get_object_or_404, redirect
 from django.urls import path, reverse
 
-from evaluation.crowd import practice as teaching
-from evaluation.crowd import quality
-from evaluation.kinds import kind_of
+from evaluation.crowd import practice, quality
+from evaluation.kinds import KINDS, kind_of
 from evaluation.models import Assignment, Item, Rater, Study, Task
 from evaluation.views.rater import rendering
 from pipeline.errors import UserError
@@ -17,7 +16,7 @@ from pipeline.errors import UserError
 
 def begin(pk: int) -> tuple[Study, str, dict[str, Any]]:
     """The study, its preview's address, and what marks a page as a preview."""
-    study = get_object_or_404(Study, pk=pk, imported=False)
+    study = get_object_or_404(Study, pk=pk, imported=False, kind__in=KINDS)
     return study, reverse("evaluation:preview", args=[pk]), {"preview": study.get_absolute_url()}
 
 
@@ -29,19 +28,19 @@ def consent(request: HttpRequest, pk: int) -> HttpResponse:
 def instructions(request: HttpRequest, pk: int) -> HttpResponse:
     study, home, marks = begin(pk)
     onward = home + ("practice/" if study.practice else "1/")
-    lesson = teaching.lesson(study, home, practice=False)
+    lesson = practice.lesson(study, home, for_practice=False)
     return rendering.step("instructions", study=study, lesson=lesson, onward=onward, **marks)
 
 
-def practice(request: HttpRequest, pk: int) -> HttpResponse:
+def practise(request: HttpRequest, pk: int) -> HttpResponse:
     study, home, marks = begin(pk)
-    lesson = teaching.lesson(study, home, practice=True)
-    passed = teaching.is_right(lesson, request.GET.getlist("photo"))
+    if not kind_of(study).practice:
+        raise Http404
+    lesson = practice.lesson(study, home, for_practice=True)
+    passed = practice.is_right(study, lesson, request.GET)
     if "attempt" not in request.GET or (request.GET["attempt"] == "1" and not passed):
         attempt = 2 if "attempt" in request.GET else 1
-        return rendering.step(
-            "kinds/grid/practice", study=study, lesson=lesson, attempt=attempt, **marks
-        )
+        return rendering.practice_page(study, lesson=lesson, attempt=attempt, **marks)
     return rendering.step("practised", lesson=lesson, passed=passed, onward=f"{home}1/", **marks)
 
 
@@ -94,7 +93,7 @@ def example(request: HttpRequest, pk: int, example: int) -> HttpResponse:
 urlpatterns = [
     path("studies/<int:pk>/preview/", consent, name="preview"),
     path("studies/<int:pk>/preview/instructions/", instructions),
-    path("studies/<int:pk>/preview/practice/", practice),
+    path("studies/<int:pk>/preview/practice/", practise),
     path("studies/<int:pk>/preview/example/<int:example>.jpg", example),
     path("studies/<int:pk>/preview/<int:number>/", page),
     path("studies/<int:pk>/preview/<int:number>/<int:position>.jpg", photo, {"size": "small"}),

@@ -1,79 +1,75 @@
-"""The results page, downloads, and importing votes."""
+"""A study's results page, which its kind fills, and its downloads."""
 
-from django import forms
 from django.contrib import messages
-from django.core.paginator import Paginator
-from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
+from django.http import FileResponse, Http404, HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import path
 
+from evaluation.exports import downloads
 from evaluation.exports.catalog import export
 from evaluation.kinds import kind_of
-from evaluation.kinds.rating import page
-from evaluation.kinds.rating.vote_pages import import_votes
-from evaluation.models import Study
+from evaluation.models import Download, Study
 from evaluation.results import Results
+from evaluation.results.loading import UnreadableAnswer
 from pipeline.errors import UserError
-from pipeline.views.access import admin_only
-from pipeline.views.downloads import download
-from pipeline.views.errors import errors_shown_on
-
-CATEGORIES_A_PAGE = 24
-
-
-class VotesForm(forms.Form):
-    name = forms.CharField(label="Name of the study", max_length=200)
-    file = forms.FileField(label="Table of votes", help_text="CSV, TSV or Excel (.xlsx).")
+from pipeline.jobs import scratch
+from pipeline.views.access import any_staff
+from pipeline.views.downloads import attachment, download
 
 
 def results_for(request: HttpRequest, pk: int) -> Results:
-    return Results(get_object_or_404(Study, pk=pk), everyone=request.GET.get("everyone") == "1")
+    study = get_object_or_404(Study, pk=pk)
+    return kind_of(study).results(study, everyone=request.GET.get("everyone") == "1")
 
 
 def results_page(request: HttpRequest, pk: int) -> HttpResponse:
     results = results_for(request, pk)
-    if (own := kind_of(results.study).results_url) != "evaluation:results":
-        return redirect(own, pk)
-    voted = Paginator(list(results.clicks.by_category), CATEGORIES_A_PAGE)
-    categories = voted.get_page(request.GET.get("page"))
-    context = {
-        "study": results.study,
-        "results": results,
-        "page": categories,
-        "categories": page.details(results, list(categories)),
-        **page.overview(results),
-    }
-    return render(request, "evaluation/kinds/rating/results.html", context)
-
-
-def export_file(request: HttpRequest, pk: int, name: str, format: str) -> HttpResponseBase:
-    results = results_for(request, pk)
+    kind, context = kind_of(results.study), {"study": results.study, "results": results}
     try:
-        file = export(results, name, format)
+        context |= kind.results_context(request, results)
+        return render(request, kind.results_template, context)
+    except UnreadableAnswer as error:
+        return render(
+            request, "evaluation/results/page.html", context | {"error": error}, status=409
+        )
+
+
+@any_staff
+def export_file(request: HttpRequest, pk: int, name: str, format: str) -> HttpResponseBase:
+    """Send a file as it is written or, when posted to, have a job write it."""
+    try:
+        file = export(results_for(request, pk), name, format)
     except UserError as error:
         raise Http404(error) from error
+    if request.method == "POST":
+        return redirect(downloads.launch_download(file))
     try:
-        pieces = file.begin()
+        return download(file.saved_as, file.begin(), file.content_type)
     except UserError as error:
         messages.error(request, str(error))
-        return redirect(kind_of(results.study).results_url, pk)
-    prefix = results.study.name[:80] + "-everyone" * results.everyone
-    return download(f"{prefix}-{file.filename}", pieces, file.content_type)
+        return redirect("evaluation:results", pk)
 
 
-@admin_only
-def import_page(request: HttpRequest) -> HttpResponse:
-    form = VotesForm(request.POST or None, request.FILES or None)
-    if form.is_valid():
-        with errors_shown_on(form):
-            study = import_votes(**form.cleaned_data, author=request.user.get_username())
-            return redirect("evaluation:results", study.pk)
-    status = 400 if form.errors else 200
-    return render(request, "evaluation/staff/import_votes.html", {"form": form}, status=status)
+def download_page(request: HttpRequest, pk: int) -> HttpResponse:
+    job = get_object_or_404(Download, pk=pk)
+    context = {"job": job, "is_kept": downloads.is_kept(job)}
+    return render(request, "evaluation/staff/download.html", context)
+
+
+def download_file(request: HttpRequest, pk: int) -> HttpResponseBase:
+    job = get_object_or_404(Download, pk=pk)
+    if not downloads.is_kept(job):
+        return redirect(job)
+    wanted = downloads.export_of(job)
+    file = scratch.open_file(job.token, downloads.FILE)
+    response = FileResponse(file, content_type=wanted.content_type)
+    response["Content-Disposition"] = attachment(wanted.saved_as)
+    return response
 
 
 urlpatterns = [
-    path("studies/import/", import_page, name="import-votes"),
     path("studies/<int:pk>/results/", results_page, name="results"),
     path("studies/<int:pk>/export/<slug:name>.<slug:format>", export_file, name="export"),
+    path("studies/downloads/<int:pk>/", download_page, name="download"),
+    path("studies/downloads/<int:pk>/file/", download_file, name="download-file"),
 ]

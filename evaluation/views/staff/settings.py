@@ -6,17 +6,14 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import path
 
-from evaluation.crowd import practice
 from evaluation.kinds import kind_of
 from evaluation.models import Flag, Item, Study
-from evaluation.studies import lifecycle
-from evaluation.studies.create import cleaned
-from evaluation.studies.forms import OPEN_TO_CHANGE, ExampleForm, SettingsForm
+from evaluation.studies import examples
+from evaluation.studies.forms import ExampleForm, SettingsForm, cleaned
+from evaluation.studies.settings import OPEN_TO_CHANGE, configure_study
 from evaluation.studies.withdraw import withdraw
 from evaluation.views.staff.actions import action, author
 from pipeline.errors import UserError
-
-KNOWN_ANSWERS = {"tick": True, "leave": False}
 
 
 def settings(request: HttpRequest, pk: int) -> HttpResponse:
@@ -29,7 +26,7 @@ def settings(request: HttpRequest, pk: int) -> HttpResponse:
     )
     if form.is_valid():
         try:
-            lifecycle.save_settings(form, author(request))
+            configure_study(study, form.settings, author(request))
             messages.success(request, "The settings are saved.")
         except UserError as error:
             messages.error(request, str(error))
@@ -47,13 +44,12 @@ def settings(request: HttpRequest, pk: int) -> HttpResponse:
 @action
 def add_example(request: HttpRequest, study: Study) -> None:
     form = ExampleForm(request.POST, request.FILES)
-    practice.add_example(study, **cleaned(form))
+    examples.add_example(study, **cleaned(form))
 
 
 @action
 def remove_example(request: HttpRequest, study: Study, example: int) -> None:
-    lifecycle.require_draft(study)
-    study.examples.filter(pk=example).delete()
+    examples.remove_example(study, example)
 
 
 def photos(request: HttpRequest, pk: int) -> HttpResponse:
@@ -70,7 +66,7 @@ def photos(request: HttpRequest, pk: int) -> HttpResponse:
 def mark_photo(request: HttpRequest, study: Study, item: int) -> HttpResponse | None:
     photo = get_object_or_404(Item, pk=item, category__study=study)
     mark = request.POST.get("mark", "")
-    lifecycle.set_known_answer(photo, KNOWN_ANSWERS.get(mark))
+    examples.set_known_answer(photo, None if mark in ("", "withdrawn") else mark)
     if photo.withdrawn != (mark == "withdrawn"):
         withdraw(photo, not photo.withdrawn, author(request))
     if "HX-Request" in request.headers:

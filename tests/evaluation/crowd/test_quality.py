@@ -3,7 +3,8 @@ import pytest
 from evaluation.crowd import quality, recruiting
 from evaluation.models import Assignment, Flag, Item, Rater
 from evaluation.studies import lifecycle, progress
-from evaluation.studies.create import create_from_options
+from evaluation.studies.examples import set_known_answer
+from evaluation.studies.options import create_from_options
 from pipeline.errors import UserError
 from tests.evaluation.support import Visitor, answer_all, claim, launch, link_of, start
 
@@ -83,7 +84,7 @@ def test_known_answers_flag_a_rater_and_never_touch_their_pay(categories):
     study = create_from_options("Pilot")
     known = list(Item.objects.filter(name__endswith="001.jpg"))
     for item in known:
-        lifecycle.set_known_answer(item, True)
+        set_known_answer(item, "good")
     lifecycle.open_study(study)
     good = {item.pk for item in known}
     answer_all(study, lambda item: int(item in good))

@@ -8,7 +8,7 @@ from django.core.management import call_command
 from evaluation.crowd import recruiting
 from evaluation.models import Assignment, Event, Rater
 from evaluation.studies import lifecycle
-from evaluation.studies.create import create_from_options
+from evaluation.studies.options import create_from_options
 from evaluation.views.rater import joining
 from tests.evaluation.support import (
     Visitor,

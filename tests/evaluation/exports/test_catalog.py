@@ -13,19 +13,20 @@ from hypothesis import strategies as st
 from PIL import Image
 
 from evaluation.exports.catalog import describe, export
-from evaluation.kinds.rating.vote_pages import import_votes
 from evaluation.models import Assignment, Item, Rater
-from evaluation.results import Results, formats, latex
-from evaluation.studies.create import create_from_options
+from evaluation.results import formats, latex
+from evaluation.studies.import_votes import import_votes
+from evaluation.studies.options import create_from_options
 from evaluation.studies.withdraw import withdraw
 from pipeline.errors import UserError
+from tests.evaluation.support import results_of
 from tests.support import make_category, make_run
 
 AWKWARD = ["=1+1", "$x_1$ & 50% {a}", "_hidden", "<b>\x0b</b>", '-é, "水"']
 
 
 def data(study, name, format=None, **options):
-    return b"".join(export(Results(study, **options), name, format))
+    return b"".join(export(results_of(study, **options), name, format))
 
 
 def frame(study, name, **options):
@@ -106,7 +107,7 @@ def test_times_are_iso_8601_utc(rated):
 
 def test_description_states_methods_withdrawals_exclusions_and_simulation(rated):
     rated.simulated = True
-    paragraph = describe(Results(rated))
+    paragraph = describe(results_of(rated))
     for fact in ("“full” (seed 0)", "tulip-001.jpg in tulip", "1 excluded rater", "4 simulated"):
         assert fact in paragraph
     assert b"Simulated raters" in data(rated, "chart")
@@ -145,7 +146,7 @@ def test_a_table_too_long_for_a_sheet_continues_on_the_next(clear_lead, monkeypa
 def test_a_description_too_long_for_a_cell_continues_in_the_next(rated):
     rated.instructions = "Tick it. " * 4000
     cells = pd.read_excel(BytesIO(data(rated, "workbook")), "description").description
-    assert " ".join(cells) == describe(Results(rated))
+    assert " ".join(cells) == describe(results_of(rated))
     assert len(cells) == 2
 
 

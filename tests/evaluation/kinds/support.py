@@ -8,12 +8,12 @@ from PIL import Image as Pillow
 from evaluation.crowd import assignments, recruiting
 from evaluation.exports.catalog import export
 from evaluation.models import Item
-from evaluation.results import Results
 from evaluation.studies import lifecycle
-from evaluation.studies.create import create_from_options
+from evaluation.studies.options import create_from_options
 from pipeline.models import Category, Image, Photo
 from pipeline.storage.photos import save_original
 from pipeline.vision.decode import decode_file
+from tests.evaluation.support import results_of
 
 MARK = (0.1, 0.25, 0.6, 0.5)
 
@@ -63,7 +63,7 @@ def work(study, answer):
 
 def download(study, name, **options):
     study.refresh_from_db()
-    return b"".join(export(Results(study, **options), name))
+    return b"".join(export(results_of(study, **options), name))
 
 
 def unzipped(study, name):

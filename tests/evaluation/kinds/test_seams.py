@@ -9,16 +9,16 @@ from django.urls import reverse
 from evaluation.crowd import assignments, quality, recruiting
 from evaluation.exports.catalog import export, outputs
 from evaluation.kinds import KINDS
-from evaluation.models import Item, Outline, Study, Task
-from evaluation.results import Chart, Results
+from evaluation.models import BoxConsensus, Item, Study, Task
+from evaluation.results import Chart
 from evaluation.studies import lifecycle, simulate
-from evaluation.studies.create import create_from_options
+from evaluation.studies.options import create_from_options
 from evaluation.studies.withdraw import erase_from_studies, withdraw
 from evaluation.templatetags.study import tabs
 from iconic_site.deleting.launching import launch_deletion
 from pipeline.errors import UserError
 from tests.evaluation.kinds.support import launch, newcomer, work
-from tests.evaluation.support import let_leases_lapse, run_two_methods
+from tests.evaluation.support import let_leases_lapse, results_of, run_two_methods
 from tests.support import work_off
 
 pytestmark = pytest.mark.django_db(transaction=True)
@@ -64,7 +64,7 @@ def test_pages_exports_and_slots_outlast_every_change(kind, categories, research
             assert response.status_code == 200
             assert "secret-id" not in response.text
         files = [o for o in outputs(each) if not isinstance(o, Chart) and "zip" not in o.formats]
-        results = Results(each, everyone=each.simulated)
+        results = results_of(each, everyone=each.simulated)
         data = b"".join(piece for output in files for piece in export(results, output.name))
         for secret in ("secret-id", erased.pseudonym, excluded.pseudonym):
             assert secret.encode() not in data
@@ -91,7 +91,7 @@ def test_an_erased_photo_cannot_be_put_back_into_a_draft():
 def test_erasing_a_photo_with_nothing_to_box_leaves_the_others_to_draw_on():
     study = launch("boxes", quota=1)
     assignments.submit(assignments.resume(newcomer(study)), [[]])
-    erase_from_studies(Outline.objects.get().item.image)
+    erase_from_studies(BoxConsensus.objects.get().item.image)
     assert launch("boxes", "Again").items.count() >= 11
 
 

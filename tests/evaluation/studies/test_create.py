@@ -2,8 +2,9 @@ import pytest
 from django.core.management import call_command
 from django.db.models import ProtectedError
 
-from evaluation.models import Entry, Item, Study
-from evaluation.studies.create import create_from_options, open_default_study
+from evaluation.models import Item, Pick, Study
+from evaluation.studies.create import open_default_study
+from evaluation.studies.options import create_from_options
 from pipeline.errors import UserError
 from pipeline.models import Category, Image, Photo, Run
 from tests.evaluation.support import NAMES, launch, run_two_methods, start
@@ -11,13 +12,13 @@ from tests.support import make_category, make_run
 
 
 def picks(study):
-    entries = Entry.objects.filter(arm__study=study).order_by("pk")
+    entries = Pick.objects.filter(arm__study=study).order_by("pk")
     return list(entries.values_list("arm__label", "item__category__name", "item__name", "rank"))
 
 
 def test_photo_picked_twice_appears_once_and_counts_for_both(study):
     shared = Item.objects.get(name="tulip-004.jpg")
-    assert set(shared.entries.values_list("arm__label", "rank")) == {("alpha", 4), ("omega", 1)}
+    assert set(shared.picks.values_list("arm__label", "rank")) == {("alpha", 4), ("omega", 1)}
     assert len(start(study).photos) == 6
 
 
@@ -37,7 +38,7 @@ def test_two_settings_of_one_method_are_two_arms(categories):
     second = make_run(tulip, "alpha", tulip.pool()[5:])
     Run.objects.filter(pk=second.pk).update(seed=7)
     study = create_from_options("Seeds", methods=["alpha (seed=0)", "alpha (seed=7)"])
-    assert [arm.entries.count() for arm in study.arms.all()] == [4, 1]
+    assert [arm.picks.count() for arm in study.arms.all()] == [4, 1]
     assert [arm.provenance[0]["seed"] for arm in study.arms.all()] == [0, 7]
     assert [category.name for category in study.categories.all()] == ["tulip"]
 
@@ -100,3 +101,9 @@ def test_command_prints_the_link_of_an_open_study(categories, capsys):
 def test_command_names_a_bad_option(categories, options, cause):
     with pytest.raises(UserError, match=cause):
         call_command("study", "create", "Pilot", *options.split())
+
+
+def test_start_keeps_its_study_after_a_category_is_renamed(categories):
+    study = open_default_study()
+    Category.objects.filter(pk=categories[0].pk).update(name="airship")
+    assert open_default_study() == study

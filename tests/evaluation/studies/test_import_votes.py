@@ -1,3 +1,5 @@
+from io import BytesIO
+
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.urls import reverse
@@ -7,14 +9,18 @@ from evaluation.exports.catalog import describe
 from evaluation.kinds.grid import vote_tables
 from evaluation.kinds.rating import vote_pages
 from evaluation.kinds.rating.vote_files import MOST_METHODS
-from evaluation.models import Flag, Study
-from evaluation.results import Results, drawing
+from evaluation.models import Flag, Study, VoteImport
+from evaluation.results import drawing
 from evaluation.studies import lifecycle, progress
+from evaluation.studies.import_votes import import_votes
 from pipeline.errors import UserError
+from pipeline.jobs import queue, scratch
+from tests.evaluation.support import results_of
+from tests.support import work_off
 
 
 def votes(study):
-    return [row[:6] for row in vote_tables.vote_rows(Results(study))]
+    return [row[:6] for row in vote_tables.vote_rows(results_of(study))]
 
 
 @pytest.mark.parametrize(
@@ -29,12 +35,12 @@ def test_votes_need_no_category_or_method(imported, header):
 
 
 def test_a_photo_listed_under_two_methods_is_one_vote(imported):
-    results = Results(imported([("r", "c", "a", "x", 1), ("r", "c", "a", "y", 1)]))
+    results = results_of(imported([("r", "c", "a", "x", 1), ("r", "c", "a", "y", 1)]))
     assert (results.clicks.shown.tolist(), results.picked.tolist()) == ([1], [[True, True]])
 
 
 def test_one_name_in_two_categories_is_two_photos(imported):
-    assert len(Results(imported([("r", "c", "a", "x", 1), ("r", "d", "a", "", 0)])).items) == 2
+    assert len(results_of(imported([("r", "c", "a", "x", 1), ("r", "d", "a", "", 0)])).items) == 2
 
 
 @pytest.mark.parametrize(
@@ -86,7 +92,7 @@ def test_an_imported_rater_can_be_flagged_and_excluded_and_the_description_says_
     lazy = study.raters.get(pseudonym="lazy")
     assert progress.flags(study) == {lazy.pk: [Flag.UNIFORM]}
     quality.review(lazy, True, "Ticked everything", "me")
-    assert "1 excluded rater (0 by rule, 1 by an admin) are left out" in describe(Results(study))
+    assert "1 excluded rater (0 by rule, 1 by an admin) are left out" in describe(results_of(study))
 
 
 def test_an_imported_study_has_no_quota_to_raise(clear_lead):
@@ -99,12 +105,49 @@ def test_a_name_in_use_is_refused(imported, clear_lead):
         imported([("r", "c", "a", "x", 1)])
 
 
-def test_browser_import_leads_to_the_results(admin_client):
-    file = SimpleUploadedFile("v.csv", "Worker;Task;Label\nZoë;1;1\n".encode("utf-16"))
-    url = reverse("evaluation:import-votes")
-    response = admin_client.post(url, {"name": "mine", "file": file}, follow=True)
-    assert "name no method" in response.text
+def upload(client, data, name="mine"):
+    file = SimpleUploadedFile("v.csv", data)
+    return client.post(reverse("evaluation:import-votes"), {"name": name, "file": file})
+
+
+def test_browser_import_is_a_job_that_leads_to_the_results(admin_client):
+    job_page = upload(admin_client, "Worker;Task;Label\nZoë;1;1\n".encode("utf-16")).url
+    assert not Study.every.exists()
+    assert "Waiting for a worker" in admin_client.get(job_page).text
+    work_off()
+    assert "name no method" in admin_client.get(job_page, follow=True).text
     assert Study.objects.get().raters.get().pseudonym == "Zoë"
+    assert not scratch.names(VoteImport.objects.get().token)
+
+
+def test_a_bad_upload_fails_its_job_by_line_and_frees_the_name(admin_client):
+    job_page = upload(admin_client, b"rater,image,clicked\nr,a,perhaps\n").url
+    assert "being imported" in upload(admin_client, b"anything").text
+    work_off()
+    assert "Line 2 of v.csv: clicked is “perhaps”" in admin_client.get(job_page).text
+    assert not Study.every.exists()
+    assert upload(admin_client, b"anything").status_code == 302
+
+
+def test_a_worker_that_lost_its_claim_makes_no_study(admin_client, monkeypatch):
+    upload(admin_client, b"rater,image,clicked\nr,a,1\n")
+    job = VoteImport.objects.get()
+    with monkeypatch.context() as patch:
+        patch.setattr(Study, "log", lambda *given: queue.cancel(job))  # its very last step
+        work_off()
+    assert not Study.every.exists()
+    queue.retry(job)
+    work_off(job)
+    assert job.study == Study.every.get()
+
+
+def test_progress_only_rises(db):
+    rows = "".join(f"r{n % 600},{n},1\n" for n in range(2500))
+    seen = []
+    file = BytesIO(f"rater,image,clicked\n{rows}".encode())
+    import_votes("mine", file, report=lambda done, total: seen.append(done / total))
+    assert seen == sorted(set(seen))
+    assert seen[0] < 0.01 < 0.9 < seen[-1] < 1
 
 
 def test_a_category_or_method_in_another_letter_case_is_the_same_one(imported):

@@ -4,7 +4,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from evaluation.crowd import recruiting
 from evaluation.models import Assignment, Item, Rater, Study
 from evaluation.studies import lifecycle
-from evaluation.studies.create import create_from_options, values
+from evaluation.studies.options import create_from_options, values
 from evaluation.studies.withdraw import withdraw
 from tests.evaluation.support import Visitor, answer_all, claim, let_leases_lapse, link_of, start
 from tests.support import drawn
@@ -103,9 +103,9 @@ def test_live_page_counts_coverage_activity_and_dropouts(researcher_client, stud
     claim(study)
     response = researcher_client.get(f"/studies/{study.pk}/live/")
     now = response.context["now"]
-    assert [(row.answered, row.wanted) for row in now["coverage"]] == [(1, 2)] * 3
-    assert (now["active"], now["finished"], now["dropouts"]) == (1, 1, 1)
-    assert now["median"] == sorted(one.seconds for one in study.answers())[1]
+    assert [(row.answered, row.wanted) for row in now.coverage] == [(1, 2)] * 3
+    assert (now.active, now.finished, now.dropouts) == (1, 1, 1)
+    assert now.median == sorted(one.seconds for one in study.answers())[1]
     assert "Ticks all or nothing: 1" in response.text
 
 

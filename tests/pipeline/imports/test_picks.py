@@ -6,7 +6,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.core.management import call_command
 from django.urls import reverse
 
-from evaluation.studies.create import create_from_options
+from evaluation.studies.options import create_from_options
 from pipeline.errors import UserError
 from pipeline.imports import picks
 from pipeline.imports.picks import upload_file
@@ -42,7 +42,7 @@ def test_a_zip_joins_a_study_without_any_run_or_pool(admin_client):
     assert picked(Run.objects.get(method="mine")) == [names[1], names[0]]
     assert not Category.objects.get().pool().exists()
     study = create_from_options("own")
-    assert {arm.label: arm.entries.count() for arm in study.arms.all()} == {"mine": 2, "theirs": 1}
+    assert {arm.label: arm.picks.count() for arm in study.arms.all()} == {"mine": 2, "theirs": 1}
     assert admin_client.get(Run.objects.first().get_absolute_url()).status_code == 200
 
 

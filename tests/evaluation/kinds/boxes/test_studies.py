@@ -73,8 +73,8 @@ def test_excluding_restoring_and_erasing_a_rater_change_the_box():
 def test_an_admin_decides_a_disputed_box_and_later_changes_leave_it(admin_client):
     study = launch("boxes")
     first, *_ = draw(study, LEFT, RIGHT, [])
-    address = f"/studies/{study.pk}/boxes/{Item.objects.get().pk}/"
-    assert address in admin_client.get(f"/studies/{study.pk}/boxes/?show=disputed").text
+    address = f"/studies/{study.pk}/results/boxes/{Item.objects.get().pk}/"
+    assert address in admin_client.get(f"/studies/{study.pk}/results/?show=disputed").text
     assert admin_client.get(address).text.count("Use this box") == 2
     admin_client.post(f"{address}decide/", {"box": "0.2,0.2,0.8,0.8"})
     quality.review(first, True, "Lazy", "me")

@@ -8,14 +8,15 @@ from django.utils import timezone
 
 from evaluation.crowd import assignments, quality, recruiting
 from evaluation.kinds.cleanup import pages as dealing
-from evaluation.kinds.rating.vote_pages import import_votes
 from evaluation.models import Item, Study
 from evaluation.studies import lifecycle, simulate
-from evaluation.studies.create import create_from_options
+from evaluation.studies.examples import set_known_answer
+from evaluation.studies.import_votes import import_votes
+from evaluation.studies.options import create_from_options
 from evaluation.studies.withdraw import withdraw
 from pipeline.methods.base import Group, Selection, store_selection
 from tests.evaluation.kinds.support import download, launch, newcomer, rows, work
-from tests.support import make_category, make_run
+from tests.support import make_category, make_run, work_off
 
 pytestmark = pytest.mark.django_db(transaction=True)
 FIRST = "tulip-001.jpg"
@@ -107,12 +108,12 @@ def test_closing_settles_every_photo_that_has_a_vote(run):
 def test_an_admin_overrules_a_label_and_can_undo_it(run, admin_client, researcher_client):
     work(study := launch("cleanup", run=run.pk), belongs)
     item = Item.objects.get(name=FIRST)
-    address = f"/studies/{study.pk}/labels/{item.pk}/"
+    address = f"/studies/{study.pk}/results/labels/{item.pk}/"
     assert researcher_client.post(address, {"ruling": "reject"}).status_code == 403
     admin_client.post(address, {"ruling": "reject"})
     assert [labels(study, column)[FIRST] for column in ("label", "decided_by")] == ["0", "admin"]
     assert item.pk not in assignments.resume(newcomer(study)).order
-    page = researcher_client.get(f"/studies/{study.pk}/labels/")
+    page = researcher_client.get(f"/studies/{study.pk}/results/")
     assert (page.context["counts"]["open"], page.context["votes"]) == (19, 20)
     assert "Rejected by an admin" in page.text
     admin_client.post(address, {"ruling": "undo"})
@@ -122,7 +123,7 @@ def test_an_admin_overrules_a_label_and_can_undo_it(run, admin_client, researche
 def test_known_answers_are_mixed_in_and_withdrawn_photos_are_not(run):
     study = create_from_options("Labels", "cleanup", run=run.pk)
     known, withdrawn = Item.objects.all()[:2]
-    lifecycle.set_known_answer(known, False)
+    set_known_answer(known, "bad")
     withdraw(withdrawn, True)
     lifecycle.open_study(study)
     order = assignments.resume(newcomer(study)).order
@@ -154,6 +155,7 @@ def test_a_rehearsal_settles_its_own_copy(run):
 def test_a_rehearsal_in_the_browser_gives_a_dataset_with_the_runs_boxes(run, admin_client):
     run.layouts.update(x0=0, y0=0, x1=0.5, y1=0.5)
     admin_client.post(f"/studies/{launch('cleanup', run=run.pk).pk}/rehearse/")
+    work_off()
     coco = json.loads(download(Study.objects.get(simulated=True), "annotations"))
     assert len(coco["annotations"]) == len(coco["images"]) > 0
 

@@ -10,15 +10,15 @@ from hypothesis import strategies as st
 
 from evaluation.crowd import assignments, recruiting
 from evaluation.exports.catalog import export
-from evaluation.kinds.ranking.kind import read_groups
+from evaluation.kinds.ranking.forms import read_groups
 from evaluation.kinds.ranking.precision import Precision
 from evaluation.models import Item, Study
-from evaluation.results import Results
 from evaluation.studies import lifecycle
-from evaluation.studies.create import create_from_options
+from evaluation.studies.options import create_from_options
 from pipeline.errors import UserError
 from pipeline.imports.picks import upload_file
 from pipeline.models import Category, Image, Photo
+from tests.evaluation.support import results_of
 from tests.support import make_category, make_run
 
 pytestmark = pytest.mark.django_db
@@ -53,7 +53,7 @@ def voted(typical, raters=2, **options):
 
 def table(study, name):
     return list(
-        csv.DictReader(StringIO(b"".join(export(Results(study), name)).decode("utf-8-sig")))
+        csv.DictReader(StringIO(b"".join(export(results_of(study), name)).decode("utf-8-sig")))
     )
 
 
@@ -70,7 +70,7 @@ def test_the_tops_are_pooled_and_each_photo_is_on_one_page_of_at_most_60():
     pages = [task.items for task in study.tasks.all()]
     assert [len(page) for page in pages] == [50, 50, 50]
     assert len({pk for page in pages for pk in page}) == 150
-    assert [arm.entries.count() for arm in study.arms.all()] == [100, 100]
+    assert [arm.picks.count() for arm in study.arms.all()] == [100, 100]
 
 
 def test_precision_is_the_share_of_typical_photos_in_the_first_k():
@@ -107,7 +107,7 @@ def test_a_ranking_shorter_than_k_is_left_out_of_the_mean_at_k():
 @pytest.mark.parametrize(("depth", "cutoffs"), [(5, [5]), (25, [10, 20, 25]), (100, [10, 20, 30])])
 def test_the_cutoffs_end_where_the_rankings_do(depth, cutoffs):
     ranked("daisy", 30)
-    precision = Precision(Results(voted({"daisy": 10}, depth=depth)))
+    precision = Precision(results_of(voted({"daisy": 10}, depth=depth)))
     assert precision.cutoffs == cutoffs
     assert precision.headline().startswith(f"“up” leads: its precision at {cutoffs[0]} is above")
 
@@ -127,7 +127,7 @@ def test_an_uploaded_ranking_can_join_and_a_method_that_does_not_rank_cannot():
     upload_file(BytesIO(f"category,method,file\n{rows}".encode()), "mine.csv", picks=1)
     (arm,) = create_from_options("study", "ranking").arms.all()
     assert arm.label == "mine"
-    assert list(arm.entries.order_by("rank").values_list("item__name", flat=True)) == [
+    assert list(arm.picks.order_by("rank").values_list("item__name", flat=True)) == [
         photo.source for photo in photos[::-1]
     ]
 
@@ -163,7 +163,7 @@ def test_the_page_and_every_download_work_from_the_first_vote(researcher_client,
     study = voted({"daisy": 10}, raters=raters)
     page = researcher_client.get(f"/studies/{study.pk}/results/", follow=True).text
     assert ("&lt;b&gt;$flowers$" if raters else "no votes to count yet") in page
-    archive = ZipFile(BytesIO(b"".join(export(Results(study), "all"))))
+    archive = ZipFile(BytesIO(b"".join(export(results_of(study), "all"))))
     assert {"precision.csv", "votes.csv", "distribution-chart.pdf"} <= set(archive.namelist())
     assert ("Precision at k" in archive.read("chart.svg").decode()) == bool(raters)
 

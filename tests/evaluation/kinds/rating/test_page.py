@@ -4,11 +4,13 @@ import sys
 import pytest
 from django.urls import reverse
 
+from evaluation.kinds.grid.comparing import describe_power
+from evaluation.kinds.grid.findings import comparisons, headline
 from evaluation.models import Arm
-from evaluation.results import Results
-from evaluation.results.findings import Comparison, comparisons, headline, verdict
+from evaluation.results.findings import Comparison, verdict
 from evaluation.stats.intervals import Estimate
-from evaluation.studies.estimate import describe_plan
+from evaluation.studies.estimate import describe_work
+from tests.evaluation.support import results_of
 
 
 def show(client, study, query=""):
@@ -83,7 +85,7 @@ def test_a_leader_must_be_clear_of_every_rival():
 
 def test_only_overall_comparisons_are_corrected(imported):
     rows = [(r, "c", f"{m}{i}", m, int(i < m)) for r in "ab" for m in (1, 3, 7) for i in range(8)]
-    results = Results(imported(rows))
+    results = results_of(imported(rows))
     overall, within = (comparisons(results.rates, results.arms, at)[1] for at in (None, 0))
     assert overall.p == pytest.approx(3 * within.p)
     assert headline(results).startswith("The data cannot tell yet whether “7” or “3”")
@@ -105,9 +107,9 @@ def test_loading_the_site_imports_no_heavy_library():
 
 def test_plan_gives_pages_minutes_and_the_detectable_difference():
     picks = [[20, 10]] * 17
-    plan = describe_plan(picks, raters=20, pages=340, minutes=170)
+    plan = describe_work(pages=340, seconds=170 * 60) + describe_power(picks, raters=20)
     assert all(fact in plan for fact in ("340 pages", "170 min", "12 percentage points"))
-    assert "too small" in describe_plan(picks, raters=1, pages=17, minutes=9)
+    assert "too small" in describe_power(picks, raters=1)
 
 
 def test_a_clear_lead_in_two_categories_is_not_claimed_for_others(imported):
@@ -118,4 +120,4 @@ def test_a_clear_lead_in_two_categories_is_not_claimed_for_others(imported):
         for (category, method), count in good.items()
         for image in range(20)
     )
-    assert headline(Results(study)).startswith("“mine” leads in each of these 2 categories, but")
+    assert headline(results_of(study)).startswith("“mine” leads in each of these 2 categories, but")

@@ -1,0 +1,79 @@
+"""Choosing the photos to draw on."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from django import forms
+from django.db.models import QuerySet
+
+from evaluation.kinds.cleanup.decisions import accepted
+from evaluation.kinds.cleanup.forms import check_photo_count, photos_field
+from evaluation.kinds.grid.results import GridResults
+from evaluation.models import BoxConsensus, Study
+from evaluation.models.material import current_name
+from pipeline.models import Box, Category, Photo
+
+
+@dataclass(frozen=True)
+class BoxChoices:
+    categories: Sequence[Category]
+    subject: Literal["object", "sky"] = "object"
+    photos: int = 100  # at most, in each category
+    accepted_in: Study | None = None  # a clean-up
+    again: bool = False  # photos that are done already are included
+
+    def __post_init__(self) -> None:
+        check_photo_count(self.photos)
+
+    def by_category(self) -> Iterator[tuple[Category, list[Photo]]]:
+        """Each category's photos to draw on, if it has any. Hashes put them in a random order."""
+        samples = accepted(GridResults(self.accepted_in)) if self.accepted_in else ()
+        belonging = {(one.photo.category_today, one.photo.image) for one in samples}
+        for category in self.categories:
+            pool: Any = self.candidates(category)
+            if self.accepted_in:
+                pool = [photo for photo in pool if (category.name, photo.image_id) in belonging]
+            if photos := list(pool[: self.photos]):
+                yield category, photos
+
+    def candidates(self, category: Category) -> QuerySet[Photo]:
+        pool = category.pool().filter(image__fault="").order_by("image__sha256")
+        if self.again:
+            return pool
+        empty = BoxConsensus.objects.alias(category=current_name("item__category__")).filter(
+            subject=self.subject, state=BoxConsensus.State.EMPTY, category=category.name
+        )
+        pool = pool.exclude(image__in=Box.objects.filter(subject=self.subject).values("image"))
+        return pool.exclude(image__in=empty.exclude(item__image=None).values("item__image"))
+
+
+class BoxesForm(forms.Form):
+    categories = forms.ModelMultipleChoiceField(
+        Category.objects.filter(pool_size__gt=0),
+        widget=forms.CheckboxSelectMultiple,
+        error_messages={"required": "Choose a category. If there is none, add photos first."},
+    )
+    subject = forms.ChoiceField(
+        label="Raters draw round",
+        choices=[(Box.Subject.OBJECT, "The main object"), (Box.Subject.SKY, "The sky")],
+        initial=Box.Subject.OBJECT.value,
+        help_text="Sky teaches the composition model what stands out and yet is no object.",
+    )
+    photos = photos_field(BoxChoices.photos, "They are drawn at random from its pool.")
+    accepted_in = forms.ModelChoiceField(
+        Study.objects.filter(kind="cleanup", simulated=False),
+        label="Only photos accepted in",
+        to_field_name="name",
+        required=False,
+        empty_label="(any photo of the pool)",
+        error_messages={"invalid_choice": "There is no clean-up study of that name."},
+    )
+    again = forms.BooleanField(label="Include photos that are done already", required=False)
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        field: Any = self.fields["categories"]
+        every = list(field.queryset)
+        own = [category for category in every if not category.is_sample]
+        self.initial = {"categories": own or every, **self.initial}

@@ -1,0 +1,31 @@
+"""The answer about a photo: [x0, y0, x1, y1] in fractions, or [] if there is nothing to draw."""
+
+from typing import Any
+
+from django.http import QueryDict
+
+from pipeline.errors import UserError
+
+Rectangle = list[float]
+SMALLEST_SIDE = 0.01
+
+
+def is_rectangle(value: Any) -> bool:
+    match value:
+        case []:
+            return True
+        case [x0, y0, x1, y1] if all(isinstance(edge, int | float) for edge in value):
+            return 0 <= x0 < x1 <= 1 and 0 <= y0 < y1 <= 1
+    return False
+
+
+def read_rectangle(posted: QueryDict) -> Rectangle:
+    if "none" in posted:
+        return []
+    try:
+        x0, y0, x1, y1 = box = [round(float(edge), 5) for edge in posted.get("box", "").split(",")]
+    except ValueError:
+        raise UserError("Draw a rectangle, or say that there is nothing to draw.") from None
+    if not is_rectangle(box) or min(x1 - x0, y1 - y0) < SMALLEST_SIDE:
+        raise UserError("That rectangle is too small, or not on the photo. Please draw it again.")
+    return box

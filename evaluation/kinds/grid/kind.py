@@ -1,0 +1,61 @@
+from collections.abc import Sequence
+from typing import Any
+
+from django.http import QueryDict
+
+from evaluation.kinds.base import BuiltInExample, C, Kind, KnownAnswer
+from evaluation.kinds.grid import report
+from evaluation.kinds.grid.results import GridResults
+from evaluation.kinds.grid.simulation import SimulatedTicks
+from evaluation.kinds.grid.ticks import Tick, read_ticks
+from evaluation.models import Assignment, Study
+from evaluation.results import Output
+
+
+class GridKind(Kind[C, Tick, GridResults]):
+    """A page of photos, each of which is ticked or not."""
+
+    template = "evaluation/kinds/grid/task.html"
+    practice_template = "evaluation/kinds/grid/practice.html"
+    known_answers = (KnownAnswer[Tick]("good", 1), KnownAnswer[Tick]("bad", 0))
+    answer_heading = "Ticked"
+    simulation = SimulatedTicks
+    examples: tuple[BuiltInExample, ...] = (
+        BuiltInExample("large", True, "A house."),
+        BuiltInExample("other", False, "Not a house."),
+    )
+    practice: tuple[BuiltInExample, ...] = (
+        BuiltInExample("tree", False, "This is a tree, not a house."),
+        BuiltInExample("cottage", True, "This is a house."),
+        BuiltInExample("other", False, "This is a boat, not a house."),
+        BuiltInExample("tall", True, "This is a house."),
+    )
+
+    def context(self, assignment: Assignment, posted: QueryDict) -> dict[str, Any]:
+        return {"ticked": posted.getlist("photo"), "unseen": posted.getlist("unseen")}
+
+    def passes_practice(self, posted: QueryDict, good: Sequence[bool]) -> bool:
+        wanted = {str(position) for position, is_good in enumerate(good, 1) if is_good}
+        return set(posted.getlist("photo")) == wanted
+
+    def read_answer(self, posted: QueryDict, count: int) -> list[Tick | None]:
+        return read_ticks(posted, count)
+
+    def is_answer(self, value: object) -> bool:
+        return value in (0, 1)
+
+    def is_uniform(self, answer: list[Tick | None]) -> bool:
+        votes = [vote for vote in answer if vote is not None]
+        return len(votes) > 1 and len(set(votes)) == 1
+
+    def summarise(self, answer: list[Tick | None]) -> str:
+        return f"{answer.count(1)} of {len(answer) - answer.count(None)}"
+
+    def results(self, study: Study, *, everyone: bool = False) -> GridResults:
+        return GridResults(study, everyone=everyone)
+
+    def outputs(self) -> list[Output]:
+        return report.TABLES
+
+    def describe(self, results: GridResults) -> str:
+        return report.analysis(results)

@@ -1,0 +1,39 @@
+"""The kinds that this release has, and what stands in for one that it lacks."""
+
+from typing import Any, NoReturn
+
+from evaluation.kinds.base import Kind
+from evaluation.models import Study
+from evaluation.results import Results
+from pipeline.errors import UserError
+
+KINDS: dict[str, Kind[Any, Any, Any]] = {}  # filled in evaluation/apps.py
+
+
+class KindMissing(UserError):
+    def __init__(self, name: str) -> None:
+        super().__init__(f"This installation has no kind of study called “{name}”.")
+
+
+class UnknownKind(Kind[None, object, Results]):
+    """Its studies can be listed, paid for, closed and deleted, but not answered or analysed."""
+
+    on_demand = True
+
+    def __init__(self, name: str) -> None:
+        self.name, self.title = name, f"Unknown kind ({name})"
+
+    def refuse(self, *args: Any, **kwargs: Any) -> NoReturn:
+        raise KindMissing(self.name)
+
+    make_task = put_back = context = read_answer = refuse
+
+
+def kind_of(study: Study) -> Kind[Any, Any, Any]:
+    return KINDS.get(study.kind) or UnknownKind(study.kind)
+
+
+def find_kind(name: str) -> Kind[Any, Any, Any]:
+    if name not in KINDS:
+        raise KindMissing(name)
+    return KINDS[name]

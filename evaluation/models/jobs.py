@@ -1,0 +1,50 @@
+"""Work on studies that takes too long for a request."""
+
+from django.db import models
+from django.urls import reverse
+
+from evaluation.models.studies import Study
+from pipeline.models import FileJob, Job
+
+
+class VoteImport(FileJob):
+    """Makes a study of an uploaded table of votes."""
+
+    name = models.CharField(max_length=200, help_text="Of the study.")
+    file_name = models.TextField()
+    author = models.CharField(max_length=150, blank=True)
+    study = models.ForeignKey(Study, models.CASCADE, null=True, blank=True, related_name="+")
+
+    def __str__(self) -> str:
+        return f"Importing the votes in {self.file_name}"
+
+    def get_absolute_url(self) -> str:
+        return reverse("evaluation:vote-import", args=[self.pk])
+
+
+class Rehearsal(Job):
+    """Has simulated raters fill a copy of a study."""
+
+    original = models.ForeignKey(Study, models.CASCADE, related_name="rehearsals")
+    study = models.ForeignKey(Study, models.CASCADE, null=True, blank=True, related_name="+")
+
+    def __str__(self) -> str:
+        return f"Rehearsing “{self.original}”"
+
+    def get_absolute_url(self) -> str:
+        return reverse("evaluation:rehearsal", args=[self.pk])
+
+
+class Download(FileJob):
+    """Writes one of a study's exports to a working file, which is kept for a day."""
+
+    study = models.ForeignKey(Study, models.CASCADE, related_name="downloads")
+    name = models.CharField(max_length=100)
+    format = models.CharField(max_length=10)
+    everyone = models.BooleanField(default=False, help_text="Excluded raters count too.")
+
+    def __str__(self) -> str:
+        return f"Preparing {self.name}.{self.format} of “{self.study}”"
+
+    def get_absolute_url(self) -> str:
+        return reverse("evaluation:download", args=[self.pk])
