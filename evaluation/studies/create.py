@@ -3,8 +3,7 @@
 from difflib import get_close_matches
 from typing import Any
 
-from evaluation.kinds import KINDS, kind_of
-from evaluation.kinds.base import C, Kind
+from evaluation.kinds import KINDS, C, Kind, kind_of
 from evaluation.models import Study
 from evaluation.models.material import current_name
 from evaluation.models.studies import DEFAULT_KIND

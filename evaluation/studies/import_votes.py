@@ -5,8 +5,7 @@ from typing import IO
 
 from django.utils import timezone
 
-from evaluation.kinds import kind_of
-from evaluation.kinds.base import VoteSource
+from evaluation.kinds import VoteSource, kind_of
 from evaluation.models import Study, VoteImport
 from evaluation.studies.saving import OnMade, making, require_unused
 from pipeline.errors import UserError

@@ -12,7 +12,7 @@ from evaluation.datasets.files import folder_names
 from evaluation.datasets.formats import telling_first
 from pipeline.errors import UserError
 from pipeline.imports.boxes import import_boxes
-from pipeline.models import Box, Layout
+from pipeline.models import Box, Category, Layout
 from tests.evaluation.kinds.support import (
     MARK,
     add_photo,
@@ -133,3 +133,14 @@ def test_any_categories_get_safe_and_distinct_folders(names):
     for folder in folders:
         assert re.fullmatch(r"[^./\\\x00_ ][^./\\\x00]*", folder)
         assert len(folder.encode()) < 256
+
+
+def test_a_renamed_category_keeps_its_accepted_photos_and_their_boxes(cleanup):
+    Category.objects.update(name="renamed")
+    drawing = launch("boxes", "Boxes", quota=1, accepted_in=cleanup.name)
+    assert sorted(item.name for item in drawing.items) == ["0.jpg", "1.jpg", "2.jpg", "3.jpg"]
+    work(drawing, lambda name: list(MARK))
+    table = rows(unzipped(cleanup, "imagefolder")["train/metadata.csv"])
+    assert {(row["label"], row["box_origin"]) for row in table} == {
+        (cleanup.categories.get().name, "drawn")
+    }
