@@ -19,8 +19,8 @@ import numpy as np
 from scipy.cluster.vq import kmeans2, vq
 
 from benchmarks.quality import ROOT, python
+from pipeline.vision.deep.descriptors import unit
 from pipeline.vision.deep.fitting import fit
-from pipeline.vision.deep.looks import unit
 from pipeline.vision.networks.dinov2 import Network
 from pipeline.vision.networks.weights import fetch_weights
 from pipeline.vision.overlap import iou

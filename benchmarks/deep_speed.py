@@ -17,7 +17,7 @@ import numpy as np
 from benchmarks.deep import Site, read
 from benchmarks.quality import ROOT
 from pipeline.vision.decode import decode
-from pipeline.vision.deep.looks import CLOSE, GLANCE, unit
+from pipeline.vision.deep.descriptors import CLOSE, GLANCE, unit
 from pipeline.vision.networks.dinov2 import Network
 from pipeline.vision.networks.weights import REPOSITORY, fetch_weights
 

@@ -13,7 +13,7 @@ import numpy as np
 
 from pipeline.vision.decode import decode
 from pipeline.vision.overlap import iou
-from pipeline.vision.typical.ranking import Settings, rank
+from pipeline.vision.typical.fitting import Settings, rank
 from pipeline.vision.typical.records import SIDE, unpack_records
 from pipeline.vision.typical.region import measure
 

@@ -13,7 +13,7 @@ from pipeline.cache import Measure, cached
 from pipeline.jobs.stages import Claim, Stage, outputs
 from pipeline.methods.base import Group
 from pipeline.models import Run
-from pipeline.vision import shrinking
+from pipeline.vision import default_sizes
 
 MOST_COMPARED = 5000  # Comparing takes time and memory that grow with the square.
 ROWS_A_CHUNK = 256
@@ -107,8 +107,8 @@ def cluster_photos(
     from pipeline.vision.clusters import cluster, drop_small
 
     given = run.parameters
-    k = given["clusters"] or shrinking.clusters(len(photos), given["fewest_picks"])
-    smallest = given["smallest_cluster"] or shrinking.smallest_cluster(len(photos), k)
+    k = given["clusters"] or default_sizes.clusters(len(photos), given["fewest_picks"])
+    smallest = given["smallest_cluster"] or default_sizes.smallest_cluster(len(photos), k)
     found = cluster(similarity, k, run.seed)
     picked = {one.medoid for one in drop_small(found, smallest, given["fewest_picks"])}
     groups = [

@@ -55,7 +55,7 @@ def prepare(run: Run) -> None:
 
 def step(name: str) -> Callable[..., Any]:
     """A function of `deep_steps`, whose libraries are too heavy to load with the method list."""
-    return lambda *args: getattr(import_module("pipeline.methods.deep.steps"), name)(*args)
+    return lambda *args: getattr(import_module("pipeline.methods.deep.selection"), name)(*args)
 
 
 SHORTLIST = Stage("Shortlist", step("make_shortlist"))

@@ -23,7 +23,7 @@ from pipeline.methods.full.ranking import (
 )
 from pipeline.models import CompositionVersion, Layout, Run
 from pipeline.models.composition import SHIPPED
-from pipeline.vision import shrinking
+from pipeline.vision import default_sizes
 from pipeline.vision.distinctiveness import Verdicts, foreign_shares, sift
 
 NARROWEST_RANGE = 0.1  # Any range of areas this wide holds some layout of the grid.
@@ -118,9 +118,9 @@ def distinguish(
     if not foreign.size:
         return Verdicts(np.ones(len(own), bool), np.zeros(len(own), bool)), {}
     given = run.parameters
-    neighbours = given["neighbours"] or shrinking.neighbours(len(own))
+    neighbours = given["neighbours"] or default_sizes.neighbours(len(own))
     fewest = 2 * given["fewest_picks"]
-    most = given["most_survivors"] or max(fewest, shrinking.most_survivors(pool))
+    most = given["most_survivors"] or max(fewest, default_sizes.most_survivors(pool))
     verdicts = sift(foreign_shares(own, foreign, neighbours), given["foreign_share"], fewest, most)
     return verdicts, {"others": foreign.shape[1], "neighbours": neighbours, "most_survivors": most}
 

@@ -15,7 +15,7 @@ from PIL.Image import Image as Picture
 from pipeline.cache import Measure, cached
 from pipeline.jobs.stages import Claim, Stage, outputs
 from pipeline.models import Category, CompositionVersion, Measurement, Run
-from pipeline.vision import shrinking
+from pipeline.vision import default_sizes
 
 CUE_SIDE = 60  # pixels of a decoded photo's shorter side
 COMPOSED = np.dtype([("score", "<f4"), ("box", "<f4", 4)])
@@ -107,7 +107,7 @@ def keep_best(claim: Claim[Run]) -> bytes:
     """Keep the pool's best, and as many that would be kept from the other categories."""
     run = claim.job
     own, foreign = ranked_pool(run).images, ranked_foreign(run)
-    kept = own[: run.parameters["keep"] or shrinking.keep(len(own), filtered=bool(foreign))]
+    kept = own[: run.parameters["keep"] or default_sizes.keep(len(own), filtered=bool(foreign))]
     wanted = run.parameters["others"] or len(kept)
     best = foreign[: max(wanted, len(foreign) * len(kept) // max(len(own), 1))]
     chosen = np.random.default_rng(run.seed).permutation(best)[:wanted]

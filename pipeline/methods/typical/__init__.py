@@ -13,7 +13,7 @@ from pipeline.cache import Measure, cached, measuring
 from pipeline.methods.base import Group, Method, Selection, selecting
 from pipeline.methods.typical.page import KEY, browser, describe_aspects
 from pipeline.models import Run
-from pipeline.vision.typical.ranking import Settings, passes_filter, rank
+from pipeline.vision.typical.fitting import Settings, passes_filter, rank
 from pipeline.vision.typical.records import SIDE, unpack_records
 
 REGION = "pipeline.vision.typical.region"  # It needs OpenCV, so only workers load it.

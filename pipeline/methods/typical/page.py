@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from pipeline.cache import cached
 from pipeline.models import Photo, Run
 from pipeline.vision.typical.colours import swatch
-from pipeline.vision.typical.ranking import Ranking, Settings, entropy_ranks, passes_filter
+from pipeline.vision.typical.fitting import Ranking, Settings, entropy_ranks, passes_filter
 from pipeline.vision.typical.records import SIDE, unpack_region
 
 KEY = "typical colours 2"

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pipeline.errors import UserError
-from pipeline.vision.deep.looks import (
+from pipeline.vision.deep.descriptors import (
     CLOSE,
     GLANCE,
     Background,

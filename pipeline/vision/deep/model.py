@@ -9,7 +9,7 @@ from zipfile import BadZipFile
 import numpy as np
 
 from pipeline.errors import UserError
-from pipeline.vision.deep.looks import CLOSE, GLANCE, Background, Detail, Eye
+from pipeline.vision.deep.descriptors import CLOSE, GLANCE, Background, Detail, Eye
 from pipeline.vision.deep.perceptron import Array, Perceptron
 from pipeline.vision.deep.scoring import Mixer
 

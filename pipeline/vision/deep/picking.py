@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from pipeline.vision.deep.looks import Looks
+from pipeline.vision.deep.descriptors import Looks
 from pipeline.vision.deep.perceptron import Array
 from pipeline.vision.deep.scoring import Mixer, on_topic, read
 from pipeline.vision.deep.senses import Evidence, Sense, find_senses

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import expit, log_expit
 
-from pipeline.vision.deep.looks import Head, Looks, centres, extent, head_maps
+from pipeline.vision.deep.descriptors import Head, Looks, centres, extent, head_maps
 from pipeline.vision.deep.perceptron import Array
 from pipeline.vision.deep.senses import Evidence, Sense
 

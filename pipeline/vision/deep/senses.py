@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import expit, softmax
 
-from pipeline.vision.deep.looks import Head, Looks, head_maps, region_weights, unit
+from pipeline.vision.deep.descriptors import Head, Looks, head_maps, region_weights, unit
 from pipeline.vision.deep.perceptron import Array
 
 SPLITS = 2  # so up to four senses

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from pipeline.vision.deep.looks import Head, centres
+from pipeline.vision.deep.descriptors import Head, centres
 from pipeline.vision.deep.perceptron import Array
 
 LEAST_AREA, MOST_OFF_CENTRE = 0.25, 0.2  # of a prominent object, as fractions of the photo

@@ -11,8 +11,8 @@ from safetensors import SafetensorError
 from safetensors.numpy import load_file
 
 from pipeline.errors import UserError
-from pipeline.vision.networks import graph
-from pipeline.vision.networks.graph import Floats
+from pipeline.vision.networks import dinov2_graph
+from pipeline.vision.networks.dinov2_graph import Floats
 from pipeline.vision.networks.weights import ADVICE
 
 PATCH = 14  # pixels a side
@@ -33,11 +33,11 @@ class Network:
                 f"{file} is damaged or is not DINOv2; delete it or {ADVICE}."
             ) from error
 
-    def _load(self, weights: graph.Weights) -> None:
+    def _load(self, weights: dinov2_graph.Weights) -> None:
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = options.inter_op_num_threads = 1
         self.session = onnxruntime.InferenceSession(
-            graph.build(weights), options, providers=["CPUExecutionProvider"]
+            dinov2_graph.build(weights), options, providers=["CPUExecutionProvider"]
         )
         learned = weights["embeddings.position_embeddings"][0]
         self.first = weights["embeddings.cls_token"][0] + learned[:1]

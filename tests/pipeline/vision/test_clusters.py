@@ -4,7 +4,7 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pipeline.vision import shrinking
+from pipeline.vision import default_sizes
 from pipeline.vision.clusters import cluster, drop_small, find_medoids
 from pipeline.vision.distinctiveness import foreign_shares, sift
 
@@ -66,19 +66,21 @@ def test_survivors_are_the_most_distinctive_and_within_their_bounds(shares, fewe
 
 
 def test_at_the_papers_scale_the_defaults_are_the_papers():
-    assert shrinking.keep(100_000) == 1000 <= shrinking.most_survivors(100_000)
-    assert shrinking.keep(100_000, filtered=False) == 1000
-    assert shrinking.neighbours(1000) == shrinking.clusters(600, fewest_picks=5) == 20
-    assert shrinking.smallest_cluster(600, 20) == 11
+    assert default_sizes.keep(100_000) == 1000 <= default_sizes.most_survivors(100_000)
+    assert default_sizes.keep(100_000, filtered=False) == 1000
+    assert default_sizes.neighbours(1000) == default_sizes.clusters(600, fewest_picks=5) == 20
+    assert default_sizes.smallest_cluster(600, 20) == 11
 
 
 def test_a_small_pool_keeps_fewer_when_no_filter_follows():
-    assert (shrinking.keep(600), shrinking.keep(600, filtered=False)) == (300, 100)
+    assert (default_sizes.keep(600), default_sizes.keep(600, filtered=False)) == (300, 100)
 
 
 @given(st.integers(1, 200_000))
 def test_defaults_fit_any_pool_and_never_fall_as_it_grows(pool):
-    kept = shrinking.keep(pool)
-    assert min(pool, 20) <= kept <= min(pool, shrinking.keep(pool + 1))
-    assert 1 <= shrinking.neighbours(kept) <= kept
-    assert shrinking.smallest_cluster(kept, shrinking.clusters(kept, 5)) <= max(1, kept // 5)
+    kept = default_sizes.keep(pool)
+    assert min(pool, 20) <= kept <= min(pool, default_sizes.keep(pool + 1))
+    assert 1 <= default_sizes.neighbours(kept) <= kept
+    assert default_sizes.smallest_cluster(kept, default_sizes.clusters(kept, 5)) <= max(
+        1, kept // 5
+    )

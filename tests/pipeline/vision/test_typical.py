@@ -8,9 +8,9 @@ from hypothesis.extra.numpy import arrays
 from PIL import Image, ImageColor
 
 from pipeline.errors import UserError
-from pipeline.vision.typical import aspects, ranking, region
+from pipeline.vision.typical import aspects, fitting, region
 from pipeline.vision.typical.colours import COLOURS, contrast_weights, name_colours, swatch
-from pipeline.vision.typical.ranking import Settings, passes_filter, rank
+from pipeline.vision.typical.fitting import Settings, passes_filter, rank
 from pipeline.vision.typical.records import unpack_records, unpack_region
 
 tables = arrays(np.uint16, st.tuples(st.integers(1, 12), st.just(9)), elements=st.integers(0, 3000))
@@ -94,7 +94,7 @@ def test_a_step_equals_the_papers_e_step_and_m_step():
     assert after.palettes == pytest.approx((shares.sum(axis=0) / shares.sum(axis=(0, 1))).T)
 
 
-@pytest.mark.parametrize("scale", [1, ranking.TRIAL_PHOTOS // 50], ids=["small", "sampled"])
+@pytest.mark.parametrize("scale", [1, fitting.TRIAL_PHOTOS // 50], ids=["small", "sampled"])
 @pytest.mark.parametrize("seed", range(3))
 def test_planted_aspects_are_recovered_in_order_of_weight(scale, seed):
     sizes = np.array([50, 30, 20]) * scale

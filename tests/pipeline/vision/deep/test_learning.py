@@ -4,8 +4,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
+from pipeline.vision.deep.descriptors import Head, extent
 from pipeline.vision.deep.fitting import fit_background
-from pipeline.vision.deep.looks import Head, extent
 from pipeline.vision.deep.perceptron import Perceptron, fit_logistic, gradients
 from pipeline.vision.deep.targets import Objects, patch_targets
 

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from pipeline.methods.deep import SHIPPED
 from pipeline.vision.deep import picking
-from pipeline.vision.deep.looks import GLANCE, Head, as_bytes, unit
+from pipeline.vision.deep.descriptors import GLANCE, Head, as_bytes, unit
 from pipeline.vision.deep.model import load_model
 
 MIXER = load_model(SHIPPED).glance.mixer

@@ -17,7 +17,7 @@ from pipeline.methods.base import Group, Selection
 from pipeline.methods.deep import SHORTLIST, model_file, model_version
 from pipeline.models import Layout, Run
 from pipeline.vision.deep import picking
-from pipeline.vision.deep.looks import CLOSE, GLANCE, Detail, Eye, Looks
+from pipeline.vision.deep.descriptors import CLOSE, GLANCE, Detail, Eye, Looks
 from pipeline.vision.deep.model import Model, load_model
 from pipeline.vision.deep.picking import Load, Rows, Survey
 from pipeline.vision.deep.senses import Sense
