@@ -19,10 +19,9 @@ import numpy as np
 from scipy.cluster.vq import kmeans2, vq
 
 from benchmarks.quality import ROOT, python
-from pipeline.vision.deep.descriptors import unit
+from pipeline.vision.deep.arrays import unit
 from pipeline.vision.deep.fitting import fit
-from pipeline.vision.networks.dinov2 import Network
-from pipeline.vision.networks.weights import fetch_weights
+from pipeline.vision.networks.dinov2 import DINOV2_SMALL, Network
 from pipeline.vision.overlap import iou
 
 FOLDS = [
@@ -52,7 +51,7 @@ def prepare(data: Path, models: Path) -> None:
     photos = read_photos([data / "boxes.csv", data / "layouts.csv"])
     for row in read(data / "layouts.csv")[FITTED_LAYOUTS:]:
         del photos[(data / row["file"]).resolve()]
-    network, objects = Network(fetch_weights(None)), list(photos.values())
+    network, objects = Network(DINOV2_SMALL.fetch(None)), list(photos.values())
     glances, closes = measure(network, list(photos))
     index = {file: row for row, file in enumerate(photos)}
     manifest, recipe = read(data / "pools.csv"), []

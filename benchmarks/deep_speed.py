@@ -17,9 +17,9 @@ import numpy as np
 from benchmarks.deep import Site, read
 from benchmarks.quality import ROOT
 from pipeline.vision.decode import decode
-from pipeline.vision.deep.descriptors import CLOSE, GLANCE, unit
-from pipeline.vision.networks.dinov2 import Network
-from pipeline.vision.networks.weights import REPOSITORY, fetch_weights
+from pipeline.vision.deep.arrays import unit
+from pipeline.vision.deep.descriptors import CLOSE, GLANCE
+from pipeline.vision.networks.dinov2 import DINOV2_SMALL, Network
 
 CATEGORY, PEER_PHOTOS = "car", 96
 PEER = """
@@ -60,12 +60,13 @@ def main() -> None:
     args = parser.parse_args()
     pool = [row for row in read(args.data / "pools.csv") if row["category"] == CATEGORY]
     files = [args.data / row["file"] for row in pool[:PEER_PHOTOS]]
-    network = Network(fetch_weights(None))
+    network = Network(DINOV2_SMALL.fetch(None))
 
     with TemporaryDirectory() as scratch:
         saved = Path(scratch) / "peer.npz"
         single = os.environ | {"OMP_NUM_THREADS": "1"}
-        subprocess.run([args.peer, "-c", PEER, REPOSITORY, saved, *files], check=True, env=single)
+        command = [args.peer, "-c", PEER, DINOV2_SMALL.repository, saved, *files]
+        subprocess.run(command, check=True, env=single)
         peer = dict(np.load(saved))
         site = Site(Path(scratch), args.data, pool)
         before = children_seconds()
@@ -78,11 +79,11 @@ def main() -> None:
     print(f"| `iconic run`, {len(pool):,} photos | {1000 * ours:.1f} ms | {theirs / ours:.1f} |")
     print("\n| Cosine to `transformers` | Class token | Its worst | Patches |\n|---|---|---|---|")
     pictures = [decode(file.read_bytes()) for file in files]
-    for name, detail in (("glance", GLANCE), ("close", CLOSE)):
-        features = np.stack([network.features(picture, detail.side) for picture in pictures])
+    for name, resolution in (("glance", GLANCE), ("close", CLOSE)):
+        features = np.stack([network.features(picture, resolution.side) for picture in pictures])
         cosines = (unit(features) * unit(peer[name])).sum(axis=2)
         figures = cosines[:, 0].mean(), cosines[:, 0].min(), cosines[:, 1:].mean()
-        print(f"| {14 * detail.side} px |", *(f"{figure:.3f} |" for figure in figures))
+        print(f"| {14 * resolution.side} px |", *(f"{figure:.3f} |" for figure in figures))
 
 
 if __name__ == "__main__":

@@ -14,8 +14,8 @@ from pipeline.sources.files.manifests import ALIASES
 from pipeline.tables.read import read_table
 from pipeline.training.composition_table import EDGES, file_of, read_box
 from pipeline.vision.decode import decode
+from pipeline.vision.deep.arrays import Array
 from pipeline.vision.deep.descriptors import CLOSE, GLANCE
-from pipeline.vision.deep.perceptron import Array
 from pipeline.vision.deep.targets import Objects
 from pipeline.vision.networks.dinov2 import PATCH, Network
 

@@ -23,13 +23,12 @@ class Command(base.Command):
 
     def handle(self, *args: Any, tables: list[Path], output: Path, **options: Any) -> None:
         from pipeline.training.deep import measure, read_photos
-        from pipeline.vision.deep.fitting import fit, practice_pools
-        from pipeline.vision.networks.dinov2 import Network
-        from pipeline.vision.networks.weights import fetch_weights
+        from pipeline.vision.deep.fitting import fit, training_pools
+        from pipeline.vision.networks.dinov2 import DINOV2_SMALL, Network
 
         photos = read_photos(tables)
-        pools = practice_pools(list(photos.values()))  # refuses too few before the slow part
-        network = Network(fetch_weights(settings.DEEP_WEIGHTS))
+        pools = training_pools(list(photos.values()))  # refuses too few before the slow part
+        network = Network(DINOV2_SMALL.fetch(settings.DEEP_WEIGHTS))
         glances, closes = measure(network, list(photos))
         fit(list(photos.values()), glances, closes, network.signature).save(output)
         self.say(

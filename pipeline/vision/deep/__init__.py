@@ -1,0 +1,1 @@
+"""The mathematics of `deep`: descriptors, senses, scores and picks, and fitting its model."""

@@ -1,6 +1,6 @@
-"""A look at one photo: what is kept of its features, before its category is known.
+"""A photo's descriptor: what is kept of its features, before its category is known.
 
-A look is one record, of these fields:
+A descriptor is one record, of these fields:
 
 token    the class token, whitened against everyday photos, as bytes
 regions  the mean of each group of similar patches, likewise
@@ -11,15 +11,16 @@ box      the salient object's x0, y0, x1, y1
 
 import math
 from enum import IntEnum
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy.special import expit, softmax
 
-from pipeline.vision.deep.perceptron import Array, Perceptron
+from pipeline.vision.deep.arrays import Array, unit
+from pipeline.vision.deep.perceptron import Perceptron
 
-Looks = NDArray[np.void]
+Descriptors = NDArray[np.void]
 
 STEPS_A_LOGIT = 16
 
@@ -36,13 +37,14 @@ class Head(IntEnum):
     OFF_CENTRE = 6
 
 
-class Detail(NamedTuple):
-    """How closely a photo is looked at."""
+class Resolution(NamedTuple):
+    """How finely a photo is described."""
 
     side: int  # patches
     regions: int
 
     def record(self, width: int) -> np.dtype[np.void]:
+        """The layout of a descriptor, for features of this width."""
         patches = self.side**2
         return np.dtype(
             [
@@ -55,46 +57,48 @@ class Detail(NamedTuple):
         )
 
 
-GLANCE = Detail(side=7, regions=6)
-CLOSE = Detail(side=16, regions=32)
+GLANCE = Resolution(side=7, regions=6)
+CLOSE = Resolution(side=16, regions=32)
 
 
-class Background(NamedTuple):
+class Whitening(NamedTuple):
     """Whitens features, so that what all photos share counts for little."""
 
     mean: Array
-    whitening: Array
+    matrix: Array
 
-    def contrast(self, features: Array) -> Array:
-        return unit((features - self.mean) @ self.whitening)
+    def apply(self, features: Array) -> Array:
+        return unit((features - self.mean) @ self.matrix)
 
 
-class Eye(NamedTuple):
-    """Turns features into a look."""
+class Encoder(NamedTuple):
+    """Turns a network's features into a descriptor."""
 
-    detail: Detail
+    resolution: Resolution
     heads: Perceptron
-    tokens: Background
-    patches: Background
+    token_whitening: Whitening
+    patch_whitening: Whitening
 
-    def look(self, features: Array) -> Looks:
+    def encode(self, features: Array) -> Descriptors:
         """From (1 + patches, width) features, an array of one record."""
         token, patches = features[0], features[1:]
         affinity = cosines(patches)
-        labels = group_patches(affinity, self.detail.regions)
-        members = labels == np.arange(self.detail.regions)[:, None]
+        labels = group_patches(affinity, self.resolution.regions)
+        members = labels == np.arange(self.resolution.regions)[:, None]
         means = (members / np.maximum(members.sum(axis=1, keepdims=True), 1)).astype("f4") @ patches
         maps = self.heads.logits(head_inputs(patches, affinity))
         salience = maps[:, Head.SALIENT]
 
-        look = np.zeros(1, self.detail.record(len(token)))
-        look["token"] = as_bytes(self.tokens.contrast(token))
-        look["regions"] = as_bytes(self.patches.contrast(means)) * members.any(axis=1)[:, None]
-        look["labels"] = labels
-        look["maps"] = np.rint(maps * STEPS_A_LOGIT).clip(-127, 127)
+        descriptor = np.zeros(1, self.resolution.record(len(token)))
+        descriptor["token"] = quantise(self.token_whitening.apply(token))
+        descriptor["regions"] = quantise(self.patch_whitening.apply(means))
+        descriptor["regions"][0, ~members.any(axis=1)] = 0  # regions without a patch
+        descriptor["labels"] = labels
+        descriptor["maps"] = np.rint(maps * STEPS_A_LOGIT).clip(-127, 127)
         # Patches that look alike are mostly on the same side of the object's outline.
-        look["box"] = extent(expit((salience + fellows(affinity) @ salience) / 2))
-        return look
+        smoothed = (salience + affinity_weights(affinity) @ salience) / 2
+        descriptor["box"] = mask_boxes(expit(smoothed))
+        return descriptor
 
 
 def cosines(patches: Array) -> Array:
@@ -103,7 +107,7 @@ def cosines(patches: Array) -> Array:
     return directions @ directions.T
 
 
-def fellows(affinity: Array) -> Array:
+def affinity_weights(affinity: Array) -> Array:
     """For each patch, weights on the patches like it: a rough mask of its object."""
     return softmax(5 * affinity, axis=1)
 
@@ -114,7 +118,7 @@ def head_inputs(patches: Array, affinity: Array) -> Array:
     The factors bring each to about the same size.
     """
     side = math.isqrt(len(patches))
-    place, weights = 2 * centres(side) - 1, fellows(affinity)
+    place, weights = 2 * centres(side) - 1, affinity_weights(affinity)
     middle = weights @ place
     spread = weights @ place**2 - middle**2
     masks = affinity.clip(0).reshape(-1, side, side)
@@ -138,13 +142,13 @@ def group_patches(affinity: Array, count: int) -> NDArray[np.intp]:
     labels = affinity[seeds].argmax(axis=0)
     for _ in range(3):
         members = (labels == np.arange(count)[:, None]).astype(np.float32)
-        pull = members @ affinity
-        lengths = np.sqrt(np.abs((pull * members).sum(axis=1, keepdims=True)) + 1e-6)
-        labels = (pull / lengths).argmax(axis=0)
+        totals = members @ affinity
+        lengths = np.sqrt(np.abs((totals * members).sum(axis=1, keepdims=True)) + 1e-6)
+        labels = (totals / lengths).argmax(axis=0)
     return labels
 
 
-def extent(masks: Array) -> Array:
+def mask_boxes(masks: Array) -> Array:
     """The (..., 4) boxes around (..., patches) soft masks. A faint row counts for part of one."""
     side = math.isqrt(masks.shape[-1])
     grid = masks.reshape(*masks.shape[:-1], side, side)
@@ -155,20 +159,16 @@ def extent(masks: Array) -> Array:
     return np.concatenate([starts, ends], axis=-1)
 
 
-def head_maps(looks: Looks) -> Array:
-    return looks["maps"].astype(np.float32) / STEPS_A_LOGIT
+def head_maps(descriptors: Descriptors) -> Array:
+    return descriptors["maps"].astype(np.float32) / STEPS_A_LOGIT
 
 
-def region_weights(looks: Looks, patch_weights: Array) -> Array:
+def region_weights(descriptors: Descriptors, patch_weights: Array) -> Array:
     """Sum (N, patches) weights within each region."""
-    members = looks["labels"][..., None] == np.arange(looks["regions"].shape[1])
+    members = descriptors["labels"][..., None] == np.arange(descriptors["regions"].shape[1])
     return (patch_weights[..., None] * members).sum(axis=1)
 
 
-def as_bytes(directions: Array) -> Array:
+def quantise(directions: Array) -> Array:
+    """Scale and round each vector to fill the range of a signed byte."""
     return np.rint(127 * directions / (np.abs(directions).max(axis=-1, keepdims=True) + 1e-9))
-
-
-def unit(vectors: NDArray[Any]) -> Array:
-    vectors = vectors.astype(np.float32, copy=False)
-    return vectors / (np.sqrt(np.einsum("...i,...i", vectors, vectors))[..., None] + 1e-9)

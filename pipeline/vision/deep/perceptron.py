@@ -1,12 +1,11 @@
-"""The two small learners that are fitted on top of the frozen features."""
+"""The small network that is fitted on top of the frozen features."""
 
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy.special import expit
 
-Array = NDArray[np.floating]
+from pipeline.vision.deep.arrays import Array
 
 HIDDEN, BATCH, STEPS = 128, 256, 2500
 RATE, DECAY, DROPOUT = 3e-3, 2.0, 0.2
@@ -40,11 +39,11 @@ def fit_perceptron(inputs: Array, targets: Array, weights: Array, seed: int) -> 
         rows = rng.integers(len(inputs), size=BATCH)
         kept = rng.random((BATCH, width), np.float32) > DROPOUT
         batch = inputs[rows].astype(np.float32) * kept / (1 - DROPOUT)
-        slopes = gradients(model, batch, targets[rows], weights[rows] / BATCH)
+        batch_gradients = gradients(model, batch, targets[rows], weights[rows] / BATCH)
         rate = RATE * min(step / 50, 1 - step / steps)
-        for part, slope, (mean, square) in zip(model, slopes, moments, strict=True):
-            mean += 0.1 * (slope - mean)
-            square += 0.01 * (slope**2 - square)
+        for part, gradient, (mean, square) in zip(model, batch_gradients, moments, strict=True):
+            mean += 0.1 * (gradient - mean)
+            square += 0.01 * (gradient**2 - square)
             part -= rate * (mean / (np.sqrt(square) + 1e-8) + DECAY * part)
     return model
 
@@ -52,21 +51,5 @@ def fit_perceptron(inputs: Array, targets: Array, weights: Array, seed: int) -> 
 def gradients(model: Perceptron, inputs: Array, targets: Array, weights: Array) -> list[Array]:
     active = np.maximum(inputs @ model.hidden + model.hidden_bias, 0)
     error = (expit(active @ model.output + model.output_bias) - targets) * weights
-    blame = error @ model.output.T * (active > 0)
-    return [inputs.T @ blame, blame.sum(axis=0), active.T @ error, error.sum(axis=0)]
-
-
-def fit_logistic(cues: Array, truth: NDArray[np.bool_], weights: Array, ridge: float) -> Array:
-    """Ridge logistic regression by Newton's method. Returns a weight per cue, then a constant."""
-    centre, spread = cues.mean(axis=0), cues.std(axis=0) + 1e-3
-    design = np.column_stack([(cues - centre) / spread, np.ones(len(cues))])
-    weights = weights / weights.sum()
-    penalty = np.diag([ridge] * cues.shape[1] + [1e-4])
-    fitted = np.zeros(design.shape[1])
-    for _ in range(20):
-        chance = expit(design @ fitted)
-        slope = design.T @ (weights * (chance - truth)) + penalty @ fitted
-        curvature = design.T * (weights * chance * (1 - chance)) @ design + penalty
-        fitted -= np.linalg.solve(curvature, slope)
-    slopes = fitted[:-1] / spread
-    return np.append(slopes, fitted[-1] - slopes @ centre)
+    hidden_error = error @ model.output.T * (active > 0)
+    return [inputs.T @ hidden_error, hidden_error.sum(axis=0), active.T @ error, error.sum(axis=0)]

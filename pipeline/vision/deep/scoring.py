@@ -1,4 +1,4 @@
-"""How iconic a photo is: cues from its look and the pool's senses, and their fitted mix."""
+"""How iconic a photo is: cues from its descriptor and the pool's senses, and their score."""
 
 import math
 from collections.abc import Sequence
@@ -8,23 +8,23 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import expit, log_expit
 
-from pipeline.vision.deep.descriptors import Head, Looks, centres, extent, head_maps
-from pipeline.vision.deep.perceptron import Array
-from pipeline.vision.deep.senses import Evidence, Sense
+from pipeline.vision.deep.arrays import Array
+from pipeline.vision.deep.descriptors import Descriptors, Head, centres, head_maps, mask_boxes
+from pipeline.vision.deep.senses import PhotoVectors, Sense
 
 WHOLENESS = 0.5  # how much being whole counts, beside being large and central
 
 
-class Reading(NamedTuple):
-    """Photos, each read as the sense that it fits best."""
+class Cues(NamedTuple):
+    """Photos, each measured against the sense that it fits best."""
 
     sense: NDArray[np.intp]
     relevance: Array  # above 0 for a photo that is on topic
-    cues: Array  # (N, cues)
+    values: Array  # (N, cues)
 
 
-class Mixer(NamedTuple):
-    """Two logistic regressions on the cues."""
+class Scorer(NamedTuple):
+    """Two logistic regressions on the cues: a weight for each, then a constant."""
 
     prominent: Array  # the category's object is there, large and central
     whole: Array  # given that, it is not cut off
@@ -39,14 +39,14 @@ def on_topic(relevance: Array) -> Array:
     return log_expit(10 * relevance)
 
 
-def read(looks: Looks, senses: Sequence[Sense]) -> Reading:
-    photos, rows = Evidence.of(looks), np.arange(len(looks))
+def measure_cues(descriptors: Descriptors, senses: Sequence[Sense]) -> Cues:
+    photos, rows = PhotoVectors.of(descriptors), np.arange(len(descriptors))
     matches = np.stack([photos.regions @ sense.detector for sense in senses])
     margins = np.stack([photos.subjects(s.detector) @ s.contrast - s.threshold for s in senses])
     sense = margins.argmax(axis=0)
-    match = np.take_along_axis(matches[sense, rows], looks["labels"], axis=1)
+    match = np.take_along_axis(matches[sense, rows], descriptors["labels"], axis=1)
 
-    maps = head_maps(looks)
+    maps = head_maps(descriptors)
     mask = expit(8 * (match - 0.5)) * expit(maps[..., Head.OBJECT])
     salience = expit(maps[..., Head.SALIENT]) ** 2
     relevances = [match.max(axis=1), np.average(match, axis=1, weights=salience)]
@@ -55,13 +55,13 @@ def read(looks: Looks, senses: Sequence[Sense]) -> Reading:
         *np.einsum("np,nph->hn", mask / mask.sum(axis=1, keepdims=True), maps),
         *placement(mask),
     ]
-    return Reading(sense, margins[sense, rows], np.column_stack(cues))
+    return Cues(sense, margins[sense, rows], np.column_stack(cues))
 
 
 def placement(masks: Array) -> list[Array]:
     """The size and place of (N, patches) masks, and how they meet the frame."""
     side = math.isqrt(masks.shape[1])
-    boxes = extent(masks)
+    boxes = mask_boxes(masks)
     area = (boxes[:, 2:] - boxes[:, :2]).prod(axis=1)
     off_centre = np.abs(boxes[:, 2:] + boxes[:, :2] - 1).max(axis=1)
     shapes = masks / masks.max(axis=1, keepdims=True)

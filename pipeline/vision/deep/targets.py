@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from pipeline.vision.deep.arrays import Array
 from pipeline.vision.deep.descriptors import Head, centres
-from pipeline.vision.deep.perceptron import Array
 
 LEAST_AREA, MOST_OFF_CENTRE = 0.25, 0.2  # of a prominent object, as fractions of the photo
 
@@ -40,14 +40,14 @@ def patch_targets(objects: Objects, side: int) -> tuple[Array, Array]:
     near, far = np.sort([points - low, high - points], axis=0)
     depth = np.sqrt((near / far).clip(0).prod(axis=2)) * covered
     owner = depth.argmax(axis=1)
-    kin = (objects.labels == objects.labels[:, None]).sum(axis=1)
+    same_kind = (objects.labels == objects.labels[:, None]).sum(axis=1)
 
     values = {
         Head.OBJECT: covered.max(axis=1),
         Head.SALIENT: covered[:, 0] if len(low) == 1 else np.full(side**2, np.nan),
         Head.PROMINENT: objects.prominent[owner],
         Head.CUT: objects.cut[owner],
-        Head.ALONE: np.where(objects.labels == "", np.nan, kin == 1)[owner],
+        Head.ALONE: np.where(objects.labels == "", np.nan, same_kind == 1)[owner],
         Head.AREA: objects.areas[owner],
         Head.OFF_CENTRE: 2 * objects.off_centre[owner],
     }

@@ -1,0 +1,1 @@
+"""Pretrained networks. `weights`, `graph` and `session` serve any of them."""

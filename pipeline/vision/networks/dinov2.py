@@ -5,19 +5,25 @@ from pathlib import Path
 
 import cv2
 import numpy as np
-import onnxruntime
 from PIL import Image
 from safetensors import SafetensorError
 from safetensors.numpy import load_file
 
 from pipeline.errors import UserError
-from pipeline.vision.networks import dinov2_graph
-from pipeline.vision.networks.dinov2_graph import Floats
-from pipeline.vision.networks.weights import ADVICE
+from pipeline.vision.networks.dinov2_graph import build
+from pipeline.vision.networks.graph import Floats, Weights
+from pipeline.vision.networks.session import open_session
+from pipeline.vision.networks.weights import WeightsSource
 
+DINOV2_SMALL = WeightsSource(
+    repository="facebook/dinov2-small",
+    revision="ed25f3a31f01632728cabb09d1542f84ab7b0056",
+    file="model.safetensors",
+    setting="ICONIC_DEEP_WEIGHTS",
+)
 PATCH = 14  # pixels a side
 MEAN = np.array([0.485, 0.456, 0.406], np.float32) * 255
-SPREAD = np.array([0.229, 0.224, 0.225], np.float32) * 255
+DEVIATION = np.array([0.229, 0.224, 0.225], np.float32) * 255
 
 
 class Network:
@@ -30,17 +36,13 @@ class Network:
             )
         except (SafetensorError, KeyError, TypeError) as error:
             raise UserError(
-                f"{file} is damaged or is not DINOv2; delete it or {ADVICE}."
+                f"{file} is damaged or is not DINOv2; delete it or {DINOV2_SMALL.advice}."
             ) from error
 
-    def _load(self, weights: dinov2_graph.Weights) -> None:
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = options.inter_op_num_threads = 1
-        self.session = onnxruntime.InferenceSession(
-            dinov2_graph.build(weights), options, providers=["CPUExecutionProvider"]
-        )
+    def _load(self, weights: Weights) -> None:
+        self.session = open_session(build(weights))
         learned = weights["embeddings.position_embeddings"][0]
-        self.first = weights["embeddings.cls_token"][0] + learned[:1]
+        self.class_position = weights["embeddings.cls_token"][0] + learned[:1]
         self.learned = learned[1:] + weights["embeddings.patch_embeddings.projection.bias"]
         self.signature = weights["layernorm.weight"]  # enough to tell one network from another
         self.grids: dict[int, Floats] = {}
@@ -51,7 +53,7 @@ class Network:
         Returns (1 + side * side, width): the class token, then the patches row by row.
         """
         square = picture.resize((side * PATCH,) * 2, Image.Resampling.BICUBIC, reducing_gap=2)
-        pixels = ((np.asarray(square) - MEAN) / SPREAD).reshape(side, PATCH, side, PATCH, 3)
+        pixels = ((np.asarray(square) - MEAN) / DEVIATION).reshape(side, PATCH, side, PATCH, 3)
         patches = np.zeros((1, 1 + side * side, 3 * PATCH * PATCH), np.float32)
         patches[0, 1:] = pixels.transpose(0, 2, 4, 1, 3).reshape(side * side, -1)
         inputs = {"patches": patches, "positions": self.positions(side)}
@@ -63,5 +65,6 @@ class Network:
             trained = math.isqrt(len(self.learned))
             identity = np.eye(trained, dtype=np.float32)
             along = cv2.resize(identity, (trained, side), interpolation=cv2.INTER_CUBIC)
-            self.grids[side] = np.vstack([self.first, np.kron(along, along) @ self.learned])[None]
+            resampled = np.kron(along, along) @ self.learned
+            self.grids[side] = np.vstack([self.class_position, resampled])[None]
         return self.grids[side]

@@ -3,49 +3,9 @@
 Oquab et al., "DINOv2: Learning Robust Visual Features without Supervision", TMLR, 2024.
 """
 
-from collections.abc import Mapping
-from typing import Any
-
-import numpy as np
-from numpy.typing import NDArray
-from onnx import NodeProto, TensorProto, helper, numpy_helper
-
-Floats = NDArray[np.float32]
-Weights = Mapping[str, Floats]
+from pipeline.vision.networks.graph import RUNTIME, Floats, Graph, Weights
 
 HEAD_WIDTH = 64
-RUNTIME = "com.microsoft"  # ONNX Runtime's own fused operators
-# Processors without VNNI add pairs of byte products in 16 bits. With weights of seven bits,
-# 2 * 255 * 63 still fits, so they get the same sums as any other processor.
-LARGEST_WEIGHT = 63
-
-
-class Graph:
-    """Collects nodes and constants, and names the values that flow between them."""
-
-    def __init__(self) -> None:
-        self.nodes: list[NodeProto] = []
-        self.constants: list[TensorProto] = []
-
-    def add(self, operator: str, *inputs: str | NDArray[Any], **attributes: Any) -> str:
-        names = [value if isinstance(value, str) else self.constant(value) for value in inputs]
-        output = f"value{len(self.nodes)}"
-        self.nodes.append(helper.make_node(operator, names, [output], **attributes))
-        return output
-
-    def constant(self, value: NDArray[Any]) -> str:
-        name = f"constant{len(self.constants)}"
-        self.constants.append(numpy_helper.from_array(np.ascontiguousarray(value), name))
-        return name
-
-    def linear(self, tokens: str, weight: Floats, bias: Floats) -> str:
-        """`tokens @ weight.T + bias` in integers, with a scale for each output."""
-        scale = np.maximum(np.abs(weight).max(axis=1), 1e-12) / LARGEST_WEIGHT
-        integers = np.rint(weight.T / scale).astype(np.int8)
-        return self.add("DynamicQuantizeMatMul", tokens, integers, scale, "", bias, domain=RUNTIME)
-
-    def standardise(self, tokens: str, width: int) -> str:
-        return self.add("LayerNormalization", tokens, np.ones(width, np.float32), epsilon=1e-6)
 
 
 def build(weights: Weights) -> bytes:
@@ -64,15 +24,11 @@ def build(weights: Weights) -> bytes:
             change = block(graph, graph.standardise(tokens, len(gain)), weights, layer)
             tokens = graph.add("Add", tokens, change)
     features = graph.add("LayerNormalization", tokens, gain, bias, epsilon=1e-6)
-
-    widths = {"patches": projection.shape[1], "positions": len(gain), features: len(gain)}
-    *inputs, output = (
-        helper.make_tensor_value_info(name, TensorProto.FLOAT, [1, "N", width])
-        for name, width in widths.items()
+    return graph.serialise(
+        "dinov2",
+        inputs={"patches": [1, "N", projection.shape[1]], "positions": [1, "N", len(gain)]},
+        outputs={features: [1, "N", len(gain)]},
     )
-    body = helper.make_graph(graph.nodes, "dinov2", inputs, [output], graph.constants)
-    versions = [helper.make_opsetid("", 17), helper.make_opsetid(RUNTIME, 1)]
-    return helper.make_model(body, opset_imports=versions, ir_version=8).SerializeToString()
 
 
 def attention(graph: Graph, tokens: str, weights: Weights, layer: str) -> str:

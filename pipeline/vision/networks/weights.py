@@ -1,6 +1,7 @@
-"""Where the network's weights come from: a folder that the user names, or the model hub."""
+"""Where a network's weights come from: a folder that the user names, or the model hub."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -14,39 +15,53 @@ from tqdm import tqdm
 
 from pipeline.errors import UserError
 
-REPOSITORY, FILE = "facebook/dinov2-small", "model.safetensors"
-REVISION = "ed25f3a31f01632728cabb09d1542f84ab7b0056"
-ADVICE = f"set ICONIC_DEEP_WEIGHTS to a folder that holds {FILE} from huggingface.co/{REPOSITORY}"
-
 Report = Callable[[int, int], None]
 
 
-def find_weights(folder: Path | None) -> Path | None:
-    """The weights' file, if it needs no download."""
-    if folder is None:
-        found = try_to_load_from_cache(REPOSITORY, FILE, revision=REVISION)
-        return Path(found) if isinstance(found, str) else None
-    file = folder if folder.is_file() else folder / FILE
-    if not file.is_file():
-        raise UserError(f"There is no {file}; {ADVICE}, or unset it to download that.")
-    return file
+@dataclass(frozen=True)
+class WeightsSource:
+    """A file on the model hub, and the setting that names a folder to take it from instead."""
 
+    repository: str
+    revision: str
+    file: str
+    setting: str
 
-def fetch_weights(folder: Path | None, report: Report | None = None) -> Path:
-    """The weights' file. A download reports its megabytes, or else draws its own bar."""
-    if file := find_weights(folder):
+    @property
+    def advice(self) -> str:
+        return (
+            f"set {self.setting} to a folder that holds {self.file} "
+            f"from huggingface.co/{self.repository}"
+        )
+
+    def find(self, folder: Path | None) -> Path | None:
+        """The file, if it needs no download. `folder` is the setting's value."""
+        if folder is None:
+            found = try_to_load_from_cache(self.repository, self.file, revision=self.revision)
+            return Path(found) if isinstance(found, str) else None
+        file = folder if folder.is_file() else folder / self.file
+        if not file.is_file():
+            raise UserError(f"There is no {file}; {self.advice}, or unset it to download that.")
         return file
-    bar = reporting(report) if report else None
-    try:
-        # Ask once first: without a connection, the download would retry for half a minute.
-        get_hf_file_metadata(hf_hub_url(REPOSITORY, FILE, revision=REVISION), timeout=10)
-        return Path(hf_hub_download(REPOSITORY, FILE, revision=REVISION, tqdm_class=bar))
-    except Exception as error:  # The hub's client passes on whatever its transports raise.
-        cause = getattr(error, "strerror", None) or "the model hub is out of reach, or refused"
-        raise UserError(
-            f"The weights for deep could not be downloaded ({cause}); "
-            f"retry with a connection, or {ADVICE}."
-        ) from error
+
+    def fetch(self, folder: Path | None, report: Report | None = None) -> Path:
+        """The file. A download reports its megabytes, or else draws its own bar."""
+        if file := self.find(folder):
+            return file
+        bar = reporting(report) if report else None
+        try:
+            # Ask once first: without a connection, the download would retry for half a minute.
+            url = hf_hub_url(self.repository, self.file, revision=self.revision)
+            get_hf_file_metadata(url, timeout=10)
+            return Path(
+                hf_hub_download(self.repository, self.file, revision=self.revision, tqdm_class=bar)
+            )
+        except Exception as error:  # The hub's client passes on whatever its transports raise.
+            cause = getattr(error, "strerror", None) or "the model hub is out of reach, or refused"
+            raise UserError(
+                f"The weights of {self.repository} could not be downloaded ({cause}); "
+                f"retry with a connection, or {self.advice}."
+            ) from error
 
 
 def reporting(report: Report) -> type[tqdm]:

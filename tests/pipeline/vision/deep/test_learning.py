@@ -4,21 +4,22 @@ from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
-from pipeline.vision.deep.descriptors import Head, extent
-from pipeline.vision.deep.fitting import fit_background
-from pipeline.vision.deep.perceptron import Perceptron, fit_logistic, gradients
+from pipeline.vision.deep.descriptors import Head, mask_boxes
+from pipeline.vision.deep.fitting import fit_whitening
+from pipeline.vision.deep.logistic import fit_logistic
+from pipeline.vision.deep.perceptron import Perceptron, gradients
 from pipeline.vision.deep.targets import Objects, patch_targets
 
 
 def test_a_crisp_mask_gives_its_own_box():
     mask = np.zeros((4, 4))
     mask[1:3, :3] = 0.9
-    assert extent(mask.ravel()).tolist() == [0, 0.25, 0.75, 0.75]
+    assert mask_boxes(mask.ravel()).tolist() == [0, 0.25, 0.75, 0.75]
 
 
 @given(arrays(np.float32, 49, elements=st.floats(2**-20, 1, width=32)))
 def test_any_mask_gives_a_box_inside_the_photo(mask):
-    x0, y0, x1, y1 = extent(mask)
+    x0, y0, x1, y1 = mask_boxes(mask)
     assert 0 <= x0 < x1 <= 1
     assert 0 <= y0 < y1 <= 1
 
@@ -55,8 +56,21 @@ def test_logistic_regression_recovers_known_odds():
     assert fitted == pytest.approx([np.log(3), -11 * np.log(3)], rel=1e-3)
 
 
+@pytest.mark.parametrize("kind", ["noisy", "separable", "all true"])
+def test_logistic_regression_stops_where_its_loss_is_flat(kind):
+    rng = np.random.default_rng(0)
+    cues, weights = rng.normal(size=(300, 3)) * [1, 50, 0], rng.random(300)
+    answers = {"noisy": rng.normal(size=300), "separable": 0, "all true": -np.inf}
+    truth = cues[:, 0] > answers[kind]
+    *slopes, constant = fit_logistic(cues, truth, weights, ridge=0.005)
+    errors = weights / weights.sum() * (1 / (1 + np.exp(-cues @ slopes - constant)) - truth)
+    centre, spread = cues.mean(axis=0), cues.std(axis=0) + 1e-3
+    assert errors @ (cues - centre) / spread == pytest.approx(-0.005 * spread * slopes, abs=1e-7)
+    assert errors.sum() == pytest.approx(-1e-4 * (constant + centre @ slopes), abs=1e-7)
+
+
 def test_two_samples_whiten_a_feature_to_the_same_direction():
     rng = np.random.default_rng(0)
-    first, second = (fit_background(rng.normal(size=(2000, 8)), 0.5) for _ in range(2))
+    first, second = (fit_whitening(rng.normal(size=(2000, 8)), 0.5) for _ in range(2))
     feature = np.arange(8.0)
-    assert first.contrast(feature) @ second.contrast(feature) > 0.99
+    assert first.apply(feature) @ second.apply(feature) > 0.99

@@ -1,45 +1,46 @@
-"""Senses and picks, on looks made up of known directions."""
+"""Senses and picks, on descriptors made up of known directions."""
 
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pipeline.methods.deep import SHIPPED
+from pipeline.methods.deep.model import SHIPPED
 from pipeline.vision.deep import picking
-from pipeline.vision.deep.descriptors import GLANCE, Head, as_bytes, unit
+from pipeline.vision.deep.arrays import unit
+from pipeline.vision.deep.descriptors import GLANCE, Head, quantise
 from pipeline.vision.deep.model import load_model
 
-MIXER = load_model(SHIPPED).glance.mixer
+SCORER = load_model(SHIPPED).glance_scorer
 WIDTH = 384
 BIRD, PLANE, ROOM, FLOWER = np.eye(WIDTH)[:4]
 NOTHING = np.zeros(WIDTH)
 
 
 def photos(subject, count, seed=0, salient=True, cut=False):
-    """Looks whose central patches show the subject, each in its own way, among random things."""
+    """Descriptors whose central patches show the subject, each in its own way, among noise."""
     rng = np.random.default_rng([seed, count])
-    looks = np.zeros(count, GLANCE.record(WIDTH))
+    descriptors = np.zeros(count, GLANCE.record(WIDTH))
     regions = unit(rng.normal(size=(count, GLANCE.regions, WIDTH)))
     regions[:, 0] += subject
     inside = np.pad(np.ones((5, 5), bool), 1).ravel()
-    looks["token"], looks["regions"] = as_bytes(regions[:, 0]), as_bytes(regions)
-    looks["labels"] = np.where(inside, 0, 1 + np.arange(49) % 5)
-    looks["maps"][..., Head.OBJECT] = np.where(inside, 40, -40)
-    looks["maps"][..., Head.SALIENT] = np.where(inside, 40 if salient else 0, -40)
-    looks["maps"][..., Head.CUT] = 30 if cut else -30
-    return looks
+    descriptors["token"], descriptors["regions"] = quantise(regions[:, 0]), quantise(regions)
+    descriptors["labels"] = np.where(inside, 0, 1 + np.arange(49) % 5)
+    descriptors["maps"][..., Head.OBJECT] = np.where(inside, 40, -40)
+    descriptors["maps"][..., Head.SALIENT] = np.where(inside, 40 if salient else 0, -40)
+    descriptors["maps"][..., Head.CUT] = 30 if cut else -30
+    return descriptors
 
 
 def choose(*parts, count=10):
-    """Returns the part that each pick is from, the survey and the picks' rows."""
-    looks = np.concatenate(parts)
-    load = looks.__getitem__
-    survey = picking.survey_pool(load, len(looks), MIXER, seed=0)
-    rows = picking.shortlist(survey, load, picking.shortlist_size(len(looks), count))
-    picks = picking.spread(survey, rows, picking.summaries(load, rows), count, variety=1)
+    """Returns the part that each pick is from, the scored pool and the picks' rows."""
+    descriptors = np.concatenate(parts)
+    load = descriptors.__getitem__
+    pool = picking.score_pool(load, len(descriptors), SCORER, seed=0)
+    rows = picking.shortlist(pool, load, picking.shortlist_size(len(descriptors), count))
+    picks = picking.pick_varied(pool, rows, picking.embeddings(load, rows), count, variety=1)
     part = np.repeat(range(len(parts)), [len(part) for part in parts])
-    return np.bincount(part[picks], minlength=len(parts)).tolist(), survey, picks
+    return np.bincount(part[picks], minlength=len(parts)).tolist(), pool, picks
 
 
 def test_off_topic_photos_are_not_picked_even_as_the_majority():
@@ -52,8 +53,8 @@ def test_a_whole_object_beats_one_that_is_cut_off():
 
 
 def test_the_rarer_sense_gets_its_share_even_when_its_photos_are_worse():
-    counts, survey, _ = choose(photos(BIRD, 70), photos(PLANE, 30, cut=True), photos(NOTHING, 99))
-    assert len(survey.senses) == 2
+    counts, pool, _ = choose(photos(BIRD, 70), photos(PLANE, 30, cut=True), photos(NOTHING, 99))
+    assert len(pool.senses) == 2
     assert counts == [6, 4, 0]
 
 
@@ -76,8 +77,8 @@ def test_a_burst_of_one_fine_photo_is_picked_once():
 
 def test_clusters_share_out_the_on_topic_photos_by_sense():
     parts = photos(BIRD, 50), photos(PLANE, 40), photos(NOTHING, 60)
-    _, survey, picks = choose(*parts)
-    clusters = picking.gather(survey, np.concatenate(parts).__getitem__, picks)
+    _, pool, picks = choose(*parts)
+    clusters = picking.assign_clusters(pool, np.concatenate(parts).__getitem__, picks)
     assert sorted([*picks, *(row for cluster in clusters for row in cluster)]) == list(range(90))
     for pick, cluster in zip(picks, clusters, strict=True):
         assert all((row < 50) == (pick < 50) for row in cluster)
@@ -85,14 +86,14 @@ def test_clusters_share_out_the_on_topic_photos_by_sense():
 
 def test_a_pool_larger_than_a_batch_is_judged_throughout(monkeypatch):
     monkeypatch.setattr(picking, "BATCH", 60)
-    _, survey, _ = choose(photos(NOTHING, 100), photos(BIRD, 90))
-    assert (survey.verdicts["relevance"] > 0).tolist() == [False] * 100 + [True] * 90
+    _, pool, _ = choose(photos(NOTHING, 100), photos(BIRD, 90))
+    assert (pool.photos["relevance"] > 0).tolist() == [False] * 100 + [True] * 90
 
 
 @pytest.mark.filterwarnings("error")
 @given(st.integers(1, 14), st.integers(1, 12), st.integers(1, 15), st.integers(0, 99))
 def test_any_pool_gives_distinct_picks_and_finite_scores(different, copies, count, seed):
-    looks = np.repeat(photos(BIRD * (seed % 2), different, seed), copies)
-    _, survey, picks = choose(looks, count=count)
-    assert len(set(picks)) == len(picks) == min(count, len(looks))
-    assert np.isfinite(survey.scores).all()
+    descriptors = np.repeat(photos(BIRD * (seed % 2), different, seed), copies)
+    _, pool, picks = choose(descriptors, count=count)
+    assert len(set(picks)) == len(picks) == min(count, len(descriptors))
+    assert np.isfinite(pool.scores).all()

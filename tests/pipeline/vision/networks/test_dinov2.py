@@ -5,7 +5,7 @@ from PIL import Image
 from scipy.special import erf, softmax
 
 from pipeline.errors import UserError
-from pipeline.vision.deep.descriptors import unit
+from pipeline.vision.deep.arrays import unit
 from pipeline.vision.networks.dinov2 import Network
 from pipeline.vision.networks.dinov2_graph import build
 from tests.deep_support import random_weights, write_weights

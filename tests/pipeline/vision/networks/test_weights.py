@@ -6,15 +6,17 @@ import pytest
 from huggingface_hub import constants
 
 from pipeline.errors import UserError
-from pipeline.vision.networks.weights import REVISION, fetch_weights
+from pipeline.vision.networks.weights import WeightsSource
 
+WEIGHTS = WeightsSource("someone/network", "ab" * 20, "network.onnx", "ICONIC_OTHER_WEIGHTS")
 CONTENT = bytes(3_000_000)
 
 
 class Hub(BaseHTTPRequestHandler):
     def do_HEAD(self):
-        self.send_response(self.server.status)
-        self.send_header("X-Repo-Commit", REVISION)
+        wanted = f"/someone/network/resolve/{WEIGHTS.revision}/network.onnx"
+        self.send_response(self.server.status if self.path == wanted else 404)
+        self.send_header("X-Repo-Commit", WEIGHTS.revision)
         self.send_header("ETag", hashlib.sha256(CONTENT).hexdigest())
         self.send_header("Content-Length", str(len(CONTENT)))
         self.end_headers()
@@ -43,23 +45,23 @@ def hub(monkeypatch, tmp_path):
 
 def test_the_first_use_downloads_and_reports_megabytes(hub):
     reports = []
-    file = fetch_weights(None, lambda *numbers: reports.append(numbers))
+    file = WEIGHTS.fetch(None, lambda *numbers: reports.append(numbers))
     assert file.read_bytes() == CONTENT
     assert (reports[0], reports[-1]) == ((0, 3), (3, 3))
 
 
 def test_a_later_use_needs_no_hub(hub):
-    first = fetch_weights(None)
+    first = WEIGHTS.fetch(None)
     hub.status = 403
-    assert fetch_weights(None) == first
+    assert WEIGHTS.fetch(None) == first
 
 
 def test_a_refused_download_says_what_to_do(hub):
     hub.status = 403
-    with pytest.raises(UserError, match="set ICONIC_DEEP_WEIGHTS to a folder"):
-        fetch_weights(None)
+    with pytest.raises(UserError, match=r"set ICONIC_OTHER_WEIGHTS to a folder .*someone/network"):
+        WEIGHTS.fetch(None)
 
 
 def test_a_named_folder_without_the_file_is_refused(tmp_path):
-    with pytest.raises(UserError, match=r"There is no .*model\.safetensors"):
-        fetch_weights(tmp_path)
+    with pytest.raises(UserError, match=r"There is no .*network\.onnx"):
+        WEIGHTS.fetch(tmp_path)

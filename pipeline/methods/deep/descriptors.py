@@ -1,0 +1,57 @@
+"""Each photo's descriptors in the cache: from the glance, and from the close look."""
+
+from functools import cache
+from typing import TYPE_CHECKING
+
+import numpy as np
+from django.conf import settings
+from numpy.typing import NDArray
+from PIL.Image import Image as Picture
+
+from pipeline.cache import Measure, cached
+from pipeline.errors import UserError
+from pipeline.methods.deep.model import load_network, model_of
+from pipeline.models import Run
+from pipeline.vision.deep.arrays import Rows
+
+if TYPE_CHECKING:
+    from pipeline.vision.deep.descriptors import Descriptors, Encoder
+    from pipeline.vision.deep.picking import Load
+
+
+def glance(run: Run) -> Measure:
+    return descriptor_measure(run, model_of(run.version).glance_encoder)
+
+
+def close_look(run: Run) -> Measure:
+    return descriptor_measure(run, model_of(run.version).close_encoder)
+
+
+def descriptor_measure(run: Run, encoder: "Encoder") -> Measure:
+    from pipeline.vision.networks.dinov2 import DINOV2_SMALL, PATCH
+
+    side = encoder.resolution.side
+    # A worker on another machine than the first stage's may still have to download.
+    network = cache(lambda: load_network(run.version, DINOV2_SMALL.fetch(settings.DEEP_WEIGHTS)))
+
+    def compute(picture: Picture, image_id: int) -> bytes:
+        return encoder.encode(network().features(picture, side)).tobytes()
+
+    return Measure(cache_key(run, encoder), compute, at_least=side * PATCH)
+
+
+def cache_key(run: Run, encoder: "Encoder") -> str:
+    return f"deep {run.version} {encoder.resolution.side} {encoder.resolution.regions}"
+
+
+def descriptor_loader(run: Run, encoder: "Encoder", images: NDArray[np.int64]) -> "Load":
+    """A function that reads what `encoder` made of some rows of these image ids."""
+    record = encoder.resolution.record(width=len(model_of(run.version).signature))
+
+    def load(rows: Rows) -> "Descriptors":
+        values = [value for _, value in cached(cache_key(run, encoder), images[rows])]
+        if len(values) < len(rows):
+            raise UserError("Photos were deleted during the run; launch a new one.")
+        return np.frombuffer(b"".join(values), record)
+
+    return load

@@ -1,0 +1,81 @@
+"""Which fitted model a run of `deep` uses, and the network that goes with it."""
+
+import hashlib
+from functools import lru_cache
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
+from django.conf import settings
+
+from pipeline.errors import UserError
+from pipeline.jobs.stages import Claim
+from pipeline.models import Run
+
+if TYPE_CHECKING:
+    from pipeline.vision.deep.model import Model
+    from pipeline.vision.networks.dinov2 import Network
+
+SHIPPED = Path(__file__).parents[2] / "vision" / "deep" / "model.npz"
+# A file that holds the very numbers of an earlier one keeps its version, which runs and cached
+# descriptors carry. These are the shipped model with its arrays named, and without.
+SAME_NUMBERS = {"d51d8ffe8cb5": "2c196ae9a85b"}
+
+
+def model_file() -> Path:
+    return settings.DEEP_MODEL or SHIPPED
+
+
+def model_version() -> str:
+    try:
+        digest = hashlib.sha256(model_file().read_bytes()).hexdigest()[:12]
+    except OSError as error:
+        raise UserError(
+            f"{model_file()} cannot be read; set ICONIC_DEEP_MODEL to a file "
+            "from `iconic refit-deep`, or unset it."
+        ) from error
+    return SAME_NUMBERS.get(digest, digest)
+
+
+def prepare(run: Run) -> None:
+    run.version = model_version()
+
+
+@lru_cache(maxsize=1)
+def model_of(version: str) -> "Model":
+    from pipeline.vision.deep.model import load_model
+
+    if version != model_version():
+        raise UserError(
+            "This worker's model for deep is not the one that the run began with; "
+            "give every machine the same ICONIC_DEEP_MODEL, and launch a new run."
+        )
+    return load_model(model_file())
+
+
+@lru_cache(maxsize=1)
+def load_network(version: str, file: Path) -> "Network":
+    from pipeline.vision.networks.dinov2 import DINOV2_SMALL, Network
+
+    signature, network = model_of(version).signature, Network(file)
+    if signature.shape != network.signature.shape or not np.allclose(
+        signature, network.signature, rtol=0.01, atol=0.01
+    ):
+        raise UserError(
+            f"{file} is not the network that deep's model was fitted on; {DINOV2_SMALL.advice}."
+        )
+    return network
+
+
+def fetch_weights(claim: Claim[Run]) -> None:
+    """Download the weights if need be, and check that they suit the run's model."""
+    from pipeline.vision.networks.dinov2 import DINOV2_SMALL
+
+    load_network(claim.job.version, DINOV2_SMALL.fetch(settings.DEEP_WEIGHTS, claim.report))
+
+
+def warm_up() -> None:
+    from pipeline.vision.networks.dinov2 import DINOV2_SMALL
+
+    if file := DINOV2_SMALL.find(settings.DEEP_WEIGHTS):
+        load_network(model_version(), file)
