@@ -21,7 +21,7 @@ from pipeline.vision.clusters import cluster
 from pipeline.vision.composition.cues import SIDE
 from pipeline.vision.composition.model import CompositionModel
 from pipeline.vision.decode import decode
-from pipeline.vision.distinctiveness import foreign_shares, sift
+from pipeline.vision.distinctiveness import apply_filter, foreign_shares
 from pipeline.vision.geometric_blur import describe, similarities
 from pipeline.vision.overlap import iou
 
@@ -71,8 +71,10 @@ def report_speed(data: Path) -> None:
     )
     own, foreign = described[:KEPT], described[KEPT:]
     (within, across), comparing = timed(lambda: (similarities(own), similarities(own, foreign)))
-    verdicts, filtering = timed(lambda: sift(foreign_shares(within, across, 20), 0.5, 10, KEPT))
-    _, clustering = timed(lambda: cluster(within[verdicts.survives][:, verdicts.survives], 20, 0))
+    filtered, filtering = timed(
+        lambda: apply_filter(foreign_shares(within, across, 20), 0.5, 10, KEPT)
+    )
+    _, clustering = timed(lambda: cluster(within[filtered.survives][:, filtered.survives], 20, 0))
 
     each = 1000 / len(files)
     print("\n| Work on 500 px JPEGs | CPU |\n|---|---|")

@@ -12,7 +12,7 @@ import numpy as np
 from PIL import Image
 
 from pipeline.sources.sample import CATEGORIES, draw_pool
-from pipeline.vision.fingerprint import SIDE, Print, find_copies, fingerprinted
+from pipeline.vision.fingerprint import SIDE, Fingerprint, find_copies, fingerprinted
 
 COPIES = {
     "Halved, JPEG quality 75": (2, Image.Resampling.BICUBIC, "JPEG", 75),
@@ -31,7 +31,7 @@ def copy(data, divisor, resampling, format, quality):
 
 
 def prints_of(files):
-    return [Print(d.picture.tobytes(), d.width, d.height) for d in map(fingerprinted, files)]
+    return [Fingerprint(d.picture.tobytes(), d.width, d.height) for d in map(fingerprinted, files)]
 
 
 def report(label, files, prints, originals):
@@ -50,7 +50,7 @@ def search_microseconds(prints, count):
     first, second = real[rng.integers(len(real), size=(2, count))]
     blends = (first * np.float32(0.7) + second * np.float32(0.3)).reshape(count, SIDE, SIDE, 3)
     blends += rng.normal(0, 8, blends.shape)
-    pool = [Print(each.tobytes(), 500, 375) for each in blends.clip(0, 255).astype(np.uint8)]
+    pool = [Fingerprint(each.tobytes(), 500, 375) for each in blends.clip(0, 255).astype(np.uint8)]
     start = time.process_time()
     find_copies(pool, read=None)  # The noise keeps every pair too far apart for a close look.
     return (time.process_time() - start) / count * 1e6

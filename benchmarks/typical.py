@@ -13,7 +13,7 @@ import numpy as np
 
 from pipeline.vision.decode import decode
 from pipeline.vision.overlap import iou
-from pipeline.vision.typical.fitting import Settings, rank
+from pipeline.vision.typical.fitting import Settings, fit_aspects
 from pipeline.vision.typical.records import SIDE, unpack_records
 from pipeline.vision.typical.region import measure
 
@@ -58,7 +58,9 @@ def pools(manifest: str) -> dict[str, Pool]:
 def picks(files: list[str], settings: Settings) -> list[set[str]]:
     """The first 10 photos for each seed."""
     counts = records(files)
-    orders = (rank(counts["inside"], counts["border"], settings, seed).order() for seed in SEEDS)
+    orders = (
+        fit_aspects(counts["inside"], counts["border"], settings, seed).order() for seed in SEEDS
+    )
     return [{files[index] for index in order[:10]} for order in orders]
 
 

@@ -28,7 +28,7 @@ def cached_run(size: int, values: list[bytes]):
     )
     photos = Photo.objects.bulk_create(Photo(category=category, image=image) for image in images)
     Measurement.objects.bulk_create(
-        Measurement(image=image, key=typical.KEY, value=values[n % len(values)])
+        Measurement(image=image, key=typical.COLOUR_COUNTS.key, value=values[n % len(values)])
         for n, image in enumerate(images)
     )
     parameters = clean_parameters(typical.METHOD, {})
@@ -37,7 +37,7 @@ def cached_run(size: int, values: list[bytes]):
 
 def main() -> None:
     from pipeline.methods.base import store_selection
-    from pipeline.methods.typical import select
+    from pipeline.methods.typical.selection import select
 
     files = sorted({row["file"] for row in read("pools.csv")})
     start = time.process_time()

@@ -18,7 +18,7 @@ from pipeline.jobs.stages import Claim
 from pipeline.models import Arrival, Category, Import, Photo
 from pipeline.storage.bulk import batched, insert
 from pipeline.storage.photos import read_original
-from pipeline.vision.fingerprint import Print, find_copies
+from pipeline.vision.fingerprint import Fingerprint, find_copies
 
 State = Arrival.State
 IMAGE = ("image", "image__sha256", "image__fingerprint", "image__width", "image__height")
@@ -125,7 +125,7 @@ def _repeats_and_copies(
     new = sorted((a for a in arrivals if a.pk not in repeats), key=lambda a: -a.width * a.height)
     every = [each for each in pool if each.fingerprint] + new
     found = find_copies(
-        [Print(each.fingerprint, each.width, each.height) for each in every],
+        [Fingerprint(each.fingerprint, each.width, each.height) for each in every],
         lambda index: read_original(every[index].sha256),
         settled=len(every) - len(new),
     )

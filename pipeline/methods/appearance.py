@@ -1,7 +1,6 @@
 """What `full` and `shape` share: geometric blur descriptors, their similarities, and clusters."""
 
 from collections.abc import Callable, Iterable, Sequence
-from importlib import import_module
 from typing import Any
 
 import numpy as np
@@ -13,6 +12,7 @@ from pipeline.cache import Measure, cached
 from pipeline.jobs.stages import Claim, Stage, outputs
 from pipeline.methods.base import Group
 from pipeline.models import Run
+from pipeline.storage.bulk import batched
 from pipeline.vision import default_sizes
 
 MOST_COMPARED = 5000  # Comparing takes time and memory that grow with the square.
@@ -46,7 +46,7 @@ class AppearanceParameters(forms.Form):
     fewest_picks = count_field("Small clusters are kept, largest first, to reach this.", 5)
 
 
-def describing(run: Run, region: str, box_of: Callable[[int], Sequence[float]]) -> Measure:
+def descriptor_measure(run: Run, region: str, box_of: Callable[[int], Sequence[float]]) -> Measure:
     """Describe each image inside `box_of(image id)`. `region` names those boxes in the cache."""
     orientations = run.parameters["orientations"]
 
@@ -58,24 +58,29 @@ def describing(run: Run, region: str, box_of: Callable[[int], Sequence[float]]) 
     return Measure(f"geometric blur 2, {orientations} in {region}", compute, REGION_SIDE)
 
 
-def comparing(
-    measure: Callable[[Run], Measure], sides: Callable[[Run], tuple[list[int], list[int]]]
+def similarity_stage(
+    measure: Callable[[Run], Measure], images: Callable[[Run], tuple[list[int], list[int]]]
 ) -> Stage[Run]:
-    """A stage that compares a run's own images with each other and with any foreign ones."""
+    """A stage that compares a run's own images with each other and with any foreign ones.
+
+    `images(run)` gives the ids of the own images, and of the foreign.
+    """
 
     def plan(run: Run) -> Iterable[list[int]]:
-        rows = list(range(len(sides(run)[0])))
-        return (rows[top : top + ROWS_A_CHUNK] for top in rows[::ROWS_A_CHUNK])
+        own, _ = images(run)
+        return batched(range(len(own)), ROWS_A_CHUNK)
 
     def work(claim: Claim[Run]) -> bytes:
         from pipeline.vision.geometric_blur import similarities
 
-        run, (own, foreign) = claim.job, sides(claim.job)
+        run = claim.job
+        own, foreign = images(run)
         # Similarity is symmetric, so the earlier chunks hold the columns that are skipped here.
         described = descriptors(measure(run).key, own[claim.items[0] :] + foreign)
         rows, later = np.split(described, [len(claim.items)])
-        parts = [similarities(rows, other, run.parameters["reach"]) for other in (None, later)]
-        return np.hstack(parts).tobytes()
+        reach = run.parameters["reach"]
+        among, across = similarities(rows, reach=reach), similarities(rows, later, reach)
+        return np.hstack([among, across]).tobytes()
 
     return Stage("Similarity", work, plan)
 
@@ -90,8 +95,10 @@ def descriptors(key: str, image_ids: list[int]) -> NDArray[np.int16]:
     return np.frombuffer(data, np.int16).reshape(len(image_ids), ACROSS**2, -1)
 
 
-def compared(run: Run, stage: Stage[Run], own: int, foreign: int = 0) -> NDArray[np.float32]:
-    """Assemble the (own, own + foreign) similarities that a `comparing` stage computed."""
+def similarity_matrix(
+    run: Run, stage: Stage[Run], own: int, foreign: int = 0
+) -> NDArray[np.float32]:
+    """Assemble the (own, own + foreign) similarities that a `similarity_stage` computed."""
     matrix = np.empty((own, own + foreign), np.float32)
     for top, output in zip(range(0, own, ROWS_A_CHUNK), outputs(run, stage), strict=True):
         block = np.frombuffer(output, np.float32).reshape(-1, own + foreign - top)
@@ -124,5 +131,7 @@ def cluster_photos(
 
 
 def warm_up() -> None:
-    import_module("pipeline.vision.clusters")
-    import_module("pipeline.vision.geometric_blur").describe(np.zeros((1, 1, 3), np.uint8))
+    import pipeline.vision.clusters  # noqa: F401
+    from pipeline.vision.geometric_blur import describe
+
+    describe(np.zeros((1, 1, 3), np.uint8))

@@ -1,24 +1,22 @@
 """What a method is, and how it hands in its result."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import count, repeat
 from typing import Any
 
 import numpy as np
 from django import forms
 from django.db import transaction
 from django.http import HttpRequest
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from pipeline.jobs.stages import Claim, Stage
 from pipeline.models import Cluster, Layout, Run
 from pipeline.storage.bulk import batched, insert
 
-LAYOUT_COLUMNS = (
-    *("run_id", "photo_id", "rank", "score", "x0", "y0", "x1", "y1"),
-    *("fate", "cluster_id", "similarity"),
-)
+LAYOUTS_A_TRANSACTION = 5000
 
 
 @dataclass(frozen=True)
@@ -72,7 +70,7 @@ def store_selection(
     with atomic():
         run.layouts.all().delete()
         run.clusters.all().delete()
-        ranks = iter(range(1, len(selection.groups) + 1))
+        ranks = count(1)
         clusters = Cluster.objects.bulk_create(
             Cluster(
                 run=run,
@@ -82,9 +80,10 @@ def store_selection(
             )
             for group in selection.groups
         )
-    for rows in batched(layout_rows(run, selection, clusters), 5000):
+    columns = layout_columns(run, selection, clusters)
+    for rows in batched(zip(*columns.values(), strict=True), LAYOUTS_A_TRANSACTION):
         with atomic():
-            insert(Layout, LAYOUT_COLUMNS, rows)
+            insert(Layout, list(columns), rows)
 
     counts = {"pool": run.pool().count(), "ranked": np.size(selection.ranking)}
     fates = Counter(str(fate) for fate in selection.fates.values() if fate != Layout.Fate.RANKED)
@@ -104,24 +103,43 @@ def selecting(name: str, select: Callable[[Run], Selection]) -> Stage[Run]:
     return Stage(name, work)
 
 
-def layout_rows(run: Run, selection: Selection, clusters: list[Cluster]) -> Iterator[tuple]:
-    ranking = np.asarray(selection.ranking, dtype=int).tolist()
-    numbers = np.full((len(ranking), 5), np.nan)
-    if selection.scores is not None:
-        numbers[:, 0] = selection.scores
-    if selection.boxes is not None:
-        numbers[:, 1:] = selection.boxes
-    cells = numbers.round(5).astype(object)
-    cells[~np.isfinite(numbers)] = None
-    membership = {
-        int(photo): (cluster.pk, float(similarity))
-        for group, cluster in zip(selection.groups, clusters, strict=True)
-        for photo, similarity in {**group.members, group.head: 1}.items()
+def layout_columns(
+    run: Run, selection: Selection, clusters: list[Cluster]
+) -> dict[str, Iterable[Any]]:
+    """The values of each of `Layout`'s columns, in the ranking's order.
+
+    A model instance for each photo would make storing a large pool several times slower.
+    """
+    photos = np.asarray(selection.ranking, dtype=int).tolist()
+    x0, y0, x1, y1 = cells(selection.boxes, (len(photos), 4)).T
+    fate_of = {photo: str(fate) for photo, fate in selection.fates.items()}
+    cluster_of, similarity_of = {}, {}
+    for group, cluster in zip(selection.groups, clusters, strict=True):
+        for photo, similarity in {**group.members, group.head: 1}.items():
+            cluster_of[int(photo)] = cluster.pk
+            similarity_of[int(photo)] = float(similarity)
+    ranked = Layout.Fate.RANKED.value
+    return {
+        "run_id": repeat(run.pk, len(photos)),
+        "photo_id": photos,
+        "rank": range(1, len(photos) + 1),
+        "score": cells(selection.scores, (len(photos),)),
+        "x0": x0,
+        "y0": y0,
+        "x1": x1,
+        "y1": y1,
+        "fate": (fate_of.get(photo, ranked) for photo in photos),
+        "cluster_id": map(cluster_of.get, photos),
+        "similarity": map(similarity_of.get, photos),
     }
-    run_id, ranked = run.pk, Layout.Fate.RANKED.value
-    for rank, (photo, row) in enumerate(zip(ranking, cells.tolist(), strict=True), 1):
-        fate = str(selection.fates.get(photo, ranked))
-        yield run_id, photo, rank, *row, fate, *membership.get(photo, (None, None))
+
+
+def cells(values: ArrayLike | None, shape: tuple[int, ...]) -> NDArray[np.object_]:
+    """Numbers as the database takes them: rounded, and None where there is no finite one."""
+    numbers = np.full(shape, np.nan if values is None else values, float)
+    result = numbers.round(5).astype(object)
+    result[~np.isfinite(numbers)] = None
+    return result
 
 
 def set_aside_notes(run: Run) -> list[str]:

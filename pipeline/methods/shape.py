@@ -32,10 +32,10 @@ def drawn(run: Run) -> list[int]:
 
 
 def whole_pictures(run: Run) -> Measure:
-    return appearance.describing(run, "the whole picture", lambda image_id: (0, 0, 1, 1))
+    return appearance.descriptor_measure(run, "the whole picture", lambda image_id: (0, 0, 1, 1))
 
 
-SIMILARITY = appearance.comparing(whole_pictures, lambda run: (drawn(run), []))
+SIMILARITY = appearance.similarity_stage(whole_pictures, lambda run: (drawn(run), []))
 
 
 def select(run: Run) -> Selection:
@@ -43,7 +43,7 @@ def select(run: Run) -> Selection:
     photo_of = dict(run.pool().filter(image__in=images).values_list("image", "id"))
     usable = np.flatnonzero([image in photo_of for image in images])
     photos = np.array([photo_of[images[index]] for index in usable])
-    similarity = appearance.compared(run, SIMILARITY, len(images))[np.ix_(usable, usable)]
+    similarity = appearance.similarity_matrix(run, SIMILARITY, len(images))[np.ix_(usable, usable)]
     groups, used = appearance.cluster_photos(run, photos, similarity)
     return Selection(
         ranking=photos,

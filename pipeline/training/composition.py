@@ -1,7 +1,6 @@
 """Fitting a new version of the composition model to the boxes that people gave this site."""
 
-from collections import defaultdict
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, NotRequired, TypedDict
 
 import numpy as np
 from django.db import transaction
@@ -22,7 +21,14 @@ FEWEST_FITTED, FEWEST_TESTED = 15, 5
 MOST_FITTED, MOST_TESTED = 5000, 500
 TESTED_SHARE = 0.25
 
-Boxed = dict[str, Any]  # An image's id and name, and its "object" box, its "sky" box or both.
+
+class BoxedImage(TypedDict):
+    """An image with an object's box, a sky's box or both, as a `Retraining` stores it."""
+
+    image: int
+    name: str  # see `photo_name`
+    object: NotRequired[list[float]]
+    sky: NotRequired[list[float]]
 
 
 def launch_retraining() -> Retraining:
@@ -39,17 +45,23 @@ def launch_retraining() -> Retraining:
     return retraining
 
 
-def boxed_images() -> list[Boxed]:
+def boxed_images() -> list[BoxedImage]:
     """In order of hash, which shuffles them alike on every site."""
-    images: dict[int, Boxed] = defaultdict(dict)
+    images: dict[int, BoxedImage] = {}
     boxes = Box.objects.filter(image__fault="").order_by("image__sha256")
     columns = ("image", "image__sha256", "subject", "x0", "y0", "x1", "y1")
-    for image, sha256, subject, *box in boxes.values_list(*columns):
-        images[image] |= {"image": image, "name": photo_name(sha256), subject: box}
+    for pk, sha256, subject, *box in boxes.values_list(*columns):
+        image = images.setdefault(pk, {"image": pk, "name": photo_name(sha256)})
+        if subject == Box.Subject.SKY:
+            image["sky"] = box
+        else:
+            image["object"] = box
     return list(images.values())
 
 
-def split(images: list[Boxed], baseline: CompositionVersion) -> tuple[list[Boxed], list[Boxed]]:
+def split(
+    images: list[BoxedImage], baseline: CompositionVersion
+) -> tuple[list[BoxedImage], list[BoxedImage]]:
     """Choose photos to fit on, and others to test on that the baseline has not seen either."""
     objects = [image for image in images if "object" in image]
     if len(objects) < FEWEST_FITTED + FEWEST_TESTED:
@@ -79,21 +91,17 @@ def squeezed(picture: Picture, image_id: int) -> bytes:
 PIXELS = Measure("composition pixels 1", squeezed, CUE_SIDE)
 
 
-def examples(images: list[Boxed]) -> dict[int, "Example"]:
+def examples(images: list[BoxedImage]) -> dict[int, "Example"]:
     """Pair boxes with their pixels, leaving out images that were set aside or deleted."""
     from pipeline.vision.composition.cues import SIDE
     from pipeline.vision.composition.fitting import Example
 
     by_id = {image["image"]: image for image in images}
-    return {
-        pk: Example(
-            by_id[pk]["name"],
-            np.frombuffer(pixels, np.uint8).reshape(SIDE, SIDE, 3),
-            by_id[pk].get("object"),
-            by_id[pk].get("sky"),
-        )
-        for pk, pixels in cached(PIXELS.key, by_id)
-    }
+    found = {}
+    for pk, pixels in cached(PIXELS.key, by_id):
+        image, rgb = by_id[pk], np.frombuffer(pixels, np.uint8).reshape(SIDE, SIDE, 3)
+        found[pk] = Example(image["name"], rgb, box=image.get("object"), sky=image.get("sky"))
+    return found
 
 
 def fit_and_compare(claim: Claim[Retraining]) -> None:

@@ -16,8 +16,8 @@ from pipeline.models import Cluster, Job, Layout, Run
 from pipeline.views.categories import PHOTOS_A_PAGE
 
 RUNS_A_PAGE = 60
-GLIMPSE = 16
-CLUSTER_GLIMPSE = 11
+PREVIEW = 16  # photos shown of each step of the funnel
+CLUSTER_PREVIEW = 11
 CLOSEST_FIRST = ("-similarity", "rank")
 LISTS = {"ranking": "Ranking", "dropped": "Dropped by the filter"}
 
@@ -32,20 +32,20 @@ def run_list(request: HttpRequest) -> HttpResponse:
     return render(request, "pipeline/runs.html", {"page": page, "active_count": active_count})
 
 
-def shown(layouts: QuerySet[Layout]) -> QuerySet[Layout]:
+def with_photos(layouts: QuerySet[Layout]) -> QuerySet[Layout]:
     return layouts.select_related("photo__image").order_by("rank")
 
 
-def with_companions(picks: list[Layout]) -> list[tuple[Layout, list[Layout]]]:
+def with_closest_members(picks: list[Layout]) -> list[tuple[Layout, list[Layout]]]:
     """Pair each pick with the members of its cluster that are most like it."""
     others = Layout.objects.filter(cluster__in=[pick.cluster_id for pick in picks])
     others = others.exclude(pk__in=[pick.pk for pick in picks])
     placed = others.annotate(place=Window(RowNumber(), "cluster", CLOSEST_FIRST))
-    closest = Layout.objects.filter(pk__in=placed.filter(place__lte=CLUSTER_GLIMPSE).values("pk"))
-    companions = defaultdict(list)
-    for layout in shown(closest).order_by(*CLOSEST_FIRST):
-        companions[layout.cluster_id].append(layout)
-    return [(pick, companions[pick.cluster_id]) for pick in picks]
+    closest = Layout.objects.filter(pk__in=placed.filter(place__lte=CLUSTER_PREVIEW).values("pk"))
+    members = defaultdict(list)
+    for layout in with_photos(closest).order_by(*CLOSEST_FIRST):
+        members[layout.cluster_id].append(layout)
+    return [(pick, members[pick.cluster_id]) for pick in picks]
 
 
 def funnel(run: Run) -> dict[str, Any]:
@@ -55,14 +55,14 @@ def funnel(run: Run) -> dict[str, Any]:
     passed = run.counts.get("kept", 0) + run.counts.get("restored", 0)
     return {
         "picks": picks,
-        "clusters": with_companions(picks) if clustered else [],
+        "clusters": with_closest_members(picks) if clustered else [],
         "small_clusters": run.clusters.filter(rank=None).count(),
         "kept": passed + run.counts.get("dropped", 0),
         "passed": passed,
-        "pool": run.pool().select_related("image")[:GLIMPSE],
-        "best": shown(run.layouts.all())[:GLIMPSE],
-        "worst": shown(run.layouts.filter(rank__gt=max(GLIMPSE, ranked - GLIMPSE // 2))),
-        "dropped": shown(run.layouts.filter(fate=Layout.Fate.DROPPED))[:GLIMPSE],
+        "pool": run.pool().select_related("image")[:PREVIEW],
+        "best": with_photos(run.layouts.all())[:PREVIEW],
+        "worst": with_photos(run.layouts.filter(rank__gt=max(PREVIEW, ranked - PREVIEW // 2))),
+        "dropped": with_photos(run.layouts.filter(fate=Layout.Fate.DROPPED))[:PREVIEW],
         "stages": progress(run),
     }
 
@@ -84,7 +84,7 @@ def run(request: HttpRequest, pk: int) -> HttpResponse:
 def layout_page(request: HttpRequest, run: Run, title: str, layouts: QuerySet) -> HttpResponse:
     ids = layouts.values_list("pk", flat=True)
     page = Paginator(ids, PHOTOS_A_PAGE).get_page(request.GET.get("page"))
-    found = shown(Layout.objects.all()).in_bulk(list(page))
+    found = with_photos(Layout.objects.all()).in_bulk(list(page))
     context = {"run": run, "title": title, "page": page, "layouts": [found[pk] for pk in page]}
     return render(request, "pipeline/layouts.html", context)
 

@@ -11,8 +11,8 @@ MOST_STARTS = 5
 STEADY_FROM = 1000  # With this many photos, starts end so near each other that one is enough.
 
 
-class Group(NamedTuple):
-    """A cluster: its photos' indices and similarities to the medoid, which comes first."""
+class Cluster(NamedTuple):
+    """Its photos' indices and similarities to the medoid, which comes first."""
 
     members: NDArray[np.intp]
     similarities: NDArray[np.floating]
@@ -43,7 +43,7 @@ def find_medoids(distances: NDArray[np.floating], k: int, seed: int) -> NDArray[
     return np.sort(min(fits, key=lambda fit: fit.loss).medoids).astype(np.intp)
 
 
-def cluster(similarity: NDArray[np.floating], k: int, seed: int) -> list[Group]:
+def cluster(similarity: NDArray[np.floating], k: int, seed: int) -> list[Cluster]:
     """Find k clusters, tightest first, from symmetric (N, N) similarities of at most 1."""
     if not len(similarity):
         return []
@@ -52,16 +52,16 @@ def cluster(similarity: NDArray[np.floating], k: int, seed: int) -> list[Group]:
     medoids = find_medoids(distances, k, seed)
     nearest = medoids[distances[:, medoids].argmin(axis=1)]
     nearest[medoids] = medoids  # Identical photos tie, and no cluster may lose its medoid.
-    groups = []
+    clusters = []
     for medoid in medoids:
         members = np.flatnonzero(nearest == medoid)
         members = members[np.lexsort((distances[medoid, members], members != medoid))]
-        groups.append(Group(members, 1 - distances[medoid, members]))
-    return sorted(groups, key=lambda group: -group.tightness)
+        clusters.append(Cluster(members, 1 - distances[medoid, members]))
+    return sorted(clusters, key=lambda one: -one.tightness)
 
 
-def drop_small(groups: list[Group], smallest: int, at_least: int) -> list[Group]:
+def drop_small(clusters: list[Cluster], smallest: int, at_least: int) -> list[Cluster]:
     """Keep, in order, the clusters of `smallest` photos or more, and the `at_least` largest."""
-    by_size = sorted(groups, key=lambda group: -len(group.members))
-    spared = {group.medoid for group in by_size[:at_least]}
-    return [group for group in groups if len(group.members) >= smallest or group.medoid in spared]
+    by_size = sorted(clusters, key=lambda one: -len(one.members))
+    spared = {one.medoid for one in by_size[:at_least]}
+    return [one for one in clusters if len(one.members) >= smallest or one.medoid in spared]

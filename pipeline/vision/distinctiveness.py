@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 
-class Verdicts(NamedTuple):
+class FilterResult(NamedTuple):
     """Which photos go on to be clustered, and which of those only because too few passed."""
 
     survives: NDArray[np.bool_]
@@ -38,7 +38,7 @@ def foreign_shares(
     return against / (against + (nearest < count).sum(axis=1) * others)
 
 
-def sift(shares: NDArray[np.float64], limit: float, fewest: int, most: int) -> Verdicts:
+def apply_filter(shares: NDArray[np.float64], limit: float, fewest: int, most: int) -> FilterResult:
     """Pass photos whose share is within `limit`, but from `fewest` to `most` of them.
 
     The most distinctive come first, and among equals the earlier.
@@ -46,4 +46,4 @@ def sift(shares: NDArray[np.float64], limit: float, fewest: int, most: int) -> V
     passes = shares <= limit
     survives = np.zeros(len(shares), bool)
     survives[np.argsort(shares, kind="stable")[: min(max(passes.sum(), fewest), most)]] = True
-    return Verdicts(survives, survives & ~passes)
+    return FilterResult(survives, survives & ~passes)

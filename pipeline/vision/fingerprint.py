@@ -1,6 +1,6 @@
 """Find resized or recompressed copies.
 
-A tiny thumbnail, the fingerprint, proposes pairs. Only a close look at both files confirms one,
+A tiny thumbnail, the fingerprint, proposes pairs. Only comparing both files confirms one,
 so that different pictures with the same layout stay apart.
 """
 
@@ -18,22 +18,24 @@ from PIL.JpegImagePlugin import JpegImageFile
 from pipeline.vision.decode import FORMATS, Decoded, decode_file
 
 SIDE = 8
-# In grey levels: the root-mean-square distance between fingerprints that earns a close look,
+# In grey levels: the root-mean-square distance between fingerprints that earns a comparison,
 # and the width of the index's cells, which finds copies whose keys moved by up to half of it.
 NEAR = 6.0
 CELL = 4.0
 # These two bound the work per photo, however many pictures look alike from afar.
 CELL_CAPACITY = 64
-CLOSE_LOOKS = 3
+MOST_COMPARISONS = 3
 
-LOOK_SIDE = 128
+COMPARED_SIDE = 128
 # The mismatch that a copy may show, in a plain picture and in one textured all over.
 RESIZED, RECOMPRESSED, SAVED_AGAIN, LOSSLESS = (1.0, 2.2), (1.0, 1.5), (0.05, 0.4), (0.0, 0.0)
 YCBCR = np.array([[0.299, 0.587, 0.114], [-0.169, -0.331, 0.5], [0.5, -0.419, -0.081]], np.float32)
 
 
-class Print(NamedTuple):
-    fingerprint: bytes
+class Fingerprint(NamedTuple):
+    """A photo's thumbnail, as `fingerprinted` gives it, and its full size."""
+
+    pixels: bytes
     width: int
     height: int
 
@@ -44,14 +46,14 @@ def fingerprinted(data: bytes) -> Decoded:
 
 
 def find_copies(
-    prints: Sequence[Print], read: Callable[[int], bytes], settled: int = 0
+    fingerprints: Sequence[Fingerprint], read: Callable[[int], bytes], settled: int = 0
 ) -> dict[int, int]:
     """Map the index of each copy to that of the earlier photo it repeats.
 
     `read` gives a photo's file. The first `settled` photos are known to be distinct.
     """
-    thumbnails = np.frombuffer(b"".join(each.fingerprint for each in prints), dtype=np.uint8)
-    thumbnails = thumbnails.reshape(len(prints), SIDE * SIDE * 3)
+    thumbnails = np.frombuffer(b"".join(each.pixels for each in fingerprints), dtype=np.uint8)
+    thumbnails = thumbnails.reshape(len(fingerprints), SIDE * SIDE * 3)
     keys = _keys(thumbnails) / CELL
     homes, corners = np.floor(keys).astype(int), np.floor(keys - 0.5).astype(int)
     strides = 1024 ** np.arange(keys.shape[1])
@@ -62,7 +64,7 @@ def find_copies(
         zip((homes @ strides).tolist(), (corners @ strides).tolist(), strict=True)
     ):
         around = [] if index < settled else [i for s in steps for i in cells.get(corner + s, ())]
-        for other in _nearest(thumbnails, prints, index, around):
+        for other in _nearest(thumbnails, fingerprints, index, around):
             if same_picture(read(index), read(other)):
                 copies[index] = other
                 break
@@ -80,7 +82,10 @@ def _keys(thumbnails: NDArray[np.uint8]) -> NDArray[np.float64]:
 
 
 def _nearest(
-    thumbnails: NDArray[np.uint8], prints: Sequence[Print], index: int, around: list[int]
+    thumbnails: NDArray[np.uint8],
+    fingerprints: Sequence[Fingerprint],
+    index: int,
+    around: list[int],
 ) -> list[int]:
     if not around:
         return []
@@ -88,10 +93,12 @@ def _nearest(
     squares = np.einsum("ij,ij->i", differences, differences)
     near = np.flatnonzero(squares <= NEAR**2 * thumbnails.shape[1])
     ranked = [around[i] for i in sorted(near, key=squares.__getitem__)]
-    return [other for other in ranked if _same_shape(prints[index], prints[other])][:CLOSE_LOOKS]
+    return [other for other in ranked if _same_shape(fingerprints[index], fingerprints[other])][
+        :MOST_COMPARISONS
+    ]
 
 
-def _same_shape(a: Print, b: Print) -> bool:
+def _same_shape(a: Fingerprint, b: Fingerprint) -> bool:
     """Whether the proportions agree, to within a resize's rounding."""
     rounding = 1.5 / min(a.width, a.height, b.width, b.height)
     return abs(a.width * b.height / (a.height * b.width) - 1) <= 0.005 + rounding
@@ -101,7 +108,7 @@ def same_picture(first: bytes, second: bytes) -> bool:
     """Whether two files differ nowhere by more than resizing and compression explain."""
     files = [Image.open(BytesIO(data), formats=FORMATS) for data in (first, second)]
     shortest = min(*files[0].size, *files[1].size)
-    side = int(np.clip(shortest // 16 * 8, 16, LOOK_SIDE))
+    side = int(np.clip(shortest // 16 * 8, 16, COMPARED_SIDE))
     a, b = (
         np.asarray(decode_file(data, 2 * side, side).picture, dtype=np.float32) @ YCBCR.T
         for data in (first, second)

@@ -106,20 +106,20 @@ def _edge_channels(grey: NDArray[np.float32], orientations: int) -> NDArray[np.f
 
 def _blurred_samples(channels: NDArray[np.float32]) -> NDArray[np.float32]:
     """Blur (SIDE, SIDE, C) channels around each feature's S samples, (ACROSS, ACROSS, S, C)."""
-    down, across = _bells()
+    down, across = _gaussians()
     strips = down.reshape(-1, SIDE) @ channels.reshape(SIDE, -1)
     samples = across[:, None] @ strips.reshape(len(down), ACROSS, SIDE, -1)
     return samples.transpose(1, 2, 0, 3)
 
 
 @cache
-def _bells() -> NDArray[np.float32]:
+def _gaussians() -> NDArray[np.float32]:
     """Give each sample's blur for each row of features, then each column: (2, S, ACROSS, SIDE)."""
     radii = np.concatenate([np.full(count, radius) for radius, count in RINGS])
     angles = np.concatenate([np.arange(count) * 2 * np.pi / count for _, count in RINGS])
     offsets = radii * np.array([np.sin(angles), np.cos(angles)])
     points = (offsets[..., None] + (np.arange(ACROSS) + 0.5) / ACROSS * SIDE).clip(0, SIDE)
     sigmas = (BASE_BLUR + BLUR_PER_PIXEL * radii)[:, None, None]
-    bells = np.exp(-(((np.arange(SIDE) + 0.5 - points[..., None]) / sigmas) ** 2) / 2)
-    bells[bells < 1e-4] = 0
-    return (bells / bells.sum(axis=-1, keepdims=True)).astype(np.float32)
+    gaussians = np.exp(-(((np.arange(SIDE) + 0.5 - points[..., None]) / sigmas) ** 2) / 2)
+    gaussians[gaussians < 1e-4] = 0
+    return (gaussians / gaussians.sum(axis=-1, keepdims=True)).astype(np.float32)

@@ -46,8 +46,9 @@ class Command(base.Command):
         elif first is not None or bins or bars:
             raise UserError("--first, --bins and --bars apply to a table; name one, or drop them.")
         else:
-            job: Any = launch_retraining()
+            job = launch_retraining()
             finish([job], options["workers"])
+            assert job.version  # `finish` raises unless the job is done
             version, comparison = job.version, job.comparison
 
         if options["output"]:

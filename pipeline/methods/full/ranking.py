@@ -1,4 +1,4 @@
-"""The first half of `full`: rank photos by composition, and keep the best of each side."""
+"""The first half of `full`: rank photos by composition, and keep the best, own and foreign."""
 
 import json
 from collections.abc import Iterable
@@ -18,7 +18,7 @@ from pipeline.models import Category, CompositionVersion, Measurement, Run
 from pipeline.vision import default_sizes
 
 CUE_SIDE = 60  # pixels of a decoded photo's shorter side
-COMPOSED = np.dtype([("score", "<f4"), ("box", "<f4", 4)])
+COMPOSITION = np.dtype([("score", "<f4"), ("box", "<f4", 4)])
 
 
 class Ranking(NamedTuple):
@@ -42,7 +42,7 @@ def prepare(run: Run) -> None:
     }
 
 
-def composing(run: Run) -> Measure:
+def composition_measure(run: Run) -> Measure:
     digest = run.inputs["model"]
     numbers = [run.parameters[name] for name in ("smallest_box", "largest_box", "horizon")]
     version = cache(lambda: CompositionVersion.objects.get(digest=digest))
@@ -60,7 +60,7 @@ def to_compose(run: Run) -> Iterable[int]:
 
 
 def composition_of_photo(run: Run) -> QuerySet[Measurement]:
-    return Measurement.objects.filter(key=composing(run).key, image=OuterRef("image"))
+    return Measurement.objects.filter(key=composition_measure(run).key, image=OuterRef("image"))
 
 
 def foreign_sample(run: Run) -> list[int]:
@@ -89,17 +89,26 @@ def launched_images(run: Run, category: Category) -> NDArray[np.int64]:
 
 def ranked_pool(run: Run) -> Ranking:
     pool = run.pool().annotate(value=Subquery(composition_of_photo(run).values("value")))
-    rows = [row for row in pool.values_list("id", "image", "value") if row[2]]
-    composed = np.frombuffer(b"".join(row[2] for row in rows), COMPOSED)
+    photos, images, values = [], [], []
+    for photo, image, value in pool.values_list("id", "image", "value"):
+        if value:
+            photos.append(photo)
+            images.append(image)
+            values.append(value)
+    composed = np.frombuffer(b"".join(values), COMPOSITION)
     order = np.argsort(-composed["score"], kind="stable")
-    photos, images = (np.array([row[column] for row in rows], int)[order] for column in (0, 1))
-    return Ranking(photos, images, composed["score"][order], composed["box"][order])
+    return Ranking(
+        photos=np.array(photos, int)[order],
+        images=np.array(images, int)[order],
+        scores=composed["score"][order],
+        boxes=composed["box"][order],
+    )
 
 
 def ranked_foreign(run: Run) -> list[int]:
     """The other categories' sampled images, best first."""
-    found = dict(cached(composing(run).key, foreign_sample(run)))
-    scores = np.frombuffer(b"".join(found.values()), COMPOSED)["score"]
+    found = dict(cached(composition_measure(run).key, foreign_sample(run)))
+    scores = np.frombuffer(b"".join(found.values()), COMPOSITION)["score"]
     return np.array(list(found), int)[np.argsort(-scores, kind="stable")].tolist()
 
 
@@ -117,7 +126,7 @@ def keep_best(claim: Claim[Run]) -> bytes:
 KEEP_BEST = Stage("Ranking", keep_best)
 
 
-def sides(run: Run) -> tuple[list[int], list[int]]:
+def kept_images(run: Run) -> tuple[list[int], list[int]]:
     """The ids of the images kept from the run's own category, and from the others."""
     own, foreign = json.loads(next(outputs(run, KEEP_BEST)))
     return own, foreign

@@ -28,8 +28,8 @@ def compare(
     truth = np.array([example.box for example in testing])
     median = np.median([example.box for example in training if example.box], axis=0)
     scores = {
-        "new": _score([new.compose(example.rgb)[1:] for example in testing], truth),
-        "baseline": _score([baseline.compose(example.rgb)[1:] for example in testing], truth),
+        "new": _score([new.compose(example.rgb).box for example in testing], truth),
+        "baseline": _score([baseline.compose(example.rgb).box for example in testing], truth),
         "constant": _score(np.broadcast_to(median, truth.shape), truth),
     }
     gains = np.subtract(scores["new"]["overlaps"], scores["baseline"]["overlaps"])

@@ -14,7 +14,7 @@ from pipeline.vision.composition.layouts import (
     GROUPS,
     IS_CONTRAST,
     LEVELS,
-    Frames,
+    LayoutSet,
     all_layouts,
     factor_groups,
     factor_levels,
@@ -23,12 +23,12 @@ from pipeline.vision.composition.model import CompositionModel, NaiveBayes
 from pipeline.vision.overlap import iou
 
 FOLDS = 5
-RIGHT, WRONG, RIVALS = 3, 20, 500  # Layouts of each kind drawn from one photo.
+RIGHT, WRONG, CANDIDATES = 3, 20, 500  # Layouts of each kind drawn from one photo.
 WRONG_BELOW = 0.5  # The IoU with the object under which a layout is wrong.
 SKY_SHARE = 0.2  # The paper adds a sky region for 100 of its 500 photos.
 LEVEL_BLUR, PLACE_BLUR = 2.0, 0.08 * GRID
 FLOOR = 1e-4
-IOU_SOFTNESS = 0.05  # A rival with this much less IoU is e times less right.
+IOU_SOFTNESS = 0.05  # A candidate with this much less IoU is e times less right.
 
 
 class Example(NamedTuple):
@@ -40,14 +40,14 @@ class Example(NamedTuple):
     sky: Sequence[float] | None = None
 
 
-class _Drawn(NamedTuple):
+class _Sample(NamedTuple):
     """An example's cues, and the layouts that it teaches with."""
 
     table: NDArray[np.float32]
     right: NDArray[np.intp]
     wrong: NDArray[np.intp]
-    rivals: NDArray[np.intp]
-    overlaps: NDArray[np.float64]  # of the rivals with the object
+    candidates: NDArray[np.intp]
+    overlaps: NDArray[np.float64]  # of the candidates with the object
 
 
 def fit(
@@ -60,18 +60,18 @@ def fit(
     rng = np.random.default_rng(seed)
     if not any(example.sky for example in examples):
         examples = _with_strips_for_sky(examples)
-    drawn = [_draw(example, cue_table(example.rgb, bins, bars), rng) for example in examples]
-    drawn.sort(key=lambda one: not len(one.right))  # Every fold then gets its share of objects.
+    samples = [_sample(example, cue_table(example.rgb, bins, bars), rng) for example in examples]
+    samples.sort(key=lambda one: not len(one.right))  # Every fold then gets its share of objects.
 
     evidence, overlaps = [], []
     for fold in range(FOLDS):
-        bayes = _count([one for index, one in enumerate(drawn) if index % FOLDS != fold])
-        for one in drawn[fold::FOLDS]:
-            if len(one.rivals):
-                evidence.append(bayes.evidence(one.table, Frames(one.rivals)))
+        bayes = _count([one for index, one in enumerate(samples) if index % FOLDS != fold])
+        for one in samples[fold::FOLDS]:
+            if len(one.candidates):
+                evidence.append(bayes.evidence(one.table, LayoutSet(one.candidates)))
                 overlaps.append(one.overlaps)
 
-    bayes = _count(drawn)
+    bayes = _count(samples)
     weights = _group_weights(np.array(evidence, np.float64), np.array(overlaps))
     names = np.array([example.name for example in examples])
     return CompositionModel(bayes.factors, bayes.places, weights, bars, names)
@@ -86,28 +86,30 @@ def _with_strips_for_sky(examples: Sequence[Example]) -> list[Example]:
     ]
 
 
-def _draw(example: Example, table: NDArray[np.float32], rng: np.random.Generator) -> _Drawn:
+def _sample(example: Example, table: NDArray[np.float32], rng: np.random.Generator) -> _Sample:
     layouts = all_layouts()
     # A sky counts as much as all the random wrong layouts, since the paper draws only one.
     skies = layouts[[iou(layouts / GRID, example.sky).argmax()] * WRONG if example.sky else []]
     if not example.box:
-        return _Drawn(table, layouts[:0], skies, layouts[:0], np.empty(0))
+        return _Sample(table, layouts[:0], skies, layouts[:0], np.empty(0))
     overlaps = iou(layouts / GRID, example.box)
     right = layouts[np.argsort(-overlaps, kind="stable")[:RIGHT]]
     wrong = rng.choice(layouts[overlaps < WRONG_BELOW], WRONG)
-    rivals = rng.choice(all_layouts(0.1, 0.95), RIVALS)
-    return _Drawn(table, right, np.vstack([wrong, skies]), rivals, iou(rivals / GRID, example.box))
+    candidates = rng.choice(all_layouts(0.1, 0.95), CANDIDATES)
+    return _Sample(
+        table, right, np.vstack([wrong, skies]), candidates, iou(candidates / GRID, example.box)
+    )
 
 
-def _count(drawn: Sequence[_Drawn]) -> NaiveBayes:
-    right = np.vstack([factor_levels(one.table, one.right) for one in drawn])
-    wrong = np.vstack([factor_levels(one.table, one.wrong) for one in drawn])
+def _count(samples: Sequence[_Sample]) -> NaiveBayes:
+    right = np.vstack([factor_levels(one.table, one.right) for one in samples])
+    wrong = np.vstack([factor_levels(one.table, one.wrong) for one in samples])
     factors = np.log(_level_shares(right) / _level_shares(wrong))
     contrasts = IS_CONTRAST[factor_groups(len(factors))]
     factors[contrasts] = _normal_log_ratios(right[:, contrasts], wrong[:, contrasts])
 
     places = np.zeros((GRID + 1,) * 4)
-    np.add.at(places, tuple(np.concatenate([one.right for one in drawn]).T), 1)
+    np.add.at(places, tuple(np.concatenate([one.right for one in samples]).T), 1)
     places = gaussian_filter(places, PLACE_BLUR)
     against_uniform = places / places.sum() * len(all_layouts()) + 0.01
     return NaiveBayes(_stored(factors), _stored(np.log(against_uniform)))
@@ -132,7 +134,7 @@ def _normal_log_ratios(right: NDArray[np.uint8], wrong: NDArray[np.uint8]) -> ND
 def _group_weights(
     evidence: NDArray[np.float64], overlaps: NDArray[np.float64]
 ) -> NDArray[np.float32]:
-    """Make the layouts nearest each photo's box the likeliest among its rivals, (N, G, L)."""
+    """Make the layouts nearest each photo's box the likeliest among its candidates, (N, G, L)."""
     wanted = np.einsum("ngl,nl->g", evidence, softmax(overlaps / IOU_SOFTNESS, axis=1))
 
     def loss_and_gradient(weights: NDArray[np.float64]) -> tuple[float, NDArray[np.float64]]:

@@ -41,11 +41,11 @@ def factor_groups(factors: int) -> NDArray[np.intp]:
 
 def factor_levels(table: NDArray[np.float32], layouts: NDArray[np.intp]) -> NDArray[np.uint8]:
     """Measure the factors, (L, F), of layouts (L, 4) from a picture's `cue_table`."""
-    return Frames(layouts).levels(table).T
+    return LayoutSet(layouts).levels(table).T
 
 
-class Frames:
-    """What is the same for L layouts in every picture."""
+class LayoutSet:
+    """L layouts, with what is the same for them in every picture worked out once."""
 
     def __init__(self, layouts: NDArray[np.intp]) -> None:
         self.places = np.ravel_multi_index(tuple(layouts.T), (GRID + 1,) * 4)

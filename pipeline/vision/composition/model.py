@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 from pipeline.vision.composition.cues import GRID, cue_table
 from pipeline.vision.composition.layouts import (
     IS_CONTRAST,
-    Frames,
+    LayoutSet,
     all_layouts,
     factor_groups,
     sum_groups,
@@ -36,6 +36,10 @@ class Composition(NamedTuple):
     x1: float
     y1: float
 
+    @property
+    def box(self) -> tuple[float, float, float, float]:
+        return self.x0, self.y0, self.x1, self.y1
+
 
 @dataclass(frozen=True, eq=False)
 class NaiveBayes:
@@ -48,10 +52,10 @@ class NaiveBayes:
     def bins(self) -> int:
         return int(np.count_nonzero(factor_groups(len(self.factors)) == 0))
 
-    def evidence(self, table: NDArray[np.float32], frames: Frames) -> NDArray[np.float32]:
+    def evidence(self, table: NDArray[np.float32], layouts: LayoutSet) -> NDArray[np.float32]:
         """Give each group of factors' evidence, (G, L), for layouts of one picture."""
-        totals = sum_groups(frames.levels(table), self.factors)
-        totals[-1] = self.places.take(frames.places)
+        totals = sum_groups(layouts.levels(table), self.factors)
+        totals[-1] = self.places.take(layouts.places)
         return totals
 
 
@@ -101,8 +105,8 @@ class CompositionModel(NaiveBayes):
 
 
 @cache
-def _objects_and_skies(smallest: float, largest: float) -> Frames:
-    return Frames(np.vstack([all_layouts(smallest, largest), SKIES]))
+def _objects_and_skies(smallest: float, largest: float) -> LayoutSet:
+    return LayoutSet(np.vstack([all_layouts(smallest, largest), SKIES]))
 
 
 @cache

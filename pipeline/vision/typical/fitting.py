@@ -6,9 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pipeline.errors import UserError
-
-from .aspects import Aspects, fit, random_start
-from .colours import contrast_weights
+from pipeline.vision.typical.aspects import Aspects, fit, random_start
+from pipeline.vision.typical.colours import contrast_weights
 
 TRIAL_PHOTOS = 1000  # Starts compete on this many; only the winner is fitted to a larger pool.
 
@@ -24,7 +23,7 @@ class Settings:
 
 
 @dataclass(frozen=True)
-class Ranking:
+class FilteredAspects:
     """A model whose kept aspects come first; kept and dropped are each in order of weight."""
 
     model: Aspects
@@ -35,7 +34,7 @@ class Ranking:
         return np.argsort(-self.model.typicality[:, aspect], kind="stable")
 
 
-def rank(inside: NDArray, border: NDArray, settings: Settings, seed: int) -> Ranking:
+def fit_aspects(inside: NDArray, border: NDArray, settings: Settings, seed: int) -> FilteredAspects:
     """Fit the aspects of (photos, colours) counts, with no more aspects than photos or colours."""
     usable = np.flatnonzero(inside.any(axis=1))
     if not len(usable):
@@ -69,21 +68,23 @@ def passes_filter(ranks: NDArray[np.intp], alpha: float, beta: float) -> NDArray
     return (alpha < share) & ((share < beta) | (beta == 1))
 
 
-def _filtered(model: Aspects, settings: Settings) -> Ranking:
+def _filtered(model: Aspects, settings: Settings) -> FilteredAspects:
     ranks = entropy_ranks(model)
     kept = passes_filter(ranks, settings.alpha, settings.beta)
     if not kept.any():  # A tiny pool has fewer aspects than the filter was set for.
         kept = ranks == int(settings.alpha * len(ranks)) + 1
     order = np.lexsort((-model.weights, ~kept))
-    return Ranking(Aspects(model.typicality[:, order], model.palettes[order]), int(kept.sum()))
+    return FilteredAspects(
+        Aspects(model.typicality[:, order], model.palettes[order]), int(kept.sum())
+    )
 
 
-def _most_agreed(rankings: list[Ranking]) -> Ranking:
+def _most_agreed(starts: list[FilteredAspects]) -> FilteredAspects:
     """The start whose top aspect is most like the others'.
 
     Starts of nearly equal likelihood can differ in which aspect is the largest, so taking the
     likeliest would still leave the picks to luck.
     """
-    tops = np.array([ranking.model.typicality[:, 0] for ranking in rankings])
+    tops = np.array([start.model.typicality[:, 0] for start in starts])
     tops /= np.linalg.norm(tops, axis=1, keepdims=True)
-    return rankings[int((tops @ tops.sum(axis=0)).argmax())]
+    return starts[int((tops @ tops.sum(axis=0)).argmax())]

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 import numpy as np
 from numpy.typing import NDArray
 
-from .colours import COLOURS
+from pipeline.vision.typical.colours import COLOURS
 
 SIDE = 64  # Every photo is measured at this width and height, so that counts compare.
 RECORD = np.dtype([("inside", "<u2", COLOURS), ("border", "<u2", COLOURS), ("box", "<f4", 4)])

@@ -5,8 +5,8 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
-from .colours import count_colours
-from .records import SIDE, pack
+from pipeline.vision.typical.colours import count_colours
+from pipeline.vision.typical.records import SIDE, pack
 
 BORDER = SIDE // 16
 INNER = np.pad(np.ones((SIDE - 2 * BORDER,) * 2, bool), BORDER)

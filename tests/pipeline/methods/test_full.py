@@ -6,8 +6,9 @@ from pipeline.errors import UserError
 from pipeline.jobs import execution
 from pipeline.jobs.stages import stages_of
 from pipeline.jobs.waiting import wait
-from pipeline.methods import appearance, full
-from pipeline.methods.full.ranking import sides
+from pipeline.methods import appearance
+from pipeline.methods.full.ranking import kept_images
+from pipeline.methods.full.selection import SIMILARITY, object_regions
 from pipeline.models import Category, Image, Layout, Measurement, Photo
 from pipeline.runs import find_methods, launch_runs
 from pipeline.vision.geometric_blur import similarities
@@ -98,7 +99,7 @@ def test_a_photo_is_never_its_own_neighbour_through_another_pool():
     assert "has photos that this one lacks" in run.notes[0]
 
 
-def test_the_sample_and_a_users_categories_are_never_compared(tulips):
+def test_the_sample_and_a_users_categories_are_never_similarity_matrix(tulips):
     Category.objects.filter(name="sailboat").update(is_sample=True)
     assert launch(tulips).inputs["others"] == []
     assert launch(Category.objects.get(name="sailboat")).inputs["others"] == []
@@ -124,18 +125,19 @@ def test_similarities_computed_in_chunks_equal_those_computed_at_once(tulips, mo
     monkeypatch.setattr(appearance, "ROWS_A_CHUNK", 7)
     run = launch(tulips)
     advance(run, "Filter and clusters")
-    own, foreign = sides(run)
-    values = [value for _, value in cached(full.object_regions(run).key, own + foreign)]
+    own, foreign = kept_images(run)
+    values = [value for _, value in cached(object_regions(run).key, own + foreign)]
     described = np.frombuffer(b"".join(values), np.int16).reshape(40, 36, -1)
     assert np.array_equal(
-        appearance.compared(run, full.SIMILARITY, 20, 20), similarities(described[:20], described)
+        appearance.similarity_matrix(run, SIMILARITY, 20, 20),
+        similarities(described[:20], described),
     )
 
 
 def test_a_photo_set_aside_during_the_run_is_left_out_and_named(tulips):
     run = launch(tulips)
     advance(run, "Appearance")
-    own, foreign = sides(run)
+    own, foreign = kept_images(run)
     Image.objects.filter(pk__in=[own[0], foreign[0]]).update(fault="It crashed its worker.")
     work_off(run)
     assert (run.details["keep"], run.details["others"], run.layouts.count()) == (19, 19, 29)

@@ -7,7 +7,7 @@ from PIL import Image
 
 from pipeline.errors import UserError
 from pipeline.imports.images import store_image
-from pipeline.methods.typical.page import veil
+from pipeline.methods.typical.page import mask_path
 from pipeline.models import Category
 from pipeline.runs import find_methods, launch_runs
 from pipeline.storage.photos import save_original
@@ -102,9 +102,9 @@ def test_search_keeps_the_order_of_the_source(fruit):
     assert picked(finished(fruit, "search", picks=2)) == ["red 1", "yellow 2"]
 
 
-def test_the_veil_covers_all_but_the_region():
+def test_the_mask_covers_all_but_the_region():
     region = np.array([[0, 1, 0], [1, 1, 1], [1, 0, 0]], bool)
-    assert veil(region) == "M0 0H1v1H0zM2 0H3v1H2zM1 2H3v1H1z"
+    assert mask_path(region) == "M0 0H1v1H0zM2 0H3v1H2zM1 2H3v1H1z"
 
 
 @pytest.mark.parametrize("query", ["aspect=99", "aspect=x&page=-1", "page=1e9&regions="])

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from pipeline.vision import default_sizes
 from pipeline.vision.clusters import cluster, drop_small, find_medoids
-from pipeline.vision.distinctiveness import foreign_shares, sift
+from pipeline.vision.distinctiveness import apply_filter, foreign_shares
 
 
 def closeness(first, second=None):
@@ -52,14 +52,14 @@ def test_a_smaller_foreign_side_counts_for_more():
 
 
 def test_exactly_half_passes_and_more_is_dropped():
-    verdicts = sift(np.array([10, 11, 0]) / 20, limit=0.5, fewest=0, most=3)
-    assert verdicts.survives.tolist() == [True, False, True]
+    filtered = apply_filter(np.array([10, 11, 0]) / 20, limit=0.5, fewest=0, most=3)
+    assert filtered.survives.tolist() == [True, False, True]
 
 
 @given(st.lists(st.floats(0, 1), min_size=1), st.integers(0, 5), st.integers(5, 10))
 def test_survivors_are_the_most_distinctive_and_within_their_bounds(shares, fewest, most):
     shares = np.array(shares)
-    survives, restored = sift(shares, 0.5, fewest, most)
+    survives, restored = apply_filter(shares, 0.5, fewest, most)
     assert min(fewest, len(shares)) <= survives.sum() <= most
     assert shares[survives].max(initial=0) <= shares[~survives].min(initial=1)
     assert not restored.any() or survives.sum() <= fewest

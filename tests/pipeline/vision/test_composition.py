@@ -9,7 +9,13 @@ from hypothesis import strategies as st
 from pipeline.models.composition import SHIPPED
 from pipeline.vision.composition.cues import GRID, SIDE, cue_maps, cue_table
 from pipeline.vision.composition.fitting import Example, fit
-from pipeline.vision.composition.layouts import GROUPS, LEVELS, Frames, all_layouts, factor_levels
+from pipeline.vision.composition.layouts import (
+    GROUPS,
+    LEVELS,
+    LayoutSet,
+    all_layouts,
+    factor_levels,
+)
 from pipeline.vision.composition.model import CompositionModel
 from pipeline.vision.overlap import iou
 
@@ -129,7 +135,7 @@ def test_marked_skies_count_against_layouts_like_them():
     examples = list(red_objects(15))
     sky = picture((0, 0, 1, 0.5), (200, 120, 240))
     skies = [Example(f"sky {n}", sky, None, (0, 0, 1, 0.5)) for n in range(5)]
-    upper_half = Frames(np.array([[0, 0, 10, 5]]))
+    upper_half = LayoutSet(np.array([[0, 0, 10, 5]]))
     with_skies, without = (
         model.evidence(cue_table(sky), upper_half)[GROUPS.index("hue object"), 0]
         for model in (fit(examples + skies), fit(examples))

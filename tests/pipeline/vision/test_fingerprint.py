@@ -7,7 +7,7 @@ from PIL import Image, ImageDraw
 
 from pipeline.sources.sample import draw_pool
 from pipeline.vision import fingerprint
-from pipeline.vision.fingerprint import Print, find_copies, fingerprinted
+from pipeline.vision.fingerprint import Fingerprint, find_copies, fingerprinted
 
 SCENES = [data for _, data in draw_pool("lighthouse", 12)]
 
@@ -19,8 +19,10 @@ def saved(image, format="JPEG", **options):
 
 
 def copies(files):
-    prints = [Print(d.picture.tobytes(), d.width, d.height) for d in map(fingerprinted, files)]
-    return find_copies(prints, files.__getitem__)
+    fingerprints = [
+        Fingerprint(d.picture.tobytes(), d.width, d.height) for d in map(fingerprinted, files)
+    ]
+    return find_copies(fingerprints, files.__getitem__)
 
 
 def drawing(shift=0, red=200, label=""):
@@ -57,5 +59,5 @@ def test_flat_pictures_stay_apart_unless_their_colour_is_the_same():
 def test_a_pool_of_look_alikes_costs_a_few_close_looks_each(monkeypatch):
     looks = []
     monkeypatch.setattr(fingerprint, "same_picture", lambda *files: looks.append(files))
-    assert find_copies([Print(bytes(192), 40, 30)] * 500, bytes) == {}
-    assert 499 <= len(looks) <= 500 * fingerprint.CLOSE_LOOKS
+    assert find_copies([Fingerprint(bytes(192), 40, 30)] * 500, bytes) == {}
+    assert 499 <= len(looks) <= 500 * fingerprint.MOST_COMPARISONS

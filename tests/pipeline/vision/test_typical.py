@@ -10,7 +10,7 @@ from PIL import Image, ImageColor
 from pipeline.errors import UserError
 from pipeline.vision.typical import aspects, fitting, region
 from pipeline.vision.typical.colours import COLOURS, contrast_weights, name_colours, swatch
-from pipeline.vision.typical.fitting import Settings, passes_filter, rank
+from pipeline.vision.typical.fitting import Settings, fit_aspects, passes_filter
 from pipeline.vision.typical.records import unpack_records, unpack_region
 
 tables = arrays(np.uint16, st.tuples(st.integers(1, 12), st.just(9)), elements=st.integers(0, 3000))
@@ -98,7 +98,7 @@ def test_a_step_equals_the_papers_e_step_and_m_step():
 @pytest.mark.parametrize("seed", range(3))
 def test_planted_aspects_are_recovered_in_order_of_weight(scale, seed):
     sizes = np.array([50, 30, 20]) * scale
-    found = rank(*planted(sizes, seed), Settings(aspects=3, beta=1, contrast=False), seed)
+    found = fit_aspects(*planted(sizes, seed), Settings(aspects=3, beta=1, contrast=False), seed)
     assert found.model.palettes == pytest.approx(PLANTED, abs=0.03)
     assert found.model.weights == pytest.approx([0.5, 0.3, 0.2], abs=0.02)
     assert set(found.order(1)[: sizes[1]]) == set(range(sizes[0], sizes[:2].sum()))
@@ -106,7 +106,7 @@ def test_planted_aspects_are_recovered_in_order_of_weight(scale, seed):
 
 def test_the_filter_drops_the_most_mixed_aspect_even_if_it_is_the_heaviest():
     inside = np.array([[100] * 8 + [0]] * 7 + [[0] * 8 + [800]] * 3)
-    found = rank(inside, inside, Settings(aspects=2, beta=0.9), seed=0)
+    found = fit_aspects(inside, inside, Settings(aspects=2, beta=0.9), seed=0)
     assert found.kept == 1
     assert set(found.order()[:3]) == {7, 8, 9}
     assert found.model.entropies == pytest.approx([0, 3], abs=0.01)
@@ -124,7 +124,7 @@ def test_the_filter_keeps_ranks_strictly_between_its_bounds(alpha, beta, kept):
 def test_presence_ignores_how_much_of_a_colour_there_is():
     inside = np.array([[900, 0], [1, 1]])
     tops = [
-        rank(inside, inside, Settings(aspects=1, presence=presence), 0).order()[0]
+        fit_aspects(inside, inside, Settings(aspects=1, presence=presence), 0).order()[0]
         for presence in (False, True)
     ]
     assert tops == [0, 1]
@@ -133,7 +133,7 @@ def test_presence_ignores_how_much_of_a_colour_there_is():
 @given(tables, st.integers(1, 12), st.floats(0, 0.99), st.floats(0, 1))
 def test_any_pool_with_an_object_gets_a_proper_model(inside, size, alpha, beta):
     assume(inside.any())
-    found = rank(inside, inside[::-1], Settings(size, alpha, beta, starts=2), seed=0)
+    found = fit_aspects(inside, inside[::-1], Settings(size, alpha, beta, starts=2), seed=0)
     assert 1 <= found.kept <= len(found.model.weights) <= min(size, len(inside))
     assert found.model.weights.sum() == pytest.approx(1)
     assert inside[found.order()[0]].any()
@@ -141,10 +141,10 @@ def test_any_pool_with_an_object_gets_a_proper_model(inside, size, alpha, beta):
 
 def test_grey_photos_are_ranked_by_their_greys():
     records = measured([square("black", "grey")] + [square("white", "grey")] * 4)
-    assert rank(records["inside"], records["border"], Settings(beta=1), 0).order()[-1] == 0
+    assert fit_aspects(records["inside"], records["border"], Settings(beta=1), 0).order()[-1] == 0
 
 
 def test_a_pool_of_one_colour_photos_is_refused_in_words():
     records = measured([Image.new("RGB", (50, 50), colour) for colour in ("red", "grey")])
     with pytest.raises(UserError, match="No photo has colours that differ from its border"):
-        rank(records["inside"], records["border"], Settings(), 0)
+        fit_aspects(records["inside"], records["border"], Settings(), 0)
