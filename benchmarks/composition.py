@@ -32,7 +32,7 @@ FITTED, KEPT = 500, 1000
 
 
 def compose(data: bytes) -> tuple[float, ...]:
-    return MODEL.compose(np.asarray(decode(data, SIDE)))[1:]
+    return MODEL.compose(np.asarray(decode(data, SIDE))).box
 
 
 def report_boxes(data: Path) -> None:

@@ -88,8 +88,10 @@ def _with_strips_for_sky(examples: Sequence[Example]) -> list[Example]:
 
 def _sample(example: Example, table: NDArray[np.float32], rng: np.random.Generator) -> _Sample:
     layouts = all_layouts()
-    # A sky counts as much as all the random wrong layouts, since the paper draws only one.
-    skies = layouts[[iou(layouts / GRID, example.sky).argmax()] * WRONG if example.sky else []]
+    skies = layouts[:0]
+    if example.sky:
+        # A sky counts as much as all the random wrong layouts, since the paper draws only one.
+        skies = np.tile(layouts[iou(layouts / GRID, example.sky).argmax()], (WRONG, 1))
     if not example.box:
         return _Sample(table, layouts[:0], skies, layouts[:0], np.empty(0))
     overlaps = iou(layouts / GRID, example.box)
