@@ -5,13 +5,11 @@ from itertools import chain, count
 from typing import Any
 
 from evaluation.models import Arm, Item, Pick, Study, StudyCategory
+from evaluation.results.drawing import PALETTE
 from evaluation.studies.arms import ArmPhotos
 from evaluation.studies.saving import save_all
+from pipeline.methods import METHODS
 from pipeline.models import Category, Photo, Run
-
-# Built-in methods have the same colours in every study. Others take the spare ones first.
-FIXED_SLOTS = {"full": 0, "shape": 1, "random": 2, "deep": 3, "typical": 4, "search": 5}
-SLOTS = (6, 7, 8, 9, 5, 4, 3, 2, 1, 0)
 
 
 def copy_category(study: Study, category: Category) -> StudyCategory:
@@ -68,9 +66,12 @@ def copy_arms(study: Study, chosen: ArmPhotos) -> None:
 
 
 def colour_slots(labels: list[str]) -> dict[str, int]:
-    fixed = {label: FIXED_SLOTS[label] for label in labels if label in FIXED_SLOTS}
-    free = (slot for slot in chain(SLOTS, count(len(SLOTS))) if slot not in fixed.values())
-    return {label: fixed[label] if label in fixed else next(free) for label in labels}
+    """A method with a colour of its own keeps it. Others take the spare ones first."""
+    own = {name: method.colour for name, method in METHODS.items() if method.colour is not None}
+    spare = [slot for slot in range(len(PALETTE)) if slot not in own.values()]
+    unused = sorted((slot for name, slot in own.items() if name not in labels), reverse=True)
+    free = chain(spare, unused, count(len(PALETTE)))
+    return {label: own[label] if label in own else next(free) for label in labels}
 
 
 def provenance(run: Run, category: Category) -> dict[str, Any]:

@@ -35,6 +35,7 @@ class Method:
     parameters: type[forms.Form] = forms.Form
     default: bool = False  # it runs when the user names no method
     ranks: bool = True  # the order of its layouts means something
+    colour: int | None = None  # its place in the charts' palette, the same in every study
     prepare: Callable[[Run], None] = lambda run: None
     warm_up: Callable[[], object] = lambda: None
     template: str = ""

@@ -24,5 +24,6 @@ METHOD = Method(
     summary="Photos drawn by chance: the baseline that any method should beat. Instant.",
     stages=[selecting("Draw", draw)],
     parameters=Parameters,
+    colour=2,
     default=True,
 )

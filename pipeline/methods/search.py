@@ -15,4 +15,5 @@ METHOD = Method(
     summary="The order in which the source gave the photos: the baseline for rankings. Instant.",
     stages=[selecting("Order", keep_order)],
     parameters=Parameters,
+    colour=5,
 )

@@ -63,6 +63,7 @@ METHOD = Method(
         selecting("Clusters", select),
     ],
     parameters=Parameters,
+    colour=1,
     default=True,
     ranks=False,
     warm_up=appearance.warm_up,

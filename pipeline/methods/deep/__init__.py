@@ -43,6 +43,7 @@ METHOD = Method(
         selecting("Picks and clusters", select),
     ],
     parameters=Parameters,
+    colour=3,
     prepare=prepare,
     warm_up=warm_up,
     template="pipeline/methods/deep.html",

@@ -92,6 +92,7 @@ METHOD = Method(
         selecting("Filter and clusters", select),
     ],
     parameters=Parameters,
+    colour=0,
     default=True,
     prepare=prepare,
     warm_up=warm_up,

@@ -68,6 +68,7 @@ METHOD = Method(
         selecting("Aspects", select),
     ],
     parameters=Parameters,
+    colour=4,
     warm_up=warm_up,
     template="pipeline/methods/typical.html",
     context=browser,

@@ -5,6 +5,7 @@ from django.db.models import ProtectedError
 from evaluation.models import Item, Pick, Study
 from evaluation.studies.create import open_default_study
 from evaluation.studies.options import create_from_options
+from evaluation.studies.snapshot import colour_slots
 from pipeline.errors import UserError
 from pipeline.models import Category, Image, Photo, Run
 from tests.evaluation.support import NAMES, launch, run_two_methods, start
@@ -107,3 +108,8 @@ def test_start_keeps_its_study_after_a_category_is_renamed(categories):
     study = open_default_study()
     Category.objects.filter(pk=categories[0].pk).update(name="airship")
     assert open_default_study() == study
+
+
+def test_built_in_methods_keep_their_colours_and_no_two_arms_share_one():
+    slots = colour_slots(["a", "random", "b", "c", "d", "e", "full", *"fghij"])
+    assert list(slots.values()) == [6, 2, 7, 8, 9, 5, 0, 4, 3, 1, 10, 11]
