@@ -62,5 +62,5 @@ def write_download(claim: Claim[Download]) -> None:
         raise
 
 
-STAGES = [Stage("Writing (%)", write_download)]
+STAGES = [Stage("Writing", write_download, in_percent=True)]
 register(Download, lambda job: STAGES)

@@ -72,5 +72,5 @@ def import_upload(claim: Claim[VoteImport]) -> None:
     scratch.clear(job.token)
 
 
-STAGES = [Stage("Importing rows", import_upload)]
+STAGES = [Stage("Importing", import_upload, in_percent=True)]
 register(VoteImport, lambda job: STAGES)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from django.db.models import Case, Count, F, Q, Sum, When
 
-from pipeline.jobs.stages import stages_of
+from pipeline.jobs.stages import Stage, stages_of
 from pipeline.models import Chunk, Job
 
 # How a long operation says how far it has got, as (done, total): to a job's page through
@@ -24,10 +24,18 @@ class StageProgress:
     done: int = 0
     total: int = 0
     seconds: float = 0  # summed over workers
+    in_percent: bool = False
 
     @property
     def share(self) -> float:
         return 1 if self.state == "done" else self.done / max(self.total, 1)
+
+    @property
+    def amount(self) -> str:
+        """How much is done, in words; empty until the stage knows its size."""
+        if not self.total:
+            return ""
+        return f"{self.share:.0%}" if self.in_percent else f"{self.done:,} of {self.total:,}"
 
 
 def progress(job: Job) -> list[StageProgress]:
@@ -45,14 +53,15 @@ def progress(job: Job) -> list[StageProgress]:
     )
     begun = {row["stage"]: row for row in rows}
 
-    def of(index: int, name: str) -> StageProgress:
+    def of(index: int, stage: Stage) -> StageProgress:
         if not (row := begun.get(index)):
-            return StageProgress(name, "waiting")
+            return StageProgress(stage.name, "waiting")
         unfinished = "running" if job.status == Job.Status.RUNNING else "waiting"
         state = unfinished if row["left"] else "done"
-        return StageProgress(name, state, int(row["done"]), int(row["total"]), row["time"])
+        done, total = int(row["done"]), int(row["total"])
+        return StageProgress(stage.name, state, done, total, row["time"], stage.in_percent)
 
-    return [of(index, stage.name) for index, stage in enumerate(stages_of(job))]
+    return [of(index, stage) for index, stage in enumerate(stages_of(job))]
 
 
 def current_stage(stages: list[StageProgress]) -> StageProgress:

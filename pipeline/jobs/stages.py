@@ -45,6 +45,7 @@ class Stage(Generic[J]):
     work: Callable[["Claim[J]"], bytes | None]
     plan: Callable[[J], Iterable[list[Any]]] | None = None
     set_aside: Callable[[J, Any], None] | None = None
+    in_percent: bool = False  # its reports are estimates, so people see no counts
 
 
 @dataclass(frozen=True)

@@ -65,12 +65,12 @@ def wait(launched: Sequence[Job], supervisor: Supervisor) -> None:
 def draw(bar: tqdm, job: Job, ended: int) -> None:
     stages = progress(job)
     stage = current_stage(stages)
-    count = f" {stage.done:,} of {stage.total:,}" if stage.total else ""
+    doing = f"{job}: {stage.name} {stage.amount}".rstrip()
     if bar.disable:
-        print(f"{job}: {stage.name}{count}", file=sys.stderr)
+        print(doing, file=sys.stderr)
         return
     bar.n = max(bar.n, ended + sum(stage.share for stage in stages) / len(stages))
-    bar.set_description_str(f"{job}: {stage.name}{count}")
+    bar.set_description_str(doing)
 
 
 @contextmanager

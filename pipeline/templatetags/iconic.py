@@ -27,10 +27,13 @@ def picture(image: Image, box: Sequence[float] | None = None, alt: str = "") -> 
 
 
 @register.inclusion_tag("parts/job.html", takes_context=True)
-def job_progress(context: template.Context, job: Job) -> dict[str, Any]:
-    """Live bars for a job's stages, with Cancel and Retry. The page reloads when the job ends."""
+def job_progress(context: template.Context, job: Job, resumes: bool = True) -> dict[str, Any]:
+    """Live bars for a job's stages, with Cancel and Retry. The page reloads when the job ends.
+
+    Without `resumes`, a retry begins again, as it does for a job of one chunk.
+    """
     passed_on = {name: context.get(name) for name in ("user", "csrf_token")}
-    return {"job": job, "stages": progress(job), **passed_on}
+    return {"job": job, "stages": progress(job), "resumes": resumes, **passed_on}
 
 
 @register.inclusion_tag("parts/job_stage.html")

@@ -187,3 +187,18 @@ def test_job_that_works_alone_waits_for_earlier_jobs_and_holds_up_later_ones(cou
     for job in (earlier, alone, later):
         assert [each.pk for each in execution.workable_jobs()] == [job.pk]
         queue.cancel(job)
+
+
+def test_estimated_progress_is_shown_in_percent(counting):
+    counting.stages[0] = Stage("Guess", print, in_percent=True)
+    run = launch()
+    execution.claim_chunk(run.chunks.get().pk, "busy").report(1500, 6000)
+    assert progress(run)[0].amount == "25%"
+
+
+def test_a_report_tells_a_worker_that_its_job_was_cancelled(counting):
+    run, chunks = planned()
+    claim = execution.claim_chunk(chunks[0].pk, "busy")
+    queue.cancel(run)
+    with pytest.raises(stages.ClaimLost):
+        claim.report(1, 2)
