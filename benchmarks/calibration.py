@@ -8,8 +8,8 @@ from dataclasses import replace
 
 from scipy.optimize import brentq
 
-from benchmarks.crowds import Crowd, trial
 from evaluation.stats.power import detectable_difference
+from tests.evaluation.stats.crowds import Crowd, trial
 
 DESIGNS = {
     "Every rater does every category": Crowd(),

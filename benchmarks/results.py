@@ -18,7 +18,7 @@ import pandas as pd
 import requests
 
 from benchmarks.calibration import row, table
-from benchmarks.crowds import Crowd
+from tests.evaluation.stats.crowds import Crowd
 
 ICONIC = [sys.executable, str(Path(__file__).parents[1] / "manage.py")]
 SIZES = {"17,000": 20, "1,000,450": 1177}  # votes, and raters for 17 categories of 50 photos

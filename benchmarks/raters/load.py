@@ -16,7 +16,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from benchmarks.raters.servers import DATA, Iconic, real_photos
-from benchmarks.raters.web import Browser, Page
+from tests.drivers.browser import Browser, Page
 
 RATERS, CATEGORIES, QUOTA, PHOTOS, LEASE_SECONDS = 200, 17, 20, 50, 25
 

@@ -13,7 +13,7 @@ from tempfile import TemporaryDirectory
 from playwright.sync_api import Page, sync_playwright
 
 from benchmarks.raters.servers import DATA, Iconic, real_photos
-from benchmarks.raters.web import Browser
+from tests.drivers.browser import Browser
 
 CATEGORIES, PHOTOS = 5, 50
 SLOW = {"offline": False, "latency": 150, "downloadThroughput": 200_000, "uploadThroughput": 90_000}

@@ -20,7 +20,7 @@ from statistics import median
 from tempfile import TemporaryDirectory
 
 from benchmarks.raters.servers import DATA, Iconic, cpu_seconds, real_photos
-from benchmarks.raters.web import Browser
+from tests.drivers.browser import Browser
 
 RATERS, CATEGORIES, PHOTOS = 32, 17, 50
 Rater = Callable[[], None]

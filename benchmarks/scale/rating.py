@@ -7,7 +7,7 @@ from contextlib import closing
 from pathlib import Path
 
 from benchmarks.raters.servers import Iconic, real_photos
-from benchmarks.raters.web import Browser
+from tests.drivers.browser import Browser
 
 CATEGORIES, PHOTOS = 17, 50
 RATERS, PAUSE = 20, 1.0  # seconds between a rater's pages, where a person takes about a minute

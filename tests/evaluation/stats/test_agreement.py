@@ -4,9 +4,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from benchmarks.crowds import Crowd
 from evaluation.stats.agreement import agreement
 from evaluation.stats.clicks import Clicks
+from tests.evaluation.stats.crowds import Crowd
 
 
 def measure(votes):

@@ -6,11 +6,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy import stats
 
-from benchmarks.crowds import Crowd, trial
 from evaluation.stats.clicks import Clicks, by_position, overlap
 from evaluation.stats.intervals import holm, wilson
 from evaluation.stats.power import detectable_difference
 from evaluation.stats.rates import Rates
+from tests.evaluation.stats.crowds import Crowd, trial
 
 
 def grid(votes, first, second, category=None):
