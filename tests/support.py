@@ -1,15 +1,9 @@
 """Builders and drivers that tests share."""
 
 import hashlib
-import os
-import re
-import signal
-import subprocess
-import sys
 import time
 from functools import cache
 from io import BytesIO
-from pathlib import Path
 
 from PIL import Image as Pillow
 
@@ -18,8 +12,8 @@ from pipeline.methods.base import Group, Selection, store_selection
 from pipeline.models import Category, Chunk, Image, Job, Photo, Run
 from pipeline.sources.sample import draw_pool
 from pipeline.storage.photos import save_original
-
-ICONIC = [sys.executable, str(Path(__file__).parents[1] / "manage.py")]
+from tests.drivers.site import ICONIC as ICONIC
+from tests.drivers.site import Site as Site
 
 
 @cache
@@ -77,39 +71,3 @@ def eventually(condition, seconds=120):
         assert time.monotonic() < deadline, "the condition never held"
         time.sleep(0.05)
     return result
-
-
-class Site:
-    """A data folder of its own, driven through the real commands."""
-
-    def __init__(self, folder, **environment):
-        self.folder = folder
-        inherited = {k: v for k, v in os.environ.items() if k != "DATABASE_URL"}
-        self.environment = inherited | {"ICONIC_DATA_DIR": str(folder)} | environment
-        self.server = None
-
-    def run(self, *arguments, check=True):
-        command = [*ICONIC, *map(str, arguments)]
-        result = subprocess.run(command, env=self.environment, capture_output=True, text=True)
-        assert not check or result.returncode == 0, result.stderr
-        return result
-
-    def serve(self, *arguments, command="serve"):
-        """Start serving on a free port, and set `url` and `login_link`."""
-        self.server = subprocess.Popen(
-            [*ICONIC, command, "--port", "0", *map(str, arguments)],
-            env=self.environment,
-            stdout=subprocess.PIPE,
-            text=True,
-        )
-        link = next(
-            filter(None, map(re.compile(r"(http\S+)/login/\S+").search, self.server.stdout))
-        )
-        self.login_link, self.url = link[0], link[1]
-        return self
-
-    def stop(self, how=signal.SIGINT):
-        if self.server:
-            self.server.send_signal(how)
-            self.server.communicate(timeout=60)
-            self.server = None

@@ -12,8 +12,9 @@ from tempfile import TemporaryDirectory
 
 from playwright.sync_api import Page, sync_playwright
 
-from benchmarks.raters.servers import DATA, Iconic, real_photos
+from benchmarks.raters.photos import DATA, real_photos
 from tests.drivers.browser import Browser
+from tests.drivers.site import Site
 
 CATEGORIES, PHOTOS = 5, 50
 SLOW = {"offline": False, "latency": 150, "downloadThroughput": 200_000, "uploadThroughput": 90_000}
@@ -32,9 +33,9 @@ def load(tab: Page, address: str) -> list[float]:
     return tab.evaluate(LOADED)
 
 
-def measure(site: Iconic) -> dict[str, list[list[float]]]:
+def measure(site: Site) -> dict[str, list[list[float]]]:
     rater = Browser(site.port)
-    page = rater.open(rater.open(site.open_study("timing"), {"consent": "on"}).path, {})
+    page = rater.open(rater.open(site.create_study("timing"), {"consent": "on"}).path, {})
     times = defaultdict(list)
     with sync_playwright() as playwright:
         flags = ["--disable-background-networking", "--disable-component-update"]
@@ -55,9 +56,9 @@ def measure(site: Iconic) -> dict[str, list[list[float]]]:
 
 def main() -> None:
     with TemporaryDirectory() as folder:
-        site = Iconic(Path(folder))
+        site = Site(Path(folder))
         site.upload(real_photos(Path(sys.argv[1]) if sys.argv[1:] else DATA), CATEGORIES, PHOTOS)
-        site.serve()
+        site.serve("--workers", 1)
         try:
             times = measure(site)
         finally:

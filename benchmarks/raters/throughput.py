@@ -19,8 +19,9 @@ from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
 
-from benchmarks.raters.servers import DATA, Iconic, cpu_seconds, real_photos
+from benchmarks.raters.photos import DATA, real_photos
 from tests.drivers.browser import Browser
+from tests.drivers.site import Site, process_tree
 
 RATERS, CATEGORIES, PHOTOS = 32, 17, 50
 Rater = Callable[[], None]
@@ -73,10 +74,10 @@ def count(database: Path, rows: str) -> int:
         return connection.execute(f"SELECT count(*) FROM {rows}").fetchone()[0]
 
 
-class Ours(Iconic):
+class Ours(Site):
     def raters(self) -> list[Rater]:
         """Raters who have consented, as Turkle's have signed in, before the clock starts."""
-        link = self.open_study(f"round {time.time()}", "--raters", RATERS)
+        link = self.create_study(f"round {time.time()}", "--raters", RATERS)
         browsers = [Browser(self.port) for _ in range(RATERS)]
         homes = [browser.open(link, {"consent": "on"}).path for browser in browsers]
         for browser in browsers:
@@ -89,8 +90,15 @@ class Ours(Iconic):
             page = browser.open(page.path, {"photo": photos[::3]})
 
     def completed(self) -> int:
-        database = self.folder / "site" / "iconic.sqlite3"
+        database = self.folder / "iconic.sqlite3"
         return count(database, "evaluation_assignment WHERE submitted IS NOT NULL")
+
+
+def cpu_seconds(pid: int) -> float:
+    """What a process and its descendants have used so far, on Linux."""
+    stats = (Path(f"/proc/{member}/stat").read_text() for member in process_tree(pid))
+    ticks = sum(int(n) for stat in stats for n in stat.rpartition(")")[2].split()[11:13])
+    return ticks / os.sysconf("SC_CLK_TCK")
 
 
 def race(site: Turkle | Ours) -> tuple[float, float]:
@@ -113,9 +121,9 @@ def main() -> None:
     parser.add_argument("--rounds", type=int, default=3)
     arguments = parser.parse_args()
     with TemporaryDirectory() as folder:
-        ours = Ours(Path(folder))
+        ours = Ours(Path(folder, "site"))
         ours.upload(real_photos(arguments.data), CATEGORIES, PHOTOS)
-        ours.serve()
+        ours.serve("--workers", 1)
         turkle = Turkle(arguments.peer, Path(folder))
         try:
             rounds = [(*race(turkle), *race(ours)) for _ in range(arguments.rounds)]

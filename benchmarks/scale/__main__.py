@@ -8,7 +8,7 @@ import os
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from benchmarks.raters.servers import DATA
+from benchmarks.raters.photos import DATA
 from benchmarks.scale import parts
 from benchmarks.scale.bench import Bench
 

@@ -11,16 +11,17 @@ from itertools import cycle
 from pathlib import Path
 from tempfile import mkdtemp
 
-from benchmarks.raters.servers import ROOT, Iconic
 from benchmarks.scale.costs import Cost, cost
 from benchmarks.scale.photos import PHONE, WEB, build
+from tests.drivers.site import ROOT
+from tests.drivers.site import Site as PlainSite
 
 # With few kept and no other category, a run is composition and the storing of its ranking.
 COMPOSE = ("run", "own", "--method=full", "--set=keep=20", "--set=horizon=0.2")
 OTHERS = 10_000
 
 
-class Site(Iconic):
+class Site(PlainSite):
     def cost(self, *arguments: object) -> Cost:
         return cost(self.command(*arguments), self.environment)
 
@@ -29,10 +30,10 @@ class Site(Iconic):
             return database.execute("SELECT max(pool_size) FROM pipeline_category").fetchone()[0]
 
     def database_bytes(self) -> int:
-        return sum(path.stat().st_size for path in self.folder.glob("site/iconic.sqlite3*"))
+        return sum(path.stat().st_size for path in self.folder.glob("iconic.sqlite3*"))
 
     def database(self) -> closing[sqlite3.Connection]:
-        return closing(sqlite3.connect(self.folder / "site" / "iconic.sqlite3"))
+        return closing(sqlite3.connect(self.folder / "iconic.sqlite3"))
 
     def borrow_measurements(self, lender: "Site", pattern: str) -> None:
         """Give every image one of the lender's values, under the first key like the pattern."""

@@ -117,7 +117,7 @@ def runs(bench: Bench, site: Site) -> None:
     row("Times faster", f"{first.wall / second.wall:.1f}", f"{first.cpu / second.cpu:.1f}", "", "")
     for method in ("shape", "random", "typical"):
         run(site, method)
-    files = sum(path.stat().st_blocks for path in site.folder.glob("site/files/**/*")) * 512
+    files = sum(path.stat().st_blocks for path in site.folder.glob("files/**/*")) * 512
     print(f"\nFiles: {files / 1e6:,.0f} MB. Database: {site.database_bytes() / 1e6:,.0f} MB.")
 
 

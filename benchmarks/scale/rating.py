@@ -6,21 +6,22 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from pathlib import Path
 
-from benchmarks.raters.servers import Iconic, real_photos
+from benchmarks.raters.photos import real_photos
 from tests.drivers.browser import Browser
+from tests.drivers.site import Site
 
 CATEGORIES, PHOTOS = 17, 50
 RATERS, PAUSE = 20, 1.0  # seconds between a rater's pages, where a person takes about a minute
 
 
-def submissions_during(site: Iconic, data: Path, *command: object) -> list[float]:
+def submissions_during(site: Site, data: Path, *command: object) -> list[float]:
     """Give the seconds from each submission to its next page. Any failure is an exception."""
     site.upload(real_photos(data), CATEGORIES, PHOTOS)
     chosen = [f"--category=category {number}" for number in range(CATEGORIES)]
-    link = site.open_study(
+    link = site.create_study(
         "busy", "--raters=1000", "--method=method 0", "--method=method 1", *chosen
     )
-    site.serve()
+    site.serve("--workers", 1)
 
     def rate(number: int) -> list[float]:
         time.sleep(PAUSE * number / RATERS)
