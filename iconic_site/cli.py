@@ -1,8 +1,8 @@
 """The `iconic` command: Django's management entry point, with help that needs no start-up."""
 
+# Only modules that Python has loaded or built in: see `ignore_working_folder`.
 import gc
 import os
-import signal
 import sys
 
 HELP = """\
@@ -37,7 +37,32 @@ Operate
 """
 
 
+def is_working_folder(path: str) -> bool:
+    try:
+        return os.path.samefile(path or os.curdir, os.curdir)  # noqa: PTH121
+    except OSError:
+        return False
+
+
+def ignore_working_folder() -> None:
+    """Import nothing from it, here or in any process started from here.
+
+    A user's own `pipeline.py` or `random.py` would take the place of ours or Python's. An empty
+    element of PYTHONPATH, as `PYTHONPATH=$PYTHONPATH:more` leaves, is enough to cause that.
+    """
+    if is_working_folder(os.path.dirname(os.path.dirname(__file__))):  # noqa: PTH120
+        return  # it is where Iconic itself is installed
+    given = os.environ["PYTHONPATH"].split(os.pathsep) if os.environ.get("PYTHONPATH") else []
+    if any(map(is_working_folder, [sys.path[0], *given])):
+        sys.path[:] = [path for path in sys.path if not is_working_folder(path)]
+        kept = [path for path in given if not is_working_folder(path)]
+        os.environ["PYTHONPATH"] = os.pathsep.join(kept)
+
+
 def main() -> None:
+    ignore_working_folder()
+    import signal
+
     if sys.argv[1:] in ([], ["-h"], ["--help"], ["help"]):
         print(HELP, end="")
         return

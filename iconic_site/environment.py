@@ -12,6 +12,10 @@ from django.http.request import split_domain_port
 from pipeline.errors import UserError
 
 
+def words(name: str) -> list[str]:
+    return os.environ.get(name, "").replace(",", " ").split()
+
+
 def url(name: str, example: str, *schemes: str) -> SplitResult | None:
     """The variable's value, if it is set. An error never repeats it: it may hold a password."""
     if not (text := os.environ.get(name, "").strip()):

@@ -17,8 +17,8 @@ DEBUG = False
 SECRET_KEY = os.environ.get("ICONIC_SECRET_KEY") or secret_key(DATA_DIR)
 
 PUBLIC_URL = environment.public_url()
-ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]"]
-ALLOWED_HOSTS += os.environ.get("ICONIC_ALLOWED_HOSTS", "").replace(",", " ").split()
+LISTED_HOSTS = environment.words("ICONIC_ALLOWED_HOSTS")
+ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *LISTED_HOSTS]
 if PUBLIC_URL:
     ALLOWED_HOSTS.append(split_domain_port(urlsplit(PUBLIC_URL).netloc)[0])
     CSRF_TRUSTED_ORIGINS = [PUBLIC_URL]

@@ -18,7 +18,7 @@ from tqdm import tqdm
 from iconic_site.backups import databases
 from iconic_site.backups.writing import DATABASE, SECRET, contents, hashes, holds_a_site
 from pipeline.errors import UserError
-from pipeline.jobs.supervisor import occupying
+from pipeline.jobs.supervisor import data_folder_lock
 from pipeline.models import Image
 from pipeline.storage import local, upgrade
 from pipeline.storage.photos import has_original, original_name, read_original, save_original
@@ -37,7 +37,7 @@ def restore(path: Path, replace: bool = False) -> Restored:
     """`path` is a backup, or a safety copy (a database alone)."""
     running = "The site is running; stop it and its workers, then restore."
     with (
-        occupying(fcntl.LOCK_EX, running),
+        data_folder_lock(fcntl.LOCK_EX, running),
         TemporaryDirectory(prefix=".restore-", dir=settings.DATA_DIR) as folder,
     ):
         occupied = is_occupied()

@@ -18,6 +18,7 @@ log = logging.getLogger(__name__)
 
 LOOPBACK = "127.0.0.1"
 EVERY_ADDRESS = ("0.0.0.0", "::")
+MOST_PROCESSES = 8
 
 
 def port_number(text: str) -> int:
@@ -37,34 +38,44 @@ def listen(host: str, port: int) -> socket.socket:
     try:
         return socket.create_server((host, port), family=family, backlog=2048)
     except OSError as error:
-        reason = str(error.strerror).partition(" (")[0].lower()
+        reason = str(error.strerror).partition(" (")[0].lower()  # Python appends the address
         raise UserError(
             f"Cannot serve on {host}, port {port} ({reason}); choose another --port or --host."
         ) from error
 
 
+def allowed_hosts(host: str) -> list[str]:
+    """The names that the server answers to, besides loopback's and the public one."""
+    # Other devices know this machine by names and addresses that it cannot list.
+    if host in EVERY_ADDRESS and not settings.PUBLIC_URL and not settings.LISTED_HOSTS:
+        return ["*"]
+    return [*settings.LISTED_HOSTS, in_url(host)]
+
+
+def in_url(host: str) -> str:
+    return f"[{host}]" if ":" in host else host
+
+
 @contextmanager
 def serving(host: str, port: int, workers: int | None) -> Iterator[Supervisor]:
-    """The socket is opened here, so a taken port fails at once and links work when printed."""
+    """The block begins once the site answers. The socket is opened here, to fail at once."""
     with listen(host, port) as listener, supervising(workers) as supervisor:
-        name = f"[{host}]" if ":" in host else host
-        everywhere = host in EVERY_ADDRESS
-        port = listener.getsockname()[1]
-        remember_address(settings.PUBLIC_URL or f"http://{LOOPBACK if everywhere else name}:{port}")
-        allowed = supervisor.environment.get("ICONIC_ALLOWED_HOSTS", "")
-        # Other devices know this machine by names and addresses that it cannot list.
-        unnamed = everywhere and not settings.PUBLIC_URL
-        hosts = "*" if unnamed and not allowed else f"{allowed} {name}"
-        supervisor.environment["ICONIC_ALLOWED_HOSTS"] = hosts
-        supervisor.start(
-            *(sys.executable, "-P", "-m", "gunicorn", "iconic_site.wsgi", "--preload"),
-            *("--config", "python:iconic_site.serving.gunicorn_config"),
-            *("--bind", f"fd://{listener.fileno()}", "--workers", str(min(core_count(), 8))),
+        supervisor.environment["ICONIC_ALLOWED_HOSTS"] = " ".join(allowed_hosts(host))
+        supervisor.start_module(
+            "The web server",
+            "iconic_site.serving.server_process",
+            listener.fileno(),
+            min(core_count(), MOST_PROCESSES),
             sockets=[listener.fileno()],
         )
+        supervisor.wait_until_ready()
+
+        port = listener.getsockname()[1]
+        name = LOOPBACK if host in EVERY_ADDRESS else in_url(host)
+        remember_address(settings.PUBLIC_URL or f"http://{name}:{port}")
         log.info("Serving on port %s", port)
         print(f"Data and log: {settings.DATA_DIR}", file=sys.stderr)
-        if unnamed:
+        if host in EVERY_ADDRESS and not settings.PUBLIC_URL:
             print("For links that work on other devices, set ICONIC_PUBLIC_URL.", file=sys.stderr)
         yield supervisor
         log.info("Stopping")

@@ -13,5 +13,6 @@ class Command(base.Command):
 
     def handle(self, *args: Any, **options: Any) -> None:
         with supervising(options["workers"]) as supervisor:
+            supervisor.wait_until_ready()
             self.say("Waiting for work. Ctrl-C stops the workers.")
             supervisor.tend_forever()

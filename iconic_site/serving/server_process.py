@@ -1,0 +1,59 @@
+"""The web server's process, which the supervisor starts.
+
+gunicorn's own command is of no use here, since it puts the working folder first on `sys.path`.
+"""
+
+import gc
+import sys
+from pathlib import Path
+from typing import Any
+
+from gunicorn.app.base import BaseApplication
+from gunicorn.arbiter import Arbiter
+
+from pipeline.jobs.startup import Startup
+
+OPTIONS = {
+    "preload_app": True,
+    # Threads, so that a slow upload or download holds up nobody else.
+    "worker_class": "gthread",
+    "threads": 8,
+    "keepalive": 30,
+    "graceful_timeout": 3,
+    "loglevel": "warning",
+    "control_socket_disable": True,
+}
+
+
+class Application(BaseApplication):
+    def __init__(self, **options: Any) -> None:
+        self.options = OPTIONS | options
+        super().__init__()
+
+    def load_config(self) -> None:
+        for name, value in self.options.items():
+            if name in self.cfg.settings:  # older releases have no control socket
+                self.cfg.set(name, value)
+
+    def load(self) -> Any:
+        from iconic_site.wsgi import application
+
+        return application
+
+
+def main(startup: Startup, socket: int, processes: int) -> None:
+    usual = gc.get_threshold()
+    gc.set_threshold(50_000)  # imports make many objects and no garbage
+    with startup.reporting_failure():
+        application = Application(
+            bind=f"fd://{socket}",
+            workers=processes,
+            post_worker_init=lambda worker: startup.report_ready(),
+        )
+        arbiter = Arbiter(application)
+        gc.set_threshold(*usual)
+        arbiter.run()
+
+
+if __name__ == "__main__":
+    main(Startup(Path(sys.argv[1])), socket=int(sys.argv[2]), processes=int(sys.argv[3]))

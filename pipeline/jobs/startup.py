@@ -1,0 +1,35 @@
+"""How a supervised process says that it has started, or why it could not."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from pipeline.errors import UserError
+
+
+class Startup:
+    """One process's reports, as files in a folder that its supervisor made for it."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self._ready, self._reason = folder / "ready", folder / "reason"
+
+    def report_ready(self) -> None:
+        with suppress(FileNotFoundError):  # /tmp was cleaned, long after anybody waited for this
+            self._ready.touch()
+
+    @contextmanager
+    def reporting_failure(self) -> Iterator[None]:
+        try:
+            yield
+        except Exception as error:
+            reason = error if isinstance(error, UserError) else f"{type(error).__name__}: {error}"
+            with suppress(OSError):
+                self._reason.write_text(str(reason), errors="backslashreplace")
+            raise
+
+    def is_ready(self) -> bool:
+        return self._ready.exists()
+
+    def reason(self) -> str:
+        return self._reason.read_text() if self._reason.exists() else ""
