@@ -5,36 +5,48 @@ import gc
 import os
 import sys
 
+# Our commands, under the headings that the help gives them.
+COMMANDS = {
+    "Get going": {
+        "start": "add photos (or a drawn sample), run the methods, open a study and serve",
+        "serve": "serve the site, with its queue and workers",
+        "login": "print a single-use admin login link",
+    },
+    "Find iconic photos": {
+        "add": "add photos from a folder, archive, manifest or web search",
+        "run": "run methods on categories and wait for their picks",
+        "upload": "add your own method's picks, as a table or zip",
+        "export": "write photos or picks as CSV",
+        "refit": "fit a new version of the composition model to boxes",
+        "refit-deep": "fit deep's model to labelled boxes",
+    },
+    "Ask a crowd": {
+        "study": "create, import or export a study",
+        "boxes": "import people's boxes from a table or COCO JSON",
+    },
+    "Operate": {
+        "backup": "write the database and photos to one file, while the site runs",
+        "restore": "bring back a site from a backup",
+        "delete": "delete a category, a run or a photo, and free its files",
+        "worker": "run workers alone, for another machine",
+    },
+}
 HELP = """\
 usage: iconic COMMAND [options]
 
 Find a category's iconic photos, then let a crowd judge which method found the best.
 
-Get going
-  start      add photos (or a drawn sample), run the methods, open a study and serve
-  serve      serve the site, with its queue and workers
-  login      print a single-use admin login link
+{commands}
 
-Find iconic photos
-  add        add photos from a folder, archive, manifest or web search
-  run        run methods on categories and wait for their picks
-  upload     add your own method's picks, as a table or zip
-  export     write photos or picks as CSV
-  refit      fit a new version of the composition model to boxes
-  refit-deep fit deep's model to labelled boxes
+`iconic COMMAND --help` lists a command's options. Django's own commands work too."""
 
-Ask a crowd
-  study      create, import or export a study
-  boxes      import people's boxes from a table or COCO JSON
 
-Operate
-  backup     write the database and photos to one file, while the site runs
-  restore    bring back a site from a backup
-  delete     delete a category, a run or a photo, and free its files
-  worker     run workers alone, for another machine
-
-`iconic COMMAND --help` lists a command's options. Django's own commands work too.
-"""
+def help_text() -> str:
+    sections = []
+    for heading, commands in COMMANDS.items():
+        lines = [f"  {name:10} {summary}" for name, summary in commands.items()]
+        sections.append("\n".join([heading, *lines]))
+    return HELP.format(commands="\n\n".join(sections))
 
 
 def is_working_folder(path: str) -> bool:
@@ -64,7 +76,7 @@ def main() -> None:
     import signal
 
     if sys.argv[1:] in ([], ["-h"], ["--help"], ["help"]):
-        print(HELP, end="")
+        print(help_text())
         return
     if sys.argv[1:] == ["--version"]:
         from importlib.metadata import version
@@ -78,7 +90,7 @@ def main() -> None:
         os.execv(sys.executable, [sys.executable, "-X", "utf8", *sys.argv])
     sys.stdout.reconfigure(encoding="utf-8")  # type: ignore[union-attr]
     # Until one of our commands takes it over, Ctrl-C has nothing to tidy and needs no traceback.
-    if f"\n  {sys.argv[1]} " in HELP:
+    if any(sys.argv[1] in commands for commands in COMMANDS.values()):
         signal.signal(signal.SIGINT, signal.SIG_DFL)
 
     os.environ["DJANGO_SETTINGS_MODULE"] = "iconic_site.settings"

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 from django.core.management import get_commands
 
-from iconic_site.cli import HELP
+from iconic_site.cli import help_text
 from pipeline.exports import TABLES
 from pipeline.methods import METHODS
 from pipeline.runs import launch_runs
@@ -20,7 +20,7 @@ PAGES = [ROOT / "README.md", *ROOT.glob("docs/**/*.md")]
 
 def test_help_and_reference_list_exactly_our_commands():
     commands = {name for name, app in get_commands().items() if app in PACKAGES}
-    assert set(re.findall(r"^  (\S+)", HELP, re.MULTILINE)) == commands
+    assert set(re.findall(r"^  (\S+)", help_text(), re.MULTILINE)) == commands
     assert set(re.findall(r"^\| `iconic ([\w-]+)", REFERENCE, re.MULTILINE)) == commands
 
 
