@@ -1,6 +1,5 @@
 """The folder that holds everything a site stores, and its generated secret."""
 
-import os
 import secrets
 from pathlib import Path
 
@@ -9,8 +8,7 @@ from filelock import FileLock
 from pipeline.errors import UserError
 
 
-def open_data_folder() -> Path:
-    folder = Path(os.environ.get("ICONIC_DATA_DIR") or "iconic-data").expanduser().resolve()
+def open_data_folder(folder: Path) -> Path:
     try:
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     except OSError as error:

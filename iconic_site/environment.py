@@ -1,8 +1,11 @@
-"""Reading the addresses that operators set, and refusing those that cannot work."""
+"""Reading operators' variables for `settings`, and refusing values that cannot work."""
 
 import os
+import re
 from contextlib import suppress
 from importlib.util import find_spec
+from ipaddress import IPv4Network, IPv6Network, ip_network
+from pathlib import Path
 from typing import Any
 from urllib.parse import SplitResult, urlsplit
 
@@ -14,6 +17,11 @@ from pipeline.errors import UserError
 
 def words(name: str) -> list[str]:
     return os.environ.get(name, "").replace(",", " ").split()
+
+
+def path(name: str) -> Path | None:
+    given = os.environ.get(name)
+    return Path(given).expanduser().resolve() if given else None
 
 
 def url(name: str, example: str, *schemes: str) -> SplitResult | None:
@@ -97,3 +105,31 @@ def bucket() -> dict[str, Any] | None:
         "BACKEND": "pipeline.storage.s3.BucketStorage",
         "OPTIONS": {"endpoint_url": endpoint, "bucket_name": bucket_name, "location": folder},
     }
+
+
+def allowed_networks() -> list[IPv4Network | IPv6Network]:
+    try:
+        return [ip_network(word, strict=False) for word in words("ICONIC_ALLOWED_NETWORKS")]
+    except ValueError as error:
+        raise UserError(
+            f"In ICONIC_ALLOWED_NETWORKS, {error}; write networks such as 10.1.0.0/16."
+        ) from error
+
+
+def web_timeout() -> float:
+    with suppress(ValueError):
+        seconds = float(os.environ.get("ICONIC_WEB_TIMEOUT") or 20)
+        if 0 < seconds <= 3600:
+            return seconds
+    raise UserError(
+        "ICONIC_WEB_TIMEOUT is not a number of seconds up to 3600; write one, as in 20."
+    )
+
+
+def web_mirrors() -> dict[str, str]:
+    """By a source's name. Every service has a variable, like ICONIC_COMMONS_API for `commons`."""
+    mirrors = {"flowers": os.environ.get("ICONIC_FLOWERS_URL", "")}
+    for name, address in os.environ.items():
+        if service := re.fullmatch(r"ICONIC_(\w+)_API", name):
+            mirrors[service[1].lower()] = address
+    return {source: address for source, address in mirrors.items() if address}

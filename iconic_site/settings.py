@@ -11,7 +11,7 @@ from iconic_site import environment
 from iconic_site.data_folder import open_data_folder, secret_key
 
 PACKAGE = Path(__file__).resolve().parent
-DATA_DIR = open_data_folder()
+DATA_DIR = open_data_folder(environment.path("ICONIC_DATA_DIR") or Path("iconic-data").resolve())
 
 DEBUG = False
 SECRET_KEY = os.environ.get("ICONIC_SECRET_KEY") or secret_key(DATA_DIR)
@@ -106,10 +106,8 @@ RQ_QUEUES: dict[str, Any] = {
 RQ = {"COMMIT_MODE": "auto"}
 SHARED_QUEUE = bool(os.environ.get("REDIS_URL"))  # workers may be on other machines
 
-DEEP_WEIGHTS, DEEP_MODEL = (
-    Path(given).expanduser().resolve() if (given := os.environ.get(name)) else None
-    for name in ("ICONIC_DEEP_WEIGHTS", "ICONIC_DEEP_MODEL")
-)
+DEEP_WEIGHTS = environment.path("ICONIC_DEEP_WEIGHTS")
+DEEP_MODEL = environment.path("ICONIC_DEEP_MODEL")
 
 # The server's folders that browser users may add from.
 IMPORT_FOLDERS = [
@@ -118,6 +116,10 @@ IMPORT_FOLDERS = [
     if name.strip()
 ]
 FLICKR_KEY = os.environ.get("ICONIC_FLICKR_KEY", "")
+ALLOWED_NETWORKS = environment.allowed_networks()
+WEB_CONTACT = os.environ.get("ICONIC_CONTACT") or PUBLIC_URL or "self-hosted"
+WEB_TIMEOUT = environment.web_timeout()
+WEB_MIRRORS = environment.web_mirrors()
 
 MEDIA_ROOT = DATA_DIR / "files"
 STORAGES: dict[str, Any] = {

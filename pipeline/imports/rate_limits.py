@@ -1,7 +1,6 @@
 """Sites' rate limits, kept in the database so that all workers share them."""
 
 import math
-import os
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -11,6 +10,7 @@ from django.conf import settings
 from pipeline.errors import UserError
 from pipeline.models import Lane
 from pipeline.sources.web.client import Client, Limit
+from pipeline.sources.web.transport import Transport
 from pipeline.storage.bulk import insert
 
 LEASE_SECONDS = 30  # after which a killed worker's lane is free again
@@ -64,5 +64,5 @@ class SharedTurns:
 
 
 def web_client() -> Client:
-    contact = os.environ.get("ICONIC_CONTACT") or settings.PUBLIC_URL or "self-hosted"
-    return Client(SharedTurns(), contact)
+    transport = Transport(settings.WEB_CONTACT, settings.ALLOWED_NETWORKS, settings.WEB_TIMEOUT)
+    return Client(transport, SharedTurns(), settings.WEB_MIRRORS)

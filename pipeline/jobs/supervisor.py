@@ -52,7 +52,7 @@ class Supervisor:
     def __init__(self) -> None:
         # Not TMPDIR, which can be too long for a socket's path.
         self.folder = Path(tempfile.mkdtemp(prefix="iconic-", dir="/tmp"))
-        self.environment = os.environ | {
+        self.environment = os.environ | {  # noqa: TID251 (handed on, not read)
             "ICONIC_DATA_DIR": str(settings.DATA_DIR),
             "OBJC_DISABLE_INITIALIZE_FORK_SAFETY": "YES",
         }

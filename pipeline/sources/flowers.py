@@ -1,7 +1,6 @@
 """TensorFlow's public set of 3,670 Flickr photos of five flowers, all CC BY 2.0."""
 
 import hashlib
-import os
 import re
 from collections.abc import Iterable
 from tempfile import TemporaryFile
@@ -32,7 +31,7 @@ def piece_starts() -> range:
 def download_pieces(client: Client, start: int) -> dict[int, bytes]:
     """The piece at `start` or, from a mirror that ignores ranges, all of them."""
     span = f"bytes={start}-{min(start + PIECE_BYTES, SIZE) - 1}"
-    url = os.environ.get("ICONIC_FLOWERS_URL") or URL
+    url = client.mirrors.get("flowers", URL)
     try:
         data = client.download(url, Limit("The flower set"), {"Range": span})
     except BadPhoto as error:

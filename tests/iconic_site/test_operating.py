@@ -50,6 +50,14 @@ def test_missing_extra_is_named(monkeypatch, name, value, extra):
         READERS[name]()
 
 
+@pytest.mark.parametrize(
+    ("name", "value"), [("ICONIC_WEB_TIMEOUT", "20s"), ("ICONIC_ALLOWED_NETWORKS", "10.1.0.0/99")]
+)
+def test_a_web_setting_that_cannot_work_is_named_at_once(tmp_path, name, value):
+    result = Site(tmp_path, **{name: value}).run("login", check=False)
+    assert (result.returncode, name in result.stderr, result.stderr.count("\n")) == (1, True, 1)
+
+
 def test_public_address_is_read_as_people_type_it(monkeypatch):
     monkeypatch.setenv("ICONIC_PUBLIC_URL", " HTTPS://Study.Example.org:443/ ")
     assert environment.public_url() == "https://study.example.org"

@@ -1,6 +1,5 @@
 """What a photo service provides."""
 
-import os
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, NamedTuple
@@ -38,10 +37,6 @@ class Service:
     downloads: Limit
     hosts: tuple[str, ...]
     needs_key: bool = False
-
-
-def api_address(service: str, default: str) -> str:
-    return os.environ.get(f"ICONIC_{service.upper()}_API") or default
 
 
 def result(source: str, url: str, page: str, author: object, licence: str) -> Entry:

@@ -6,15 +6,7 @@ from typing import Any
 
 from pipeline.errors import UserError
 from pipeline.sources.entries import Entry
-from pipeline.sources.services.base import (
-    REPEATING,
-    Cursor,
-    Page,
-    Search,
-    Service,
-    api_address,
-    result,
-)
+from pipeline.sources.services.base import REPEATING, Cursor, Page, Search, Service, result
 from pipeline.sources.web.client import THROTTLED_PAUSE, Client, Limit, retry_after
 from pipeline.sources.web.transport import Reply, Unavailable
 
@@ -58,7 +50,7 @@ def page(client: Client, search: Search, cursor: Cursor) -> Page:
         return Page(wanted, following)
 
     query = QUERY | _generator(search.words) | cursor
-    return client.ask(api_address("commons", API), query, CALLS, read)
+    return client.ask(client.mirrors.get("commons", API), query, CALLS, read)
 
 
 def _generator(words: str) -> dict[str, Any]:

@@ -10,7 +10,7 @@ from typing import Any
 
 from pipeline.errors import UserError
 from pipeline.sources.entries import Entry
-from pipeline.sources.services.base import Cursor, Page, Search, Service, api_address, result
+from pipeline.sources.services.base import Cursor, Page, Search, Service, result
 from pipeline.sources.web.client import Client, Limit
 from pipeline.sources.web.transport import Reply, Unavailable
 
@@ -39,7 +39,7 @@ def page(client: Client, search: Search, cursor: Cursor) -> Page:
     (window, *later), seen = cursor.get("windows", [[]]), cursor.get("seen", [])
     number = len(seen) + 1
     query = _query(search, window, number)
-    photos, pages = client.ask(api_address("flickr", API), query, CALLS, _read)
+    photos, pages = client.ask(client.mirrors.get("flickr", API), query, CALLS, _read)
     found = [entry for photo in photos if (entry := _entry(photo, search.any_licence))]
     mark = zlib.crc32(" ".join(sorted(str(photo["id"]) for photo in photos)).encode())
     divisible = not window or window[0] < window[1]

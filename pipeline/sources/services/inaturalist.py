@@ -5,15 +5,7 @@ from typing import Any
 
 from pipeline.errors import UserError
 from pipeline.sources.entries import Entry
-from pipeline.sources.services.base import (
-    REPEATING,
-    Cursor,
-    Page,
-    Search,
-    Service,
-    api_address,
-    result,
-)
+from pipeline.sources.services.base import REPEATING, Cursor, Page, Search, Service, result
 from pipeline.sources.web.client import Client, Limit
 from pipeline.sources.web.transport import Reply, Unavailable
 
@@ -27,7 +19,7 @@ OPEN_LICENCES = ("cc0", "cc-by", "cc-by-sa")
 
 
 def page(client: Client, search: Search, cursor: Cursor) -> Page:
-    api = api_address("inaturalist", API)
+    api = client.mirrors.get("inaturalist", API)
     if not cursor:
         taxa = client.ask(f"{api}/taxa", {"q": search.words}, CALLS, lambda a, _: a["results"])
         return Page([], {"taxon_id": _best_taxon(taxa, search.words), "id_above": 0})

@@ -1,10 +1,7 @@
 """Which network addresses a URL from a user or a service may reach."""
 
-import os
 from collections.abc import Sequence
-from ipaddress import IPv4Address, IPv4Network, IPv6Address, IPv6Network, ip_address, ip_network
-
-from pipeline.errors import UserError
+from ipaddress import IPv4Address, IPv4Network, IPv6Address, IPv6Network, ip_address
 
 Network = IPv4Network | IPv6Network
 
@@ -28,13 +25,3 @@ def _unwrapped(ip: IPv4Address | IPv6Address) -> IPv4Address | IPv6Address:
     if isinstance(ip, IPv4Address):
         return ip
     return IPv4Address(ip.packed[-4:]) if ip in NAT64 else ip.ipv4_mapped or ip.sixtofour or ip
-
-
-def allowed_networks() -> list[Network]:
-    names = os.environ.get("ICONIC_ALLOWED_NETWORKS", "").replace(",", " ").split()
-    try:
-        return [ip_network(name, strict=False) for name in names]
-    except ValueError as error:
-        raise UserError(
-            f"In ICONIC_ALLOWED_NETWORKS, {error}; write networks such as 10.1.0.0/16."
-        ) from error

@@ -47,8 +47,9 @@ def retry_after(reply: Reply) -> float:
 class Client:
     """Safe to share between threads. A request that cannot succeed raises BadPhoto."""
 
-    def __init__(self, turns: Turns, contact: str) -> None:
-        self.turns, self.transport = turns, Transport(contact)
+    def __init__(self, transport: Transport, turns: Turns, mirrors: Mapping[str, str]) -> None:
+        """`mirrors` gives, by a source's name, an address to use in place of its public one."""
+        self.transport, self.turns, self.mirrors = transport, turns, mirrors
 
     def download(self, url: str, limit: Limit, headers: dict[str, str] | None = None) -> bytes:
         return self._patiently(url, limit, headers or {}, lambda reply: reply.body)

@@ -1,9 +1,8 @@
 """One GET that reaches only allowed addresses, and takes only so much time and memory."""
 
-import os
 import socket
 import time
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from importlib.metadata import version
 from typing import Any, NamedTuple
@@ -13,8 +12,7 @@ import urllib3
 from urllib3.exceptions import HTTPError, LocationParseError, SSLError
 from urllib3.util import Url, parse_url
 
-from pipeline.errors import UserError
-from pipeline.sources.web.addresses import allowed_networks, may_reach
+from pipeline.sources.web.addresses import Network, may_reach
 from pipeline.vision.decode import BadPhoto
 
 MAX_BYTES = 250_000_000
@@ -42,10 +40,9 @@ class Unreachable(Unavailable):
 
 
 class Transport:
-    def __init__(self, contact: str) -> None:
+    def __init__(self, contact: str, allowed: Sequence[Network], timeout: float) -> None:
         contact = quote(contact, safe=" @:/+;,?=&%")  # a header holds ASCII only
-        self.allowed = allowed_networks()
-        self.timeout = _timeout()
+        self.allowed, self.timeout = allowed, timeout
         self.agent = f"Iconic/{version('iconic')} ({contact}) urllib3/{urllib3.__version__}"
         self.pools = urllib3.PoolManager(num_pools=20, maxsize=8)
 
@@ -103,15 +100,6 @@ class Transport:
             raise BadPhoto(f"It is larger than {MAX_BYTES // 10**6} MB; link to a smaller copy.")
         finally:
             response.close()  # A connection that was read to its end has gone back to the pool.
-
-
-def _timeout() -> float:
-    with suppress(ValueError):
-        if 0 < (seconds := float(os.environ.get("ICONIC_WEB_TIMEOUT") or 20)) <= 3600:
-            return seconds
-    raise UserError(
-        "ICONIC_WEB_TIMEOUT is not a number of seconds up to 3600; write one, as in 20."
-    )
 
 
 def _parsed(url: str) -> Url:

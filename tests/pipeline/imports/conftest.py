@@ -2,13 +2,14 @@ import socket
 
 import pytest
 
+from iconic_site import environment
 from pipeline.sources.services import commons, flickr, inaturalist
 from pipeline.sources.web import client as web_module
 from tests.mock_web import MockWeb
 
 
 @pytest.fixture
-def web(monkeypatch, transactional_db):
+def web(monkeypatch, settings, transactional_db):
     """The mock services, without their pauses. No other host can even be looked up."""
     look_up = socket.getaddrinfo
 
@@ -23,4 +24,7 @@ def web(monkeypatch, transactional_db):
     with MockWeb() as server:
         for name, value in server.environment.items():
             monkeypatch.setenv(name, value)
+        # This process has read its settings already; workers will read the variables.
+        settings.ALLOWED_NETWORKS = environment.allowed_networks()
+        settings.WEB_MIRRORS = environment.web_mirrors()
         yield server

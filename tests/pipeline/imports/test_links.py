@@ -1,8 +1,10 @@
 import gzip
+from ipaddress import ip_network
 
 import pytest
 from django.db import connection
 
+from iconic_site import environment
 from pipeline.imports import downloading
 from pipeline.models import Chunk
 from pipeline.sources.web import transport
@@ -16,8 +18,8 @@ def add_links(tmp_path):
     return lambda *urls: add(write(tmp_path, {"fox.csv": "\n".join(["URL", *urls])}) / "fox.csv")
 
 
-def test_passing_faults_are_ridden_out(web, add_links, monkeypatch):
-    monkeypatch.setenv("ICONIC_WEB_TIMEOUT", "1")
+def test_passing_faults_are_ridden_out(web, add_links, settings):
+    settings.WEB_TIMEOUT = 1
     moved = reply(status=302, Location="../50/medium.jpg")
     packed = reply(gzip.compress(picture(6)), Content_Encoding="gzip")
     for number, fault in enumerate(
@@ -71,9 +73,11 @@ def test_a_link_in_several_categories_is_fetched_once(web, tmp_path):
     assert len(web.requests) == 1
 
 
-def test_a_site_that_is_down_is_left_alone_and_stops_no_other(web, add_links, monkeypatch):
+def test_a_site_that_is_down_is_left_alone_and_stops_no_other(
+    web, add_links, monkeypatch, settings
+):
     monkeypatch.setattr(downloading, "OUTAGE", 2)
-    monkeypatch.setenv("ICONIC_ALLOWED_NETWORKS", "127.0.0.0/30")
+    settings.ALLOWED_NETWORKS = [ip_network("127.0.0.0/30")]
     with MockWeb("127.0.0.2") as down:
         down.photos = CUT_OFF
         job = add_links(*map(down.photo_url, range(30)), web.photo_url(1))
@@ -81,8 +85,11 @@ def test_a_site_that_is_down_is_left_alone_and_stops_no_other(web, add_links, mo
     assert len({request.path for request in down.requests}) < 10
 
 
-def test_loopback_is_refused_by_default_by_number_and_by_name(web, add_links, monkeypatch):
+def test_loopback_is_refused_by_default_by_number_and_by_name(
+    web, add_links, monkeypatch, settings
+):
     monkeypatch.delenv("ICONIC_ALLOWED_NETWORKS")
+    settings.ALLOWED_NETWORKS = environment.allowed_networks()
     urls = [web.photo_url(1).replace("127.0.0.1", host) for host in ("127.0.0.1", "localhost")]
     found = reasons(add_links(*urls))
     assert all("private address" in found[url] for url in urls)
@@ -107,12 +114,8 @@ def test_the_address_that_was_checked_is_the_one_used(web, add_links, monkeypatc
     assert web.requests[0].headers["Host"] == f"photos.test:{web.server_port}"
 
 
-def test_a_contact_in_any_script_reaches_the_site(web, add_links, monkeypatch):
-    monkeypatch.setenv("ICONIC_CONTACT", "Łukasz l@example.org")
-    assert add_links(web.photo_url(1)).totals["added"] == 1
-    assert "(%C5%81ukasz l@example.org)" in web.requests[0].headers["User-Agent"]
-
-
-def test_a_bad_time_out_is_named(web, add_links, monkeypatch):
-    monkeypatch.setenv("ICONIC_WEB_TIMEOUT", "20s")
-    assert add_links(web.photo_url(1)).error.startswith("ICONIC_WEB_TIMEOUT is not a number")
+def test_a_contact_in_any_script_reaches_the_site(web, commands):
+    commands.environment |= web.environment | {"ICONIC_CONTACT": "Łukasz l@example.org"}
+    commands.run("add", "commons:fox", "--count", 1, "--workers", 1)
+    agents = {request.headers["User-Agent"] for request in web.requests}
+    assert ["(%C5%81ukasz l@example.org)" in agent for agent in agents] == [True]
