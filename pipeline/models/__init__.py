@@ -2,7 +2,7 @@ from pipeline.models.composition import CompositionVersion, Retraining
 from pipeline.models.imports import Arrival, Import
 from pipeline.models.jobs import Chunk, FileJob, Job
 from pipeline.models.photos import Box, Category, Image, Measurement, Photo
-from pipeline.models.rate_limits import Lane
+from pipeline.models.rate_limits import RequestSlot
 from pipeline.models.runs import Cluster, Layout, Run
 
 __all__ = [
@@ -16,10 +16,10 @@ __all__ = [
     "Image",
     "Import",
     "Job",
-    "Lane",
     "Layout",
     "Measurement",
     "Photo",
+    "RequestSlot",
     "Retraining",
     "Run",
 ]

@@ -10,7 +10,7 @@ from pipeline.sources.entries import Entry
 from pipeline.sources.files.folders import arrange
 from pipeline.sources.files.listing import unpack
 from pipeline.sources.files.places import StagingArea
-from pipeline.sources.web.client import Client, Limit
+from pipeline.sources.web.client import Client, RateLimit
 from pipeline.vision.decode import BadPhoto
 
 URL = "https://storage.googleapis.com/download.tensorflow.org/example_images/flower_photos.tgz"
@@ -33,7 +33,7 @@ def download_pieces(client: Client, start: int) -> dict[int, bytes]:
     span = f"bytes={start}-{min(start + PIECE_BYTES, SIZE) - 1}"
     url = client.mirrors.get("flowers", URL)
     try:
-        data = client.download(url, Limit("The flower set"), {"Range": span})
+        data = client.download(url, RateLimit("The flower set"), {"Range": span})
     except BadPhoto as error:
         raise UserError(f"The flower set could not be downloaded. {error}") from error
     if len(data) == SIZE:
@@ -48,10 +48,9 @@ def list_flowers(pieces: Iterable[bytes], staging: StagingArea) -> list[Entry]:
         if hashlib.file_digest(file, "sha256").hexdigest() != SHA256:
             raise WrongDigest("The download differs from the published flower set; retry it.")
         tree = unpack(file, "The flower set", staging)
+    licences = staging.read(tree.pop(f"{FOLDER}LICENSE.txt")).decode(errors="replace")
     credits = {}
-    for line in (
-        staging.read(tree.pop(f"{FOLDER}LICENSE.txt")).decode(errors="replace").splitlines()
-    ):
+    for line in licences.splitlines():
         # A line gives the author before the photo's page or, now and then, after it.
         if match := re.fullmatch(
             r"(\S+) CC-BY (?:by (.*) - )?(http\S+)(?: - by (.*))?", line.strip()

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from pipeline.names import storable
 from pipeline.sources.entries import ON_WEB, Entry, Place, web_address
-from pipeline.sources.web.client import Client, Limit
+from pipeline.sources.web.client import Client, RateLimit
 
 Cursor = dict[str, Any]
 REPEATING = "It keeps sending the same page; try again later."
@@ -34,12 +34,19 @@ class Service:
     label: str
     most: int
     page: Callable[[Client, Search, Cursor], Page]
-    downloads: Limit
+    downloads: RateLimit
     hosts: tuple[str, ...]
     needs_key: bool = False
 
 
 def result(source: str, url: str, page: str, author: object, licence: str) -> Entry:
-    url, page, credit = storable(url)[:2000], web_address(storable(page)), str(author or "")
-    place = Place(ON_WEB, url)
-    return Entry("", storable(source), place, web_address(url), page, credit[:500], licence)
+    url = storable(url)[:2000]
+    return Entry(
+        category="",
+        source=storable(source),
+        place=Place(ON_WEB, url),
+        url=web_address(url),
+        page=web_address(storable(page)),
+        author=str(author or "")[:500],
+        licence=licence,
+    )

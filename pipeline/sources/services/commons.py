@@ -7,12 +7,12 @@ from typing import Any
 from pipeline.errors import UserError
 from pipeline.sources.entries import Entry
 from pipeline.sources.services.base import REPEATING, Cursor, Page, Search, Service, result
-from pipeline.sources.web.client import THROTTLED_PAUSE, Client, Limit, retry_after
+from pipeline.sources.web.client import THROTTLED_PAUSE, Client, RateLimit, retry_after
 from pipeline.sources.web.transport import Reply, Unavailable
 
 API = "https://commons.wikimedia.org/w/api.php"
-CALLS = Limit("Wikimedia Commons", lanes=1, interval=60 / 200)
-DOWNLOADS = Limit("Wikimedia Commons files", lanes=2, bytes_per_second=25e6 / 8)
+CALLS = RateLimit("Wikimedia Commons", concurrent=1, interval=60 / 200)
+DOWNLOADS = RateLimit("Wikimedia Commons files", concurrent=2, bytes_per_second=25e6 / 8)
 DEEPEST_OFFSET = 10_000
 PAGE_SIZE = 50  # It makes no more thumbnails than this for one request.
 QUERY = {
@@ -79,4 +79,11 @@ def _text(markup: object) -> str:
     return " ".join(html.unescape(re.sub(r"<[^<>]*>", "", str(markup))).split())
 
 
-SERVICE = Service("commons", "Wikimedia Commons", 10_000, page, DOWNLOADS, ("wikimedia.org",))
+SERVICE = Service(
+    name="commons",
+    label="Wikimedia Commons",
+    most=10_000,
+    page=page,
+    downloads=DOWNLOADS,
+    hosts=("wikimedia.org",),
+)

@@ -4,6 +4,7 @@ A query yields at most 4,000 results and then silently repeats itself. So the se
 by relevance first, and goes on through windows of upload time, newest first.
 """
 
+import math
 import time
 import zlib
 from typing import Any
@@ -11,17 +12,18 @@ from typing import Any
 from pipeline.errors import UserError
 from pipeline.sources.entries import Entry
 from pipeline.sources.services.base import Cursor, Page, Search, Service, result
-from pipeline.sources.web.client import Client, Limit
+from pipeline.sources.web.client import Client, RateLimit
 from pipeline.sources.web.transport import Reply, Unavailable
 
 API = "https://api.flickr.com/services/rest"
-CALLS = Limit("Flickr", lanes=1, interval=1)
-DOWNLOADS = Limit("Flickr photos")
+CALLS = RateLimit("Flickr", concurrent=1, interval=1)
+DOWNLOADS = RateLimit("Flickr photos")
 PAGE_SIZE = 500
 DEEPEST_PAGE = 8
 WINDOW_PAGES = 6  # Below the cap, because totals can undercount.
 SIZES = ("url_m", "url_z", "url_c", "url_l", "url_o")
 PASSING_ERRORS = {0, 10, 105, 201}
+INVALID_KEY = 100
 LICENCES = (
     "All rights reserved",
     *(f"CC {terms} 2.0" for terms in ("BY-NC-SA", "BY-NC", "BY-NC-ND", "BY", "BY-SA", "BY-ND")),
@@ -36,22 +38,25 @@ OPEN_LICENCES = (4, 5, 7, 8, 9, 10, 11, 12)
 
 def page(client: Client, search: Search, cursor: Cursor) -> Page:
     """The cursor holds the windows left, [] meaning all time, and the pages seen of the first."""
-    (window, *later), seen = cursor.get("windows", [[]]), cursor.get("seen", [])
+    window, *later = cursor.get("windows", [[]])
+    seen = cursor.get("seen", [])
     number = len(seen) + 1
     query = _query(search, window, number)
     photos, pages = client.ask(client.mirrors.get("flickr", API), query, CALLS, _read)
     found = [entry for photo in photos if (entry := _entry(photo, search.any_licence))]
-    mark = zlib.crc32(" ".join(sorted(str(photo["id"]) for photo in photos)).encode())
+    checksum = zlib.crc32(" ".join(sorted(str(photo["id"]) for photo in photos)).encode())
     divisible = not window or window[0] < window[1]
 
     if window and divisible and pages > WINDOW_PAGES:
         return Page([], {"windows": [*_halves(window), *later]})
-    if mark in seen or not photos:
+    if checksum in seen or not photos:
         if number <= pages and not cursor.get("again"):
             return Page([], cursor | {"again": True})
         missed = number <= pages and pages > 1
-    elif (missed := number < pages or len(photos) >= PAGE_SIZE) and number < DEEPEST_PAGE:
-        return Page(found, {"windows": [window, *later], "seen": [*seen, mark]})
+    else:
+        missed = number < pages or len(photos) >= PAGE_SIZE
+        if missed and number < DEEPEST_PAGE:
+            return Page(found, {"windows": [window, *later], "seen": [*seen, checksum]})
     windows = [*_halves(window), *later] if missed and divisible else later
     return Page(found, {"windows": windows} if windows else None)
 
@@ -87,10 +92,10 @@ def _query(search: Search, window: list[int], number: int) -> dict[str, Any]:
 
 def _read(answer: Any, reply: Reply) -> tuple[list[dict[str, Any]], int]:
     if answer["stat"] == "ok":
-        return answer["photos"]["photo"], -(-int(answer["photos"]["total"]) // PAGE_SIZE)
+        return answer["photos"]["photo"], math.ceil(int(answer["photos"]["total"]) / PAGE_SIZE)
     if int(answer["code"]) in PASSING_ERRORS:
         raise Unavailable("It is out of service for now; try again later.")
-    if int(answer["code"]) == 100:
+    if int(answer["code"]) == INVALID_KEY:
         raise UserError("Flickr does not accept the API key; search again with a valid one.")
     raise UserError(f"Flickr says “{answer.get('message')}”; change the search.")
 
@@ -109,4 +114,12 @@ def _entry(photo: dict[str, Any], any_licence: bool) -> Entry | None:
     )
 
 
-SERVICE = Service("flickr", "Flickr", 100_000, page, DOWNLOADS, ("staticflickr.com",), True)
+SERVICE = Service(
+    name="flickr",
+    label="Flickr",
+    most=100_000,
+    page=page,
+    downloads=DOWNLOADS,
+    hosts=("staticflickr.com",),
+    needs_key=True,
+)

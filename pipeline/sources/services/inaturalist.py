@@ -6,13 +6,13 @@ from typing import Any
 from pipeline.errors import UserError
 from pipeline.sources.entries import Entry
 from pipeline.sources.services.base import REPEATING, Cursor, Page, Search, Service, result
-from pipeline.sources.web.client import Client, Limit
+from pipeline.sources.web.client import Client, RateLimit
 from pipeline.sources.web.transport import Reply, Unavailable
 
 API = "https://api.inaturalist.org/v1"
-CALLS = Limit("iNaturalist", lanes=1, interval=1)
+CALLS = RateLimit("iNaturalist", concurrent=1, interval=1)
 # It may block for good an address that takes over 5 GB in an hour.
-DOWNLOADS = Limit("iNaturalist photos", lanes=4, bytes_per_second=4.5e9 / 3600)
+DOWNLOADS = RateLimit("iNaturalist photos", concurrent=4, bytes_per_second=4.5e9 / 3600)
 HOSTS = ("inaturalist.org", "inaturalist-open-data.s3.amazonaws.com")
 PAGE_SIZE = 200
 OPEN_LICENCES = ("cc0", "cc-by", "cc-by-sa")
@@ -63,4 +63,11 @@ def _entry(observation: dict[str, Any], any_licence: bool) -> Entry | None:
     return None
 
 
-SERVICE = Service("inaturalist", "iNaturalist", 100_000, page, DOWNLOADS, HOSTS)
+SERVICE = Service(
+    name="inaturalist",
+    label="iNaturalist",
+    most=100_000,
+    page=page,
+    downloads=DOWNLOADS,
+    hosts=HOSTS,
+)

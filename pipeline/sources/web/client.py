@@ -4,6 +4,7 @@ import json
 import time
 from collections.abc import Callable, Mapping
 from contextlib import AbstractContextManager, suppress
+from dataclasses import dataclass
 from typing import Any, NamedTuple, Protocol, TypeVar
 from urllib.parse import urlencode
 
@@ -16,26 +17,33 @@ from pipeline.vision.decode import BadPhoto
 
 T = TypeVar("T")
 
-# Seconds before each further try, and the least after a 429 that names no time.
-PAUSES = (1.0, 2.0, 5.0)
-THROTTLED_PAUSE = 5.0
+BACKOFF_SECONDS = (1.0, 2.0, 5.0)  # before each retry
+THROTTLED_PAUSE = 5.0  # after a 429 that names no time
+THROTTLED_RETRIES = 8  # counted apart, since being told to wait is no sign of a dead link
 
 
-class Limit(NamedTuple):
-    """What a site allows all workers together: requests at once (0 for any), and their pace."""
+class RateLimit(NamedTuple):
+    """What a site allows all workers together."""
 
     name: str
-    lanes: int = 0
-    interval: float = 0
+    concurrent: int = 0  # requests at once; 0 for any number, at any pace
+    interval: float = 0  # seconds from the end of one request to the next in its slot
     bytes_per_second: float = float("inf")
 
 
-class Turns(Protocol):
-    def take(self, limit: Limit) -> AbstractContextManager[list[int]]:
-        """Wait for a turn. The block appends the number of bytes it received."""
+@dataclass
+class Transfer:
+    """What a request received, for the rate limiter to pace the next by."""
 
-    def hold(self, limit: Limit, seconds: float) -> None:
-        """Let nobody take a turn for this long."""
+    size: int = 0
+
+
+class RateLimiter(Protocol):
+    def slot(self, limit: RateLimit) -> AbstractContextManager[Transfer]:
+        """Wait until a request may be made, and count it for the length of the block."""
+
+    def pause(self, limit: RateLimit, seconds: float) -> None:
+        """Let nobody begin a request for this long."""
 
 
 def retry_after(reply: Reply) -> float:
@@ -47,15 +55,17 @@ def retry_after(reply: Reply) -> float:
 class Client:
     """Safe to share between threads. A request that cannot succeed raises BadPhoto."""
 
-    def __init__(self, transport: Transport, turns: Turns, mirrors: Mapping[str, str]) -> None:
+    def __init__(
+        self, transport: Transport, limiter: RateLimiter, mirrors: Mapping[str, str]
+    ) -> None:
         """`mirrors` gives, by a source's name, an address to use in place of its public one."""
-        self.transport, self.turns, self.mirrors = transport, turns, mirrors
+        self.transport, self.limiter, self.mirrors = transport, limiter, mirrors
 
-    def download(self, url: str, limit: Limit, headers: dict[str, str] | None = None) -> bytes:
-        return self._patiently(url, limit, headers or {}, lambda reply: reply.body)
+    def download(self, url: str, limit: RateLimit, headers: dict[str, str] | None = None) -> bytes:
+        return self._get_with_retries(url, limit, headers or {}, lambda reply: reply.body)
 
     def ask(
-        self, url: str, query: Mapping[str, Any], limit: Limit, read: Callable[[Any, Reply], T]
+        self, url: str, query: Mapping[str, Any], limit: RateLimit, read: Callable[[Any, Reply], T]
     ) -> T:
         """Call a JSON API. `read` may raise Unavailable for an error inside a 200."""
 
@@ -66,33 +76,42 @@ class Client:
                 raise Unavailable("Its answer made no sense; try again later.") from error
 
         try:
-            return self._patiently(f"{url}?{urlencode(query)}", limit, {}, parse)
+            return self._get_with_retries(f"{url}?{urlencode(query)}", limit, {}, parse)
         except BadPhoto as error:
             raise UserError(f"{limit.name} could not be searched. {error}") from None
 
-    def _patiently(
-        self, url: str, limit: Limit, headers: dict[str, str], parse: Callable[[Reply], T]
+    def _get_with_retries(
+        self, url: str, limit: RateLimit, headers: dict[str, str], parse: Callable[[Reply], T]
     ) -> T:
-        # Being told to wait is no sign of a dead link, so it has more tries of its own.
-        pauses, waits_left = list(PAUSES), 8
+        """Not by urllib3's Retry, which sees neither a body cut short nor an error inside a 200,
+        and would sleep out a Retry-After in one thread while other workers went on asking.
+        """
+        backoffs, throttled = list(BACKOFF_SECONDS), 0
         while True:
             try:
-                with self.turns.take(limit) as received:
-                    try:
-                        reply = self.transport.get(url, headers)
-                        received.append(len(reply.body))
-                        return parse(_successful(reply))
-                    except Unavailable as fault:
-                        if fault.wait:
-                            self.turns.hold(limit, fault.wait)
-                        raise
+                return self._get_once(url, limit, headers, parse)
             except Unavailable as fault:
-                if fault.wait and waits_left:
-                    waits_left -= 1
-                elif pauses and not fault.wait:
-                    time.sleep(pauses.pop(0))
+                if fault.retry_after:  # the rate limiter does the waiting
+                    throttled += 1
+                    if throttled > THROTTLED_RETRIES:
+                        raise
+                elif backoffs:
+                    time.sleep(backoffs.pop(0))
                 else:
                     raise
+
+    def _get_once(
+        self, url: str, limit: RateLimit, headers: dict[str, str], parse: Callable[[Reply], T]
+    ) -> T:
+        with self.limiter.slot(limit) as transfer:
+            try:
+                reply = self.transport.get(url, headers)
+                transfer.size = len(reply.body)
+                return parse(_successful(reply))
+            except Unavailable as fault:
+                if fault.retry_after:  # before the slot is free, so that no request slips in
+                    self.limiter.pause(limit, fault.retry_after)
+                raise
 
 
 def _successful(reply: Reply) -> Reply:

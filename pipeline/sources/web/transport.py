@@ -1,6 +1,7 @@
 """One GET that reaches only allowed addresses, and takes only so much time and memory."""
 
 import socket
+import ssl
 import time
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
@@ -11,6 +12,7 @@ from urllib.parse import quote, urljoin
 import urllib3
 from urllib3.exceptions import HTTPError, LocationParseError, SSLError
 from urllib3.util import Url, parse_url
+from urllib3.util.ssl_match_hostname import CertificateError
 
 from pipeline.sources.web.addresses import Network, may_reach
 from pipeline.vision.decode import BadPhoto
@@ -18,7 +20,7 @@ from pipeline.vision.decode import BadPhoto
 MAX_BYTES = 250_000_000
 MAX_REDIRECTS = 5
 # Each hop is checked, and each body measured, here.
-BY_HAND: dict[str, Any] = {"retries": False, "redirect": False, "preload_content": False}
+URLOPEN_OPTIONS: dict[str, Any] = {"retries": False, "redirect": False, "preload_content": False}
 
 
 class Reply(NamedTuple):
@@ -28,11 +30,11 @@ class Reply(NamedTuple):
 
 
 class Unavailable(BadPhoto):
-    """A fault that may pass. `wait` is how long the site asked everybody to stay away."""
+    """A fault that may pass. `retry_after` is how long the site asked everybody to stay away."""
 
-    def __init__(self, message: str, wait: float = 0) -> None:
+    def __init__(self, message: str, retry_after: float = 0) -> None:
         super().__init__(message)
-        self.wait = wait
+        self.retry_after = retry_after
 
 
 class Unreachable(Unavailable):
@@ -64,11 +66,11 @@ class Transport:
             pool = self.pools.connection_from_host(address, url.port, url.scheme, tls)
             try:
                 response = pool.urlopen(
-                    "GET", url.request_uri, headers=headers, timeout=self.timeout, **BY_HAND
+                    "GET", url.request_uri, headers=headers, timeout=self.timeout, **URLOPEN_OPTIONS
                 )
                 return self._receive(response)
             except (HTTPError, OSError) as error:
-                if isinstance(error, SSLError) and "certificate" in repr(error).lower():
+                if _is_untrusted(error):
                     raise BadPhoto(
                         "Its site's certificate is not trusted; check the link."
                     ) from error
@@ -79,13 +81,14 @@ class Transport:
             found = socket.getaddrinfo(host, None, type=socket.SOCK_STREAM)
         except (OSError, UnicodeError) as error:
             raise Unreachable("Its site was not found; check the link and the network.") from error
-        if not all(may_reach(str(each[4][0]), self.allowed) for each in found):
+        addresses = [(family, str(address[0])) for family, *_, address in found]
+        if not all(may_reach(address, self.allowed) for _, address in addresses):
             raise BadPhoto(
                 "Its link leads to a private address; "
                 "the operator can allow that with ICONIC_ALLOWED_NETWORKS."
             )
         # One address of each family, since a machine may lack either.
-        return list({family: str(address[0]) for family, *_, address in found}.values())
+        return list(dict(addresses).values())
 
     def _receive(self, response: urllib3.BaseHTTPResponse) -> Reply:
         body, deadline = bytearray(), time.monotonic() + 10 * self.timeout
@@ -100,6 +103,12 @@ class Transport:
             raise BadPhoto(f"It is larger than {MAX_BYTES // 10**6} MB; link to a smaller copy.")
         finally:
             response.close()  # A connection that was read to its end has gone back to the pool.
+
+
+def _is_untrusted(error: Exception) -> bool:
+    """urllib3 wraps both a failed chain and a wrong host name in its own SSLError."""
+    causes = (ssl.SSLCertVerificationError, CertificateError)
+    return isinstance(error, SSLError) and any(isinstance(each, causes) for each in error.args)
 
 
 def _parsed(url: str) -> Url:

@@ -18,7 +18,7 @@ def web(monkeypatch, settings, transactional_db):
         return look_up(host, *arguments, **options)
 
     monkeypatch.setattr(socket, "getaddrinfo", loopback_only)
-    monkeypatch.setattr(web_module, "PAUSES", (0, 0))
+    monkeypatch.setattr(web_module, "BACKOFF_SECONDS", (0, 0))
     for service in (commons, flickr, inaturalist):
         monkeypatch.setattr(service, "CALLS", service.CALLS._replace(interval=0))
     with MockWeb() as server:

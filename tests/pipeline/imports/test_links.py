@@ -1,4 +1,7 @@
 import gzip
+import socket
+import ssl
+import subprocess
 from ipaddress import ip_network
 
 import pytest
@@ -112,6 +115,29 @@ def test_the_address_that_was_checked_is_the_one_used(web, add_links, monkeypatc
     monkeypatch.setattr(transport.socket, "getaddrinfo", changing)
     assert add_links(web.photo_url(1).replace("127.0.0.1", "photos.test")).totals["added"] == 1
     assert web.requests[0].headers["Host"] == f"photos.test:{web.server_port}"
+
+
+@pytest.mark.parametrize(
+    ("trusted", "host", "added"),
+    [(True, "photos.test", 1), (False, "photos.test", 0), (True, "other.test", 0)],
+)
+def test_a_certificate_must_be_trusted_and_name_the_host(
+    web, add_links, tmp_path, monkeypatch, trusted, host, added
+):
+    pem = tmp_path / "mock.pem"
+    make = ["openssl", "req", "-x509", "-newkey", "rsa:2048", "-nodes", "-keyout", pem, "-out", pem]
+    subprocess.run([*make, "-subj", "/CN=mock", "-addext", "subjectAltName=DNS:photos.test"])
+    tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    tls.load_cert_chain(pem)
+    web.socket = tls.wrap_socket(web.socket, server_side=True)
+    look_up = socket.getaddrinfo
+    monkeypatch.setattr(socket, "getaddrinfo", lambda _, *a, **k: look_up("127.0.0.1", *a, **k))
+    if trusted:
+        monkeypatch.setenv("SSL_CERT_FILE", str(pem))
+    url = web.photo_url(1).replace("http://127.0.0.1", f"https://{host}")
+    job = add_links(url)
+    assert job.totals["added"] == added
+    assert added or "certificate is not trusted" in reasons(job)[url]
 
 
 def test_a_contact_in_any_script_reaches_the_site(web, commands):

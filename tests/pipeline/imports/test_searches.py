@@ -12,7 +12,7 @@ from pipeline.imports.launching import keep_arrived, launch_flowers, launch_sear
 from pipeline.imports.rate_limits import web_client
 from pipeline.jobs import queue
 from pipeline.jobs.waiting import wait
-from pipeline.models import Lane, Photo
+from pipeline.models import Photo, RequestSlot
 from pipeline.sources import flowers
 from pipeline.sources.services import SERVICES, commons, download_limit
 from pipeline.sources.services.base import Search
@@ -191,14 +191,14 @@ def test_commons_is_asked_for_two_files_at_a_time(web):
 
 def test_a_table_of_a_services_links_keeps_its_limit():
     assert download_limit("https://thumb.wikimedia.org/a.jpg") == commons.DOWNLOADS
-    assert download_limit("https://notwikimedia.org/a.jpg").lanes == 0
+    assert download_limit("https://notwikimedia.org/a.jpg").concurrent == 0
 
 
 def test_a_long_pause_stops_the_import_for_a_later_retry(web):
     web.faults["/commons"] = [reply(status=429, Retry_After=3600)]
     job = search("commons", count=2)
     assert "pause of 60 minutes" in job.error
-    Lane.objects.update(free_at=0)
+    RequestSlot.objects.update(free_at=0)
     queue.retry(job)
     work_off(job)
     assert job.totals["added"] == 2
