@@ -72,10 +72,10 @@ def postgres() -> dict[str, Any] | None:
     require(name, "postgres", "psycopg")
     database: dict[str, Any] = dict(dj_database_url.parse(os.environ[name].strip()))
     # Keepalives, so that no process waits for ever on a server that has vanished.
-    patience = {"connect_timeout": 10, "keepalives_idle": 10, "keepalives_interval": 5}
+    keepalives = {"connect_timeout": 10, "keepalives_idle": 10, "keepalives_interval": 5}
     # A host that dies inside a transaction must not keep its job's rows locked.
     session = {"options": "-c tcp_keepalives_idle=10 -c tcp_keepalives_interval=2"}
-    return database | {"OPTIONS": patience | session | database.get("OPTIONS", {})}
+    return database | {"OPTIONS": keepalives | session | database.get("OPTIONS", {})}
 
 
 def redis_url() -> str:

@@ -74,8 +74,9 @@ def is_occupied() -> bool:
 
 def unpack(path: Path, database: Path) -> tuple[str, int]:
     if path.suffix == ".sqlite3":
-        for suffix in ("", "-wal") if Path(f"{path}-wal").exists() else ("",):
-            copyfile(f"{path}{suffix}", f"{database}{suffix}")
+        copyfile(path, database)
+        with suppress(FileNotFoundError):
+            copyfile(f"{path}-wal", f"{database}-wal")
         held, originals = prepare(database)
         return held, sum(not has_original(sha256) for sha256 in originals)
     with ZipFile(path) as archive:
@@ -85,8 +86,8 @@ def unpack(path: Path, database: Path) -> tuple[str, int]:
         for sha256 in tqdm(originals, unit=" photos", leave=False, disable=None):
             if (name := original_name(sha256)) in names:
                 put_back(sha256, archive.read(name))
-            else:
-                lacking += not has_original(sha256)
+            elif not has_original(sha256):
+                lacking += 1
     return held, lacking
 
 

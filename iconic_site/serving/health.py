@@ -18,8 +18,15 @@ from pipeline.views.access import public
 
 log = logging.getLogger(__name__)
 
+
+def database_answers() -> bool:
+    """True, or the DatabaseError of one that cannot be read."""
+    Job.objects.exists()
+    return True
+
+
 CHECKS: dict[str, Callable[[], object]] = {
-    "database": lambda: Job.objects.exists() in (True, False),
+    "database": database_answers,
     "queue": queue.queue_answers,
     "storage": storage_answers,
     "disk": disk.has_room_for_jobs,

@@ -66,7 +66,8 @@ def explain(error: DatabaseError | OSError) -> str:
             disk.spend_reserve()
         return disk.FULL
     if isinstance(error, OSError):
-        return f"{error.strerror or error}{f': {error.filename}' if error.filename else ''}."
+        reason = error.strerror or error
+        return f"{reason}: {error.filename}." if error.filename else f"{reason}."
     said = str(error).partition("\n")[0].rstrip(".")
     advice = "check DATABASE_URL" if settings.DATABASE_URL else "see docs/deployment.md"
     return f"The database says “{said}”; {advice}."

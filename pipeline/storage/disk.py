@@ -15,17 +15,19 @@ log = logging.getLogger(__name__)
 
 FULL = "The disk is full; free some space, then retry."
 RESERVE_BYTES, MARGIN_BYTES = 16_000_000, 200_000_000
-CODES = {
-    "errno": (errno.ENOSPC, errno.EDQUOT, errno.EFBIG),
-    "sqlite_errorname": ("SQLITE_FULL", "SQLITE_IOERR_WRITE", "SQLITE_IOERR_SHMSIZE"),
-    "sqlstate": ("53100",),  # PostgreSQL's
-}
+SYSTEM_CODES = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+SQLITE_CODES = ("SQLITE_FULL", "SQLITE_IOERR_WRITE", "SQLITE_IOERR_SHMSIZE")
+POSTGRESQL_CODE = "53100"
 
 
 def is_full(error: BaseException | None) -> bool:
     """Whether this error, or one that led to it, came from a lack of space."""
     while error:
-        if any(getattr(error, name, None) in codes for name, codes in CODES.items()):
+        if (
+            getattr(error, "errno", None) in SYSTEM_CODES
+            or getattr(error, "sqlite_errorname", None) in SQLITE_CODES
+            or getattr(error, "sqlstate", None) == POSTGRESQL_CODE
+        ):
             return True
         error = error.__cause__ or error.__context__
     return False

@@ -23,7 +23,7 @@ UPGRADE_COPIES_KEPT = 3
 
 
 def upgrade_database() -> None:
-    with taking_turns():
+    with migration_lock():
         if not needs_migrating("The database"):
             return
         if connection.vendor == "sqlite" and connection.introspection.table_names():
@@ -32,7 +32,7 @@ def upgrade_database() -> None:
 
 
 @contextmanager
-def taking_turns() -> Iterator[None]:
+def migration_lock() -> Iterator[None]:
     """One process at a time: of this data folder's on SQLite, of every host's on PostgreSQL."""
     if connection.vendor == "sqlite":
         with FileLock(settings.DATA_DIR / "migrate.lock"):
