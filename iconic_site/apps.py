@@ -6,4 +6,4 @@ class SiteConfig(AppConfig):
 
     def ready(self) -> None:
         """Import the module that registers deletions as a type of job."""
-        from iconic_site.deleting import work  # noqa: F401
+        from iconic_site.deletion import stages  # noqa: F401

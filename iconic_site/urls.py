@@ -1,8 +1,8 @@
 from django.contrib import admin
 from django.urls import include, path
 
-from iconic_site.accounts import signing_in, team
-from iconic_site.deleting import views as deleting
+from iconic_site.accounts import login, team
+from iconic_site.deletion import views as deletion
 from iconic_site.serving import health
 
 admin.autodiscover()
@@ -10,9 +10,9 @@ admin.autodiscover()
 urlpatterns = [
     path("", include("evaluation.urls")),
     path("", include("pipeline.urls")),
-    *deleting.urlpatterns,
+    *deletion.urlpatterns,
     *health.urlpatterns,
-    *signing_in.urlpatterns,
+    *login.urlpatterns,
     *team.urlpatterns,
     path("admin/", admin.site.urls),
 ]

@@ -7,7 +7,7 @@ from evaluation.crowd import assignments, recruiting
 from evaluation.models import Item
 from evaluation.studies import lifecycle
 from evaluation.studies.options import create_from_options
-from iconic_site.deleting.launching import launch_deletion
+from iconic_site.deletion.launch import launch_deletion
 from pipeline.errors import UserError
 from pipeline.jobs import execution, queue
 from pipeline.jobs.stages import stages_of

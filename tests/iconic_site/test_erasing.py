@@ -9,7 +9,7 @@ from evaluation.kinds import KINDS
 from evaluation.models import Item
 from evaluation.studies import lifecycle
 from evaluation.studies.options import create_from_options
-from iconic_site.deleting.launching import launch_deletion
+from iconic_site.deletion.launch import launch_deletion
 from tests.evaluation.support import results_of
 from tests.support import make_category, make_run, work_off
 

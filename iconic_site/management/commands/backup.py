@@ -4,7 +4,7 @@ from typing import Any
 
 from django.utils import timezone
 
-from iconic_site.backups.writing import back_up
+from iconic_site.backups.write import back_up
 from pipeline.errors import UserError
 from pipeline.management import base
 from pipeline.models import Photo

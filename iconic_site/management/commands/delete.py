@@ -4,13 +4,7 @@ from typing import Any
 
 from django.db.models import Q
 
-from iconic_site.deleting.launching import (
-    Doomed,
-    consequence,
-    launch_deletion,
-    studies_showing,
-    title,
-)
+from iconic_site.deletion.launch import Doomed, consequence, launch_deletion, studies_showing, title
 from iconic_site.models import Deletion
 from pipeline.errors import UserError
 from pipeline.jobs.waiting import finish

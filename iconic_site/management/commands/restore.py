@@ -2,7 +2,7 @@ from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
-from iconic_site.backups.restoring import restore
+from iconic_site.backups.restore import restore
 from pipeline.management import base
 
 

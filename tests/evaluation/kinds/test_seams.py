@@ -15,7 +15,7 @@ from evaluation.studies import lifecycle, simulate
 from evaluation.studies.options import create_from_options
 from evaluation.studies.withdraw import erase_from_studies, withdraw
 from evaluation.templatetags.study import tabs
-from iconic_site.deleting.launching import launch_deletion
+from iconic_site.deletion.launch import launch_deletion
 from pipeline.errors import UserError
 from tests.evaluation.kinds.support import launch, newcomer, work
 from tests.evaluation.support import let_leases_lapse, results_of, run_two_methods

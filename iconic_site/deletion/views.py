@@ -2,7 +2,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import path
 
-from iconic_site.deleting.launching import consequence, launch_deletion, studies_showing, title
+from iconic_site.deletion.launch import consequence, launch_deletion, studies_showing, title
 from iconic_site.models import Deletion
 from pipeline.models import Category, Job, Photo, Run
 from pipeline.views.access import admin_only
@@ -16,13 +16,13 @@ def confirm(request: HttpRequest, model: type[Category | Run | Photo], pk: int) 
     context = {"doomed": doomed, "title": title(doomed), "consequence": consequence(doomed)}
     if isinstance(doomed, Photo):
         context |= {"photo": doomed, "studies": studies_showing(doomed)}
-    return render(request, "iconic_site/deleting/confirm.html", context)
+    return render(request, "iconic_site/deletion/confirm.html", context)
 
 
 def deletion(request: HttpRequest, pk: int) -> HttpResponse:
     job = get_object_or_404(Deletion, pk=pk)
     behind = job.is_active and Job.objects.filter(status__in=Job.ACTIVE, pk__lt=pk).exists()
-    return render(request, "iconic_site/deleting/deletion.html", {"job": job, "behind": behind})
+    return render(request, "iconic_site/deletion/deletion.html", {"job": job, "behind": behind})
 
 
 urlpatterns = [

@@ -16,7 +16,7 @@ from django.db import DatabaseError, connection
 from tqdm import tqdm
 
 from iconic_site.backups import databases
-from iconic_site.backups.writing import DATABASE, SECRET, contents, hashes, holds_a_site
+from iconic_site.backups.write import DATABASE, SECRET, contents, hashes, holds_a_site
 from pipeline.errors import UserError
 from pipeline.jobs.supervisor import data_folder_lock
 from pipeline.models import Image
