@@ -10,7 +10,7 @@ import secrets
 import signal
 import threading
 import time
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Collection, Iterable
 from contextlib import suppress
 from typing import Any
 
@@ -114,6 +114,12 @@ class Worker(rq.Worker):
     """Forks for each ticket. The parent keeps the heartbeat, which a busy child could not."""
 
     ticket_id = ""
+    on_ready: Callable[[], None]
+
+    def bootstrap(self, *args: Any, **kwargs: Any) -> None:
+        super().bootstrap(*args, **kwargs)  # its first write to the queue
+        self.on_ready()
+        warm_up(execution.workable_jobs().order_by("pk")[:1])
 
     def execute_job(self, job: Any, queue: Any) -> None:
         self.ticket_id = job.id
@@ -169,11 +175,11 @@ def exit_with_parent(parent: int) -> None:
     os._exit(1)
 
 
-def serve_queue() -> None:
+def serve_queue(on_ready: Callable[[], None]) -> None:
     os.nice(10)  # raters come before runs
     warm_up_storage()
-    warm_up(execution.workable_jobs().order_by("pk")[:1])
     worker = django_rq.get_worker(
         worker_class=Worker, serializer="json", job_monitoring_interval=HEARTBEAT_SECONDS
     )
+    worker.on_ready = on_ready
     worker.work(logging_level="WARNING")

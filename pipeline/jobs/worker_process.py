@@ -15,8 +15,7 @@ def main(startup: Startup) -> None:
         django.setup()
         from pipeline.jobs.queue import serve_queue
 
-    startup.report_ready()
-    serve_queue()
+        serve_queue(startup.report_ready)
 
 
 if __name__ == "__main__":

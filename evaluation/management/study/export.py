@@ -31,8 +31,10 @@ def add_arguments(parser: ArgumentParser) -> None:
 def handle(command: Command, **options: Any) -> None:
     study, path = find_study(options["name"]), options["output"]
     if not options["table"]:
+        width = max(len(output.name) for output in outputs(study))
         for output in outputs(study):
-            command.stdout.write(f"{output.name:18}{' '.join(output.formats):13}{output.summary}")
+            formats = " ".join(output.formats)
+            command.stdout.write(f"{output.name:{width}} {formats:12} {output.summary}")
         return
     extension = path.suffix[1:].lower() if path else ""
     format = options["format"] or (extension if extension in CONTENT_TYPES else None)
