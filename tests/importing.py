@@ -4,7 +4,7 @@ import io
 import tarfile
 import zipfile
 
-from pipeline.imports.launching import launch_source
+from pipeline.imports.launch import launch_source
 from pipeline.models import Category
 from tests.mock_web import picture
 from tests.support import work_off

@@ -10,13 +10,13 @@ from django.urls import path
 from django.views.decorators.http import require_POST
 
 from pipeline.errors import UserError
-from pipeline.imports import launching, report
-from pipeline.imports.forms import BatchForm, FolderForm, SearchForm, UploadForm
+from pipeline.imports import launch, report
 from pipeline.jobs import scratch
 from pipeline.jobs.execution import explain
 from pipeline.models import Arrival, Category, Import, Job
 from pipeline.views.access import admin_only
 from pipeline.views.downloads import download
+from pipeline.views.import_forms import BatchForm, FolderForm, SearchForm, UploadForm
 
 FORMS: dict[str, Any] = {"upload": UploadForm, "search": SearchForm, "folder": FolderForm}
 PHOTOS_SHOWN = 24  # Flickr's terms allow 30 a page.
@@ -51,7 +51,7 @@ def batch(request: HttpRequest) -> HttpResponse:
     try:
         if not form.is_valid() or len(paths) != len(files):
             raise UserError("Part of the upload did not arrive; choose the files again.")
-        launching.receive_batch(**form.cleaned_data, files=zip(paths, files, strict=True))
+        launch.receive_batch(**form.cleaned_data, files=zip(paths, files, strict=True))
     except (UserError, OSError) as error:
         return HttpResponseBadRequest(explain(error), content_type="text/plain; charset=utf-8")
     return HttpResponse(status=204)
@@ -59,7 +59,7 @@ def batch(request: HttpRequest) -> HttpResponse:
 
 @require_POST
 def flowers(request: HttpRequest) -> HttpResponse:
-    return redirect(launching.launch_flowers())
+    return redirect(launch.launch_flowers())
 
 
 def detail(request: HttpRequest, pk: int) -> HttpResponse:
@@ -105,13 +105,13 @@ def report_csv(request: HttpRequest, pk: int) -> StreamingHttpResponse:
 @require_POST
 def keep(request: HttpRequest, pk: int) -> HttpResponse:
     job = get_object_or_404(Import, pk=pk)
-    launching.keep_arrived(job)
+    launch.keep_arrived(job)
     return redirect(job)
 
 
 @require_POST
 def discard(request: HttpRequest, pk: int) -> HttpResponse:
-    launching.discard(get_object_or_404(Import, pk=pk))
+    launch.discard(get_object_or_404(Import, pk=pk))
     return redirect("pipeline:add")
 
 

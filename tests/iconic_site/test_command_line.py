@@ -5,7 +5,7 @@ import requests
 
 from iconic_site import environment
 from pipeline.errors import UserError
-from pipeline.imports.launching import launch_path
+from pipeline.imports.launch import launch_path
 from pipeline.models import Category, Import
 from tests.support import make_category, write_photos
 

@@ -7,7 +7,7 @@ import pytest
 from PIL import Image as Pillow
 
 from pipeline.errors import UserError
-from pipeline.imports.launching import launch_path
+from pipeline.imports.launch import launch_path
 from pipeline.jobs import scratch
 from pipeline.models import Category, Image, Photo
 from pipeline.sources import entries

@@ -8,7 +8,7 @@ import pytest
 
 from pipeline.errors import UserError
 from pipeline.imports import downloading
-from pipeline.imports.launching import keep_arrived, launch_flowers, launch_search
+from pipeline.imports.launch import keep_arrived, launch_flowers, launch_search
 from pipeline.imports.rate_limits import web_client
 from pipeline.jobs import queue
 from pipeline.jobs.waiting import wait

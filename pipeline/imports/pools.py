@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 from django.db import transaction
 from django.db.models import Count, Max
 
-from pipeline.imports.listing import ROWS_A_WRITE
+from pipeline.imports.arrivals import ROWS_A_WRITE
 from pipeline.imports.outcomes import Outcome, record
 from pipeline.jobs import scratch
 from pipeline.jobs.stages import Claim

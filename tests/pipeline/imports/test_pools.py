@@ -2,9 +2,10 @@ import shutil
 
 import pytest
 
-from pipeline.imports import pooling, reading
+from pipeline.imports import originals
+from pipeline.imports import pools as pooling
 from pipeline.imports.images import store_image
-from pipeline.imports.launching import launch_path
+from pipeline.imports.launch import launch_path
 from pipeline.jobs import execution, queue
 from pipeline.models import Category, Chunk, Photo
 from tests.importing import COPIES, add, pools, reasons, write
@@ -16,7 +17,7 @@ pytestmark = pytest.mark.django_db
 
 @pytest.mark.parametrize("order", ["pk", "-pk"])
 def test_the_largest_copy_and_first_twin_stay_in_any_chunk_order(tmp_path, order, monkeypatch):
-    monkeypatch.setattr(reading, "FILES_A_CHUNK", 1)
+    monkeypatch.setattr(originals, "FILES_A_CHUNK", 1)
     job = launch_path(write(tmp_path, COPIES), "fox")
     while chunk := Chunk.objects.filter(status="waiting").order_by(order).first():
         execution.perform(chunk.pk, "test")
@@ -43,7 +44,7 @@ def test_later_photos_follow_the_pool_and_never_displace_it(tmp_path):
 def test_pooling_that_fails_half_way_ends_the_same_when_retried(tmp_path, monkeypatch):
     def record_once(outcomes):
         monkeypatch.setattr(pooling, "record", None)
-        reading.record(outcomes)
+        originals.record(outcomes)
 
     monkeypatch.setattr(pooling, "ROWS_A_WRITE", 2)
     monkeypatch.setattr(pooling, "record", record_once)

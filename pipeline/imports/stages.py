@@ -2,7 +2,7 @@
 
 from PIL import Image
 
-from pipeline.imports import listing, pooling, reading
+from pipeline.imports import arrivals, originals, pools
 from pipeline.jobs.stages import Stage, register
 from pipeline.models import Import
 
@@ -10,19 +10,19 @@ from pipeline.models import Import
 def _stages(first: Stage[Import], second: str) -> tuple[Stage[Import], ...]:
     return (
         first,
-        Stage(second, reading.work, reading.plan, reading.set_aside),
-        Stage("Finding copies", pooling.work, pooling.plan),
-        Stage("Writing the report", pooling.close),
+        Stage(second, originals.work, originals.plan, originals.set_aside),
+        Stage("Finding copies", pools.work, pools.plan),
+        Stage("Writing the report", pools.close),
     )
 
 
-FILES = _stages(Stage("Listing files", listing.list_files), "Reading photos")
+FILES = _stages(Stage("Listing files", arrivals.list_files), "Reading photos")
 STAGES: dict[str, tuple[Stage[Import], ...]] = {
     Import.Origin.PATH: FILES,
     Import.Origin.UPLOAD: FILES,
-    Import.Origin.SEARCH: _stages(Stage("Searching", listing.search_page), "Downloading photos"),
+    Import.Origin.SEARCH: _stages(Stage("Searching", arrivals.search_page), "Downloading photos"),
     Import.Origin.FLOWERS: _stages(
-        Stage("Downloading", listing.download_flowers), "Reading photos"
+        Stage("Downloading", arrivals.download_flowers), "Reading photos"
     ),
 }
 

@@ -9,7 +9,7 @@ from django.conf import settings
 from django.core.files import File
 
 from pipeline.errors import UserError
-from pipeline.imports.listing import entries_at_path, forget_arrivals
+from pipeline.imports.arrivals import entries_at_path, forget_arrivals
 from pipeline.imports.staging import staging_area
 from pipeline.jobs import queue, scratch
 from pipeline.models import Import, Job

@@ -8,7 +8,7 @@ from django.conf import settings
 from django.core.files.uploadedfile import UploadedFile
 
 from pipeline.errors import UserError
-from pipeline.imports import launching
+from pipeline.imports import launch as launching
 from pipeline.jobs import scratch
 from pipeline.models import Import
 from pipeline.names import LONGEST_CATEGORY
