@@ -1,5 +1,6 @@
-"""Names that users give, and when two of them are the same."""
+"""Names and paths that users give, and when two of them are the same."""
 
+import posixpath
 import re
 import unicodedata
 from collections.abc import Callable, Iterable
@@ -29,15 +30,21 @@ def name_key(name: str) -> str:
     return plain_name(name).casefold()
 
 
-def file_name_key(name: str) -> str:
-    """Like `name_key`, but blind also to what tools change in file names: “２” and “²” are “2”."""
-    return name_key(unicodedata.normalize("NFKC", name))
+def path_key(path: str) -> str:
+    """Equal for the spellings of one path that different systems and tools give.
+
+    Beyond `name_key`, either slash divides folders, “./” and a slash at either end are dropped,
+    and variants of a character, such as a full-width digit, are that character.
+    """
+    plain = name_key(unicodedata.normalize("NFKC", path)).replace("\\", "/")
+    return posixpath.normpath(plain).lstrip("/")
 
 
 class Spellings:
     """Gives one spelling to all names that have the same key.
 
-    Where letter case tells names apart, as in raters' ids, pass `key=plain_name`.
+    Where letter case tells names apart, as in raters' ids, pass `key=plain_name`. For paths,
+    pass `key=path_key`.
     """
 
     def __init__(self, known: Iterable[str] = (), key: Callable[[str], str] = name_key) -> None:

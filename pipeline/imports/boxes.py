@@ -6,7 +6,7 @@ from typing import IO, Any, NamedTuple
 
 from pipeline.errors import UserError
 from pipeline.models import Box, Photo
-from pipeline.names import file_name_key
+from pipeline.names import path_key
 from pipeline.storage.bulk import batched
 from pipeline.tables.boxes import EDGES, Given, read_boxes
 from pipeline.wording import counted
@@ -64,14 +64,13 @@ def place(boxes: list[Given], subject: str) -> tuple[dict[tuple[int, str], list[
             raise box.error(f"“{box.file}” and “{other}” fit the same photo; keep one of them")
         x0, y0, x1, y1 = corners = as_fractions(box, found[0])
         what = box.subject or ("sky" if box.label.lower() == "sky" else subject)
-        its_own = any(photo.category == file_name_key(box.label) for photo in found)
+        its_own = any(photo.category == path_key(box.label) for photo in found)
         offered[found[0].image, what].append((its_own, (x1 - x0) * (y1 - y0), corners))
     return offered, unknown
 
 
 def parts(path: str) -> tuple[str, ...]:
-    folders = file_name_key(path).replace("\\", "/").split("/")
-    return tuple(part for part in folders if part not in ("", ".")) or ("",)
+    return tuple(path_key(path).split("/"))
 
 
 def photos_by_name() -> dict[tuple[str, ...], list[Named]]:
@@ -81,7 +80,7 @@ def photos_by_name() -> dict[tuple[str, ...], list[Named]]:
         "source", "category__name", "image", "image__width", "image__height"
     )
     for source, category, *rest in rows.iterator():
-        photo = Named(parts(source), file_name_key(category), *rest)
+        photo = Named(parts(source), path_key(category), *rest)
         for start in range(len(photo.path)):
             photos[photo.path[start:]].append(photo)
     return photos
@@ -94,7 +93,7 @@ def matches(box: Given, photos: dict[tuple[str, ...], list[Named]]) -> list[Name
         ending = photos.get(path[start:], [])
         found = [photo for photo in ending if start == 0 or photo.path == path[start:]]
         if box.category:
-            found = [one for one in found if one.category == file_name_key(box.category)]
+            found = [one for one in found if one.category == path_key(box.category)]
         found = [photo for photo in found if photo.path == path] or found
         found = [photo for photo in found if photo.category in path[:start]] or found
         if len({photo.image for photo in found}) > 1:

@@ -18,10 +18,9 @@ from pipeline.imports.images import NewImage, digest, examine, image_ids, regist
 from pipeline.methods import METHODS
 from pipeline.methods.base import Group, Selection, store_selection
 from pipeline.models import Category, Job, Photo, Run
-from pipeline.names import Spellings
+from pipeline.names import Spellings, path_key
 from pipeline.sources.entries import NOWHERE, Place
 from pipeline.sources.files.folders import walk
-from pipeline.sources.files.paths import path_key
 from pipeline.sources.files.picks import Pick, picks_in_file, picks_in_tree
 from pipeline.sources.files.places import StagingArea
 from pipeline.storage.bulk import batched

@@ -1,4 +1,4 @@
-from pipeline.names import Spellings, file_name_key, name_key, plain_name
+from pipeline.names import Spellings, name_key, path_key, plain_name
 
 
 def test_case_spacing_and_the_encoding_of_accents_do_not_tell_names_apart():
@@ -8,7 +8,13 @@ def test_case_spacing_and_the_encoding_of_accents_do_not_tell_names_apart():
 
 def test_a_superscript_tells_names_apart_but_not_files():
     assert name_key("R²") != name_key("R2")
-    assert file_name_key("R².JPG") == file_name_key("r２.jpg")
+    assert path_key("R².JPG") == path_key("r２.jpg")
+
+
+def test_a_path_is_the_same_from_any_system():
+    spellings = ["horse/é.jpg", ".\\Horse\\E\u0301.JPG", "/horse//é.jpg", "cow/../horse/é.jpg"]
+    assert set(map(path_key, spellings)) == {"horse/é.jpg"}
+    assert path_key("../horse/é.jpg") != path_key("horse/é.jpg")
 
 
 def test_the_exact_spelling_is_found_before_one_that_is_alike():

@@ -4,9 +4,9 @@ from pathlib import PurePosixPath
 from typing import Any
 
 from pipeline.errors import UserError
-from pipeline.sources.entries import Tree
+from pipeline.names import Spellings, path_key
+from pipeline.sources.entries import Tree, inner_path
 from pipeline.sources.files.manifests import credit_in, open_manifest
-from pipeline.sources.files.paths import path_key
 from pipeline.sources.files.places import StagingArea
 
 Credits = dict[str, dict[str, Any]]  # fields of an Entry, by its name in the tree
@@ -14,19 +14,19 @@ Credits = dict[str, dict[str, Any]]  # fields of an Entry, by its name in the tr
 
 def read_credits(name: str, tree: Tree, staging: StagingArea) -> Credits:
     """What the table `name` says of the tree's files: nothing, if it is any other kind of table."""
-    names = {path_key(each): each for each in tree}
-    folder = PurePosixPath(name).parent
+    folder = name.removesuffix(PurePosixPath(name).name)
     credits = {}
     try:
         with staging.open(tree[name]) as file:
             table = open_manifest(file, name)
             if not table.columns.keys() & {"author", "licence"}:
                 return {}
+            paths = Spellings(tree, path_key)
             for row in table:
                 # A path starts inside the table's folder, or with that folder's name.
-                path = path_key(row.get("file"))
-                keys = (path_key(f"{folder}/{each}") for each in (path, path.partition("/")[2]))
-                if found := next(filter(None, map(names.get, keys)), None):
+                path = inner_path(row.get("file")) or row.get("file")
+                _, _, below_first = path.partition("/")
+                if found := paths.find(folder + path) or paths.find(folder + below_first):
                     credits[found] = credit_in(row)
     except UserError:
         return {}

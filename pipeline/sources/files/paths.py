@@ -6,7 +6,7 @@ from contextlib import suppress
 from functools import cache, reduce
 from pathlib import Path
 
-from pipeline.names import plain_name
+from pipeline.names import Spellings, path_key
 from pipeline.sources.entries import NOWHERE, Place, Tree, inner_path
 from pipeline.sources.files.folders import OUTSIDE, locate
 
@@ -14,23 +14,17 @@ from pipeline.sources.files.folders import OUTSIDE, locate
 Finder = Callable[[str], Place | None]
 
 
-def path_key(path: str) -> str:
-    """One form for the spellings that name the same file on Windows or macOS."""
-    return plain_name(inner_path(path) or path).casefold()
-
-
 def disk_finder(folder: Path, roots: Sequence[Path] | None = None) -> Finder:
     @cache
-    def children(parent: Path) -> dict[str, str]:
+    def children(parent: Path) -> Spellings:
         with suppress(OSError):
-            return {path_key(child.name): child.name for child in sorted(parent.iterdir())}
-        return {}
+            return Spellings(sorted(child.name for child in parent.iterdir()), path_key)
+        return Spellings()
 
     def respelled(parent: Path, part: str) -> Path:
-        exact = parent / part
-        return (
-            exact if os.path.lexists(exact) else parent / children(parent).get(path_key(part), part)
-        )
+        if os.path.lexists(parent / part):
+            return parent / part
+        return parent / (children(parent).find(part) or part)
 
     def find(cell: str) -> Place | None:
         path = cell.replace("\\", "/")
@@ -44,11 +38,12 @@ def disk_finder(folder: Path, roots: Sequence[Path] | None = None) -> Finder:
 
 def tree_finder(tree: Tree, folder: str, missing: Place) -> Finder:
     """`folder` holds the table, and is empty or ends with a slash."""
-    alike = {path_key(name): place for name, place in tree.items()}
+    paths = Spellings(tree, path_key)
 
     def find(cell: str) -> Place | None:
         if (path := inner_path(cell)) is None:
             return None
-        return tree.get(folder + path) or alike.get(path_key(folder + path), missing)
+        found = paths.find(folder + path)
+        return missing if found is None else tree[found]
 
     return find
