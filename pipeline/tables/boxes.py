@@ -1,19 +1,21 @@
-"""Reading boxes that people drew elsewhere, from a table or from COCO JSON."""
+"""The one reader of boxes that people drew elsewhere, from a table or from COCO JSON."""
 
 import json
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from io import SEEK_END
+from math import isclose
+from pathlib import Path
 from typing import IO, Any, NamedTuple
 
 from pipeline.errors import UserError
-from pipeline.models import Box
 from pipeline.tables.read import Row, read_table
 from pipeline.tables.records import MAX_BYTES
 
 EDGES = ("x0", "y0", "x1", "y1")
+SUBJECTS = ("object", "sky")
 ALIASES = {
-    "file": ["source", "image", "filename", "photo", "path"],
+    "file": ["source", "image", "filename", "photo", "path", "filepath"],
     "x0": ["xmin", "left"],
     "y0": ["ymin", "top"],
     "x1": ["xmax", "right"],
@@ -21,70 +23,144 @@ ALIASES = {
     "label": ["class"],
     "subject": ["box_subject"],
     "origin": ["box_origin"],
+    "truncated": ["cut"],
 }
-OPTIONAL = ("category", "label", "subject", "origin", "width", "height")
+# Where a table names files on disk, a column of paths wins over one of photos' names, and
+# `category` is a label, since there is no category to look in.
+ALIASES_FOR_FILES = ALIASES | {
+    "file": ["filename", "filepath", "path", "source", "image", "photo"],
+    "label": ["category", "class"],
+    "subject": [],
+}
+COPY_SIZE = ("width", "height")
 MOST_BOXES = 1_000_000
 LARGEST_FRACTION = 1.5  # a table with a larger number is in pixels
+OVERHANG = 0.02  # drawing tools let a box stray this far off the photo
 
 
-class Given(NamedTuple):
-    """A box as its file gives it."""
+class Size(NamedTuple):
+    width: float
+    height: float
+
+    def __str__(self) -> str:
+        return f"{self.width:g} × {self.height:g}"
+
+    def has_shape_of(self, other: "Size") -> bool:
+        return isclose(self.width * other.height, self.height * other.width, rel_tol=0.03)
+
+
+class ListedBox(NamedTuple):
+    """A box as its file lists it. Text is empty, and the rest None, where the file does not say."""
 
     file: str
-    corners: list[float]
-    pixels: bool
-    frame: tuple[float, float] | None  # the size of the copy that it was drawn on, if stated
-    category: str
-    label: str
-    subject: str  # empty if the file does not say
-    predicted: bool
+    corners: list[float]  # in the order of EDGES
+    in_pixels: bool
     error: Callable[[str], UserError]  # says where in the file a fault lies
+    copy_size: Size | None = None  # of the copy that it was drawn on
+    category: str = ""
+    label: str = ""
+    subject: str = ""
+    predicted: bool = False
+    truncated: bool | None = None
+
+    @property
+    def fits_any_photo(self) -> bool:
+        """Whether its corners are sound fractions as they stand."""
+        x0, y0, x1, y1 = self.corners
+        return not self.in_pixels and 0 <= x0 < x1 <= 1 and 0 <= y0 < y1 <= 1
+
+    def fractions(self, upright: Size) -> list[float]:
+        """Its corners as fractions of a photo of this size. A box that does not fit is refused."""
+        size = self.copy_size or upright
+        if min(size) <= 0 or not size.has_shape_of(upright):
+            raise self.error(
+                f"it is for a photo of {size}, but upright “{self.file[:100]}” is {upright}; "
+                "give boxes on the whole, upright photo"
+            )
+        x0, y0, x1, y1 = self.corners
+        if self.in_pixels:
+            if max(self.corners) <= 1:
+                raise self.error(
+                    "this box is in fractions, but others are in pixels; use one or the other"
+                )
+            x0, y0, x1, y1 = x0 / size.width, y0 / size.height, x1 / size.width, y1 / size.height
+        if not all(-OVERHANG <= edge <= 1 + OVERHANG for edge in (x0, y0, x1, y1)):
+            raise self.error(
+                "the box is not inside the photo; give fractions from 0 to 1 throughout, "
+                f"or pixels within {size}"
+            )
+        x0, y0, x1, y1 = (round(min(max(edge, 0.0), 1.0), 5) for edge in (x0, y0, x1, y1))
+        if x0 >= x1 or y0 >= y1:
+            raise self.error("the box is empty or inside out; give its top left corner first")
+        return [x0, y0, x1, y1]
 
 
-def read_boxes(file: IO[bytes], name: str) -> list[Given]:
+def boxes_on_photos(
+    file: IO[bytes], name: str, report: Callable[[int, int], None]
+) -> list[ListedBox]:
+    """The boxes of a table or a COCO file that names photos as they were added to the site."""
+    if name.lower().endswith(".json"):
+        return _all_of(_in_coco(file, name), name)
+    optional = ["category", "label", "subject", "origin", *COPY_SIZE]
+    table = read_table(file, ["file", *EDGES], optional, ALIASES, name)
+    return _all_of(_in_table(table.reporting(report)), name)
+
+
+def boxes_on_files(path: Path, optional: Sequence[str]) -> list[ListedBox]:
+    """The boxes of a table of files on disk. Columns not asked for may hold anything."""
+
+    def read(columns: Sequence[str]) -> list[ListedBox]:
+        table = read_table(path, ["file", *EDGES], columns, ALIASES_FOR_FILES)
+        return _all_of(_in_table(table), table.name)
+
+    boxes = read(optional)
+    return read([*optional, *COPY_SIZE]) if boxes and boxes[0].in_pixels else boxes
+
+
+def _all_of(listed: Iterable[ListedBox], name: str) -> list[ListedBox]:
+    """If one box is in pixels, all are."""
     boxes = []
-    for box in (in_coco if name.lower().endswith(".json") else in_table)(file, name):
+    for box in listed:
         boxes.append(box)
         if len(boxes) > MOST_BOXES:
             raise UserError(f"{name} has more than {MOST_BOXES:,} boxes; split it.")
-    if not boxes:
-        raise UserError(f"{name} has no boxes; add some, or choose another file.")
-    if any(box.pixels for box in boxes):
-        return [box._replace(pixels=True) for box in boxes]
+    if any(box.in_pixels for box in boxes):
+        return [box._replace(in_pixels=True) for box in boxes]
     return boxes
 
 
-def in_table(file: IO[bytes], name: str) -> Iterator[Given]:
-    for row in read_table(file, ["file", *EDGES], OPTIONAL, ALIASES, name):
+def _in_table(rows: Iterable[Row]) -> Iterator[ListedBox]:
+    for row in rows:
         if not any(map(row.get, EDGES)):  # a photo without a box, as in our own exports
             continue
         corners = [row.number(edge) for edge in EDGES]
         sized = row.get("width") and row.get("height")
-        yield Given(
+        yield ListedBox(
             file=row.text("file"),
             corners=corners,
-            pixels=max(corners) > LARGEST_FRACTION,
-            frame=(row.integer("width"), row.integer("height")) if sized else None,
+            in_pixels=max(corners) > LARGEST_FRACTION,
+            error=partial(row.table.error, row.line),
+            copy_size=Size(row.integer("width"), row.integer("height")) if sized else None,
             category=row.get("category"),
             label=row.get("label"),
-            subject=subject_in(row),
+            subject=_subject_in(row),
             predicted=row.get("origin").lower() == "predicted",
-            error=partial(row.table.error, row.line),
+            truncated=row.flag("truncated") if row.get("truncated") else None,
         )
 
 
-def subject_in(row: Row) -> str:
+def _subject_in(row: Row) -> str:
     subject = row.get("subject").lower()
-    if subject and subject not in Box.Subject.values:
+    if subject and subject not in SUBJECTS:
         raise row.error(f"subject is “{subject[:40]}”; write object or sky")
     return subject
 
 
-def in_coco(file: IO[bytes], name: str) -> Iterator[Given]:
+def _in_coco(file: IO[bytes], name: str) -> Iterator[ListedBox]:
     def error(number: int, cause: str) -> UserError:
         return UserError(f"Annotation {number} of {name}: {cause}.")
 
-    coco = load_json(file, name)
+    coco = _load_json(file, name)
     try:
         images = {image["id"]: image for image in coco["images"]}
         labels = {one["id"]: str(one["name"]) for one in coco.get("categories", [])}
@@ -94,13 +170,13 @@ def in_coco(file: IO[bytes], name: str) -> Iterator[Given]:
     for number, one in enumerate(annotations, 1):
         try:
             if not one.get("iscrowd"):
-                yield from_annotation(one, images, labels, partial(error, number))
+                yield _from_annotation(one, images, labels, partial(error, number))
         except (KeyError, TypeError, ValueError, AttributeError, OverflowError):
             advice = "give it a bbox of four numbers, and the id of an image that has a file_name"
             raise error(number, advice) from None
 
 
-def load_json(file: IO[bytes], name: str) -> Any:
+def _load_json(file: IO[bytes], name: str) -> Any:
     if file.seek(0, SEEK_END) > MAX_BYTES:
         raise UserError(f"{name} is larger than {MAX_BYTES // 10**6} MB; split it.")
     file.seek(0)
@@ -110,19 +186,19 @@ def load_json(file: IO[bytes], name: str) -> Any:
         raise UserError(f"{name} is not valid JSON ({error}); export it again.") from None
 
 
-def from_annotation(
+def _from_annotation(
     one: Any, images: dict[Any, Any], labels: dict[Any, str], error: Callable[[str], UserError]
-) -> Given:
-    image, (x, y, width, height) = images[one["image_id"]], map(float, one["bbox"])
+) -> ListedBox:
+    image = images[one["image_id"]]
+    x, y, width, height = map(float, one["bbox"])
     sized = image.get("width") and image.get("height")
-    return Given(
-        file=str(image["source"] if "origin" in one and "source" in image else image["file_name"]),
+    is_our_export = "origin" in one and "source" in image
+    return ListedBox(
+        file=str(image["source"] if is_our_export else image["file_name"]),
         corners=[x, y, x + width, y + height],
-        pixels=True,
-        frame=(float(image["width"]), float(image["height"])) if sized else None,
-        category="",
-        label=labels.get(one.get("category_id"), ""),
-        subject="",
-        predicted=one.get("origin") == "predicted",
+        in_pixels=True,
         error=error,
+        copy_size=Size(float(image["width"]), float(image["height"])) if sized else None,
+        label=labels.get(one.get("category_id"), ""),
+        predicted=one.get("origin") == "predicted",
     )

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
@@ -13,6 +13,7 @@ from pipeline.errors import UserError
 from pipeline.tables.records import Records, UnclosedQuote, at_line, readings
 
 HEADER_WITHIN = 50
+ROWS_A_REPORT = 1000
 FLAGS = {
     **dict.fromkeys(("1", "true", "t", "yes", "y", "wahr", "vrai"), True),
     **dict.fromkeys(("0", "false", "f", "no", "n", "falsch", "faux"), False),
@@ -120,6 +121,13 @@ class Table:
             # Files joined end to end repeat their header.
             if "".join(cells).replace("\0", "").strip() and cells != self.header:
                 yield Row(self, line, cells)
+
+    def reporting(self, report: Callable[[int, int], None]) -> Iterator[Row]:
+        """The rows, with a call of `report(line, lines)` now and then."""
+        for count, row in enumerate(self):
+            if count % ROWS_A_REPORT == 0:
+                report(row.line, self.lines)
+            yield row
 
     def error(self, line: int, cause: str) -> UserError:
         return UserError(at_line(self.name, line, cause))

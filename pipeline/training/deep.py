@@ -4,15 +4,14 @@ from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 from tempfile import TemporaryFile
+from typing import NamedTuple
 
 import numpy as np
 from PIL.Image import Image as Picture
 from tqdm import tqdm
 
 from pipeline.errors import UserError
-from pipeline.sources.files.manifests import ALIASES
-from pipeline.tables.read import read_table
-from pipeline.training.composition_table import EDGES, file_of, read_box
+from pipeline.training.box_tables import read_box_table
 from pipeline.vision.decode import decode
 from pipeline.vision.deep.arrays import Array
 from pipeline.vision.deep.descriptors import CLOSE, GLANCE
@@ -20,32 +19,35 @@ from pipeline.vision.deep.targets import Objects
 from pipeline.vision.networks.dinov2 import PATCH, Network
 
 MOST_PHOTOS, MOST_BOXES = 10_000, 200_000
-HEADINGS = {**ALIASES, "label": ("category", "class"), "truncated": ("cut",)}
+
+
+class LabelledBox(NamedTuple):
+    corners: list[float]
+    label: str
+    truncated: bool | None
 
 
 def read_photos(tables: Sequence[Path]) -> dict[Path, Objects]:
     """Each photo's objects. A table names files from its own folder."""
-    found: dict[Path, list[tuple[list[float], str, float]]] = defaultdict(list)
-    rows = (
-        (row, table.parent)
-        for table in tables
-        for row in read_table(table, ["file", *EDGES], ["label", "truncated"], HEADINGS)
-    )
-    for count, (row, folder) in enumerate(rows, 1):
-        cut = float(row.flag("truncated")) if row.get("truncated") else np.nan
-        objects, one = (
-            found[file_of(row, folder)],
-            (read_box(row), row.get("label").casefold(), cut),
-        )
-        if one not in objects:
-            objects.append(one)
+    found: dict[Path, list[LabelledBox]] = defaultdict(list)
+    boxes = (box for table in tables for box in read_box_table(table, ["label", "truncated"]))
+    for count, box in enumerate(boxes, 1):
+        labelled = LabelledBox(box.corners, box.listed.label.casefold(), box.listed.truncated)
+        if labelled not in found[box.file]:
+            found[box.file].append(labelled)
         if len(found) > MOST_PHOTOS or count > MOST_BOXES:
             raise UserError(
                 f"Fitting takes up to {MOST_PHOTOS:,} photos and {MOST_BOXES:,} boxes; use a part."
             )
-    return {
-        file: Objects(*map(np.array, zip(*boxes, strict=True))) for file, boxes in found.items()
-    }
+    return {file: as_objects(own) for file, own in found.items()}
+
+
+def as_objects(boxes: list[LabelledBox]) -> Objects:
+    return Objects(
+        np.array([box.corners for box in boxes]),
+        np.array([box.label for box in boxes]),
+        np.array([np.nan if box.truncated is None else float(box.truncated) for box in boxes]),
+    )
 
 
 def measure(network: Network, files: Sequence[Path]) -> list[Array]:

@@ -3,6 +3,7 @@ from pathlib import Path
 from typing import Any
 
 from pipeline.imports.boxes import import_boxes
+from pipeline.jobs.waiting import progress_bar
 from pipeline.management import base
 from pipeline.models import Box
 
@@ -20,5 +21,6 @@ class Command(base.Command):
         )
 
     def handle(self, *args: Any, **options: Any) -> None:
-        with options["file"].open("rb") as file:
-            self.say(import_boxes(file, options["file"].name, options["subject"]))
+        with options["file"].open("rb") as file, progress_bar("Importing boxes") as report:
+            summary = import_boxes(file, options["file"].name, options["subject"], report)
+        self.say(summary)
