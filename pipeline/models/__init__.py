@@ -4,10 +4,12 @@ from pipeline.models.jobs import Chunk, FileJob, Job
 from pipeline.models.photos import Box, Category, Image, Measurement, Photo
 from pipeline.models.rate_limits import RequestSlot
 from pipeline.models.runs import Cluster, Layout, Run
+from pipeline.models.uploads import BoxImport, PicksUpload
 
 __all__ = [
     "Arrival",
     "Box",
+    "BoxImport",
     "Category",
     "Chunk",
     "Cluster",
@@ -19,6 +21,7 @@ __all__ = [
     "Layout",
     "Measurement",
     "Photo",
+    "PicksUpload",
     "RequestSlot",
     "Retraining",
     "Run",

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import IO, Any, NamedTuple
 
 from pipeline.errors import UserError
-from pipeline.tables.read import Row, read_table
+from pipeline.tables.read import Report, Row, read_table
 from pipeline.tables.records import MAX_BYTES
 
 EDGES = ("x0", "y0", "x1", "y1")
@@ -95,9 +95,7 @@ class ListedBox(NamedTuple):
         return [x0, y0, x1, y1]
 
 
-def boxes_on_photos(
-    file: IO[bytes], name: str, report: Callable[[int, int], None]
-) -> list[ListedBox]:
+def boxes_on_photos(file: IO[bytes], name: str, report: Report) -> list[ListedBox]:
     """The boxes of a table or a COCO file that names photos as they were added to the site."""
     if name.lower().endswith(".json"):
         return _all_of(_in_coco(file, name), name)

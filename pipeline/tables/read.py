@@ -21,6 +21,8 @@ FLAGS = {
 FORMULA_GUARD = re.compile(r"'+[=+\-@\t\r]")
 MAYBE_THOUSANDS = re.compile(r"-?[1-9]\d{0,2}[.,]\d{3}")
 
+Report = Callable[[int, int], None]  # takes how much is done, and of how much
+
 
 class MissingColumn(UserError):
     pass
@@ -122,7 +124,7 @@ class Table:
             if "".join(cells).replace("\0", "").strip() and cells != self.header:
                 yield Row(self, line, cells)
 
-    def reporting(self, report: Callable[[int, int], None]) -> Iterator[Row]:
+    def reporting(self, report: Report) -> Iterator[Row]:
         """The rows, with a call of `report(line, lines)` now and then."""
         for count, row in enumerate(self):
             if count % ROWS_A_REPORT == 0:

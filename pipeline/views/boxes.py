@@ -1,15 +1,14 @@
 """Importing boxes that people drew elsewhere."""
 
 from django import forms
-from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import redirect, render
+from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import path
 
-from pipeline.imports.boxes import import_boxes
-from pipeline.models import Box
+from pipeline.imports.upload_jobs import launch_box_import
+from pipeline.models import Box, BoxImport
 from pipeline.views.access import admin_only
-from pipeline.views.errors import errors_shown_on
+from pipeline.views.errors import upload_errors_shown_on
 
 
 class ImportForm(forms.Form):
@@ -25,11 +24,19 @@ def import_page(request: HttpRequest) -> HttpResponse:
     form = ImportForm(request.POST or None, request.FILES or None)
     if form.is_valid():
         file, subject = form.cleaned_data["file"], form.cleaned_data["subject"]
-        with errors_shown_on(form):
-            messages.success(request, import_boxes(file, file.name, subject))
-            return redirect("pipeline:models")
+        with upload_errors_shown_on(form):
+            return redirect(launch_box_import(file, file.name, subject))
+    context = {"form": form, "recent": BoxImport.objects.order_by("-pk")[:10]}
     status = 400 if form.errors else 200
-    return render(request, "pipeline/imports/boxes.html", {"form": form}, status=status)
+    return render(request, "pipeline/imports/boxes.html", context, status=status)
 
 
-urlpatterns = [path("models/boxes/", import_page, name="import-boxes")]
+def box_import(request: HttpRequest, pk: int) -> HttpResponse:
+    job = get_object_or_404(BoxImport, pk=pk)
+    return render(request, "pipeline/imports/box_import.html", {"job": job})
+
+
+urlpatterns = [
+    path("models/boxes/", import_page, name="import-boxes"),
+    path("models/boxes/<int:pk>/", box_import, name="box-import"),
+]

@@ -16,6 +16,7 @@ from pipeline.jobs.execution import explain
 from pipeline.models import Arrival, Category, Import, Job
 from pipeline.views.access import admin_only
 from pipeline.views.downloads import download
+from pipeline.views.errors import upload_errors_shown_on
 from pipeline.views.import_forms import BatchForm, FolderForm, SearchForm, UploadForm
 
 FORMS: dict[str, Any] = {"upload": UploadForm, "search": SearchForm, "folder": FolderForm}
@@ -27,11 +28,9 @@ def add(request: HttpRequest, way: str) -> HttpResponse:
     form = FORMS[way](initial={"category": request.GET.get("category", "")})
     if request.method == "POST":
         form = FORMS[way](request.POST, request.FILES)
-        try:
-            if form.is_valid():
+        if form.is_valid():
+            with upload_errors_shown_on(form):
                 return redirect(form.launch())
-        except (UserError, OSError) as error:
-            form.add_error(None, explain(error))
     context = {
         "form": form,
         "way": way,

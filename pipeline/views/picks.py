@@ -2,12 +2,16 @@
 
 from django import forms
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import render
+from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import path
 
-from pipeline.imports.picks import DEFAULT_PICKS, MOST_PICKS, summary, upload_file
+from pipeline.imports.picks import DEFAULT_PICKS, MOST_PICKS
+from pipeline.imports.upload_jobs import launch_picks_upload
+from pipeline.models import Job, PicksUpload
 from pipeline.views.access import admin_only
-from pipeline.views.errors import errors_shown_on
+from pipeline.views.errors import upload_errors_shown_on
+
+RUNS_SHOWN = 60
 
 
 class PicksForm(forms.Form):
@@ -24,15 +28,24 @@ class PicksForm(forms.Form):
 
 @admin_only
 def upload_picks(request: HttpRequest) -> HttpResponse:
-    form, runs = PicksForm(request.POST or None, request.FILES or None), []
+    form = PicksForm(request.POST or None, request.FILES or None)
     if form.is_valid():
         file, picks = form.cleaned_data["file"], form.cleaned_data["picks"] or DEFAULT_PICKS
-        with errors_shown_on(form):
-            runs = upload_file(file, file.name, picks)
-    context = {"form": form, "runs": runs[:60], "summary": summary(runs)}
-    return render(
-        request, "pipeline/imports/picks.html", context, status=400 if form.errors else 200
-    )
+        with upload_errors_shown_on(form):
+            return redirect(launch_picks_upload(file, file.name, picks))
+    context = {"form": form, "recent": PicksUpload.objects.order_by("-pk")[:10]}
+    status = 400 if form.errors else 200
+    return render(request, "pipeline/imports/picks.html", context, status=status)
 
 
-urlpatterns = [path("runs/upload/", upload_picks, name="upload-picks")]
+def picks_upload(request: HttpRequest, pk: int) -> HttpResponse:
+    job = get_object_or_404(PicksUpload, pk=pk)
+    runs = job.runs.filter(status=Job.Status.DONE).select_related("category").order_by("pk")
+    context = {"job": job, "runs": runs[:RUNS_SHOWN]}
+    return render(request, "pipeline/imports/picks_upload.html", context)
+
+
+urlpatterns = [
+    path("runs/upload/", upload_picks, name="upload-picks"),
+    path("runs/upload/<int:pk>/", picks_upload, name="picks-upload"),
+]

@@ -1,11 +1,9 @@
 from argparse import ArgumentParser
-from functools import partial
 from pathlib import Path
 from typing import Any
 
-from tqdm import tqdm
-
 from pipeline.imports.picks import DEFAULT_PICKS, summary, upload_path
+from pipeline.jobs.waiting import progress_bar
 from pipeline.management import base
 
 
@@ -29,6 +27,7 @@ class Command(base.Command):
         )
 
     def handle(self, *args: Any, **options: Any) -> None:
-        progress = partial(tqdm, desc="Reading", unit=" photos", delay=1, disable=None)
-        for line in summary(upload_path(options["source"].absolute(), options["picks"], progress)):
+        with progress_bar("Reading picks") as report:
+            runs = upload_path(options["source"].absolute(), options["picks"], report)
+        for line in summary(runs):
             self.say(line)

@@ -13,7 +13,7 @@ from pipeline.sources.files.folders import PHOTO_NAME, arrange, wrapping
 from pipeline.sources.files.listing import unpack
 from pipeline.sources.files.paths import Finder, disk_finder, tree_finder
 from pipeline.sources.files.places import StagingArea
-from pipeline.tables.read import MissingColumn, Table, read_table
+from pipeline.tables.read import MissingColumn, Report, Table, read_table
 
 COLUMNS = ("category", "method", "file")
 ALIASES = {"file": ("source", "filename", "path", "image", "photo")}
@@ -30,15 +30,16 @@ class Pick(NamedTuple):
 
 
 def picks_in_file(
-    file: IO[bytes], name: str, staging: StagingArea, folder: Path | None
+    file: IO[bytes], name: str, staging: StagingArea, folder: Path | None, report: Report
 ) -> list[Pick]:
     """The picks of an archive or a table, best first. A table's paths start from `folder`."""
     if is_archive(file):
-        return picks_in_tree(unpack(file, name, staging), name, staging)
-    return picks_in_table(open_table(file, name), disk_finder(folder) if folder else lambda _: None)
+        return picks_in_tree(unpack(file, name, staging), name, staging, report)
+    find = disk_finder(folder) if folder else lambda cell: None
+    return picks_in_table(open_table(file, name), find, report)
 
 
-def picks_in_tree(tree: Tree, name: str, staging: StagingArea) -> list[Pick]:
+def picks_in_tree(tree: Tree, name: str, staging: StagingArea, report: Report) -> list[Pick]:
     """The picks of a folder or archive: by the table at its top, or else by its folders."""
     top = "".join(f"{folder}/" for folder in wrapping(list(tree))) if tree else ""
     beside = (path for path in tree if "/" not in path.removeprefix(top))
@@ -51,7 +52,7 @@ def picks_in_tree(tree: Tree, name: str, staging: StagingArea) -> list[Pick]:
             if not path.lower().endswith(".txt"):  # which may be only a note
                 raise
         else:
-            return picks_in_table(table, tree_finder(tree, top, NOT_INCLUDED))
+            return picks_in_table(table, tree_finder(tree, top, NOT_INCLUDED), report)
     return picks_in_folders({p: tree[p] for p in tree if PHOTO_NAME.search(p)}, name, staging)
 
 
@@ -59,9 +60,9 @@ def open_table(file: IO[bytes], name: str) -> Table:
     return read_table(file, COLUMNS, ["rank"], ALIASES, name)
 
 
-def picks_in_table(table: Table, find: Finder) -> list[Pick]:
+def picks_in_table(table: Table, find: Finder, report: Report) -> list[Pick]:
     ranked = []
-    for row in table:
+    for row in table.reporting(report):
         category, method, source = row.text("category"), row.text("method"), row.text("file", 2000)
         place = find(source) or NOT_INCLUDED
         error = partial(table.error, row.line)
@@ -77,10 +78,11 @@ def picks_in_folders(photos: Tree, name: str, staging: StagingArea) -> list[Pick
     picks = []
     wrappers = set()
     for entry in arrange(photos, name, name, staging):
-        *above, method, category, _ = ["", "", *entry.source.split("/")]
-        wrappers.add(tuple(above))
-        if not method or len(wrappers) > 1:
+        folders = entry.source.split("/")[:-1]
+        wrappers.add(tuple(folders[:-2]))
+        if len(folders) < 2 or len(wrappers) > 1:
             raise error(entry.source, "arrange the photos as method/category/photo")
+        method, category = folders[-2:]
         fault = partial(error, entry.source)
         picks.append(checked(Pick(category, method, entry.source, entry.place, fault)))
     return picks

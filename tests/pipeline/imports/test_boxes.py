@@ -9,6 +9,7 @@ from pipeline.errors import UserError
 from pipeline.imports.boxes import import_boxes
 from pipeline.models import Box
 from tests.evaluation.kinds.support import MARK, add_photo, marked
+from tests.support import work_off
 
 pytestmark = pytest.mark.django_db
 HEADER = "file,x0,y0,x1,y1\n"
@@ -70,6 +71,12 @@ def test_a_category_tells_namesakes_apart_and_unknown_photos_are_reported():
     assert "1 on unknown photos, such as “b.jpg”" in said
 
 
+def test_the_exact_spelling_tells_namesakes_apart():
+    upper = add_photo("flag", "flag/A.jpg", marked(shade=10))
+    bring(HEADER + "flag/A.jpg,0,0,1,1")
+    assert Box.objects.get().image == upper.image
+
+
 def test_a_folder_named_after_the_category_tells_namesakes_apart():
     add_photo("flag", "2.jpg", marked(shade=10))
     kite = add_photo("kite", "2.jpg", marked(shade=60))
@@ -113,6 +120,7 @@ def test_faulty_coco_is_refused_with_its_cause(text, cause):
 def test_the_page_imports_and_the_command_replaces(admin_client, tmp_path):
     file = SimpleUploadedFile("b.csv", f"{HEADER}a.jpg,0,0,1,1".encode())
     admin_client.post("/models/boxes/", {"file": file, "subject": "sky"})
+    work_off()
     assert stored() == {("flag/a.jpg", "sky"): (0, 0, 1, 1)}
     (tmp_path / "b.csv").write_text(f"{HEADER}a.jpg,0,0,1,0.5")
     call_command("boxes", str(tmp_path / "b.csv"), subject="sky")

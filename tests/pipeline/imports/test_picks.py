@@ -8,10 +8,10 @@ from django.urls import reverse
 
 from evaluation.studies.options import create_from_options
 from pipeline.errors import UserError
-from pipeline.imports import picks
+from pipeline.imports import picks, uploaded_runs
 from pipeline.imports.picks import upload_file
 from pipeline.models import Category, Image, Run
-from tests.support import drawn, make_category, make_run
+from tests.support import drawn, make_category, make_run, work_off
 
 pytestmark = pytest.mark.django_db
 PHOTOS = [data for _, data in drawn("tulip", 4)]
@@ -38,7 +38,8 @@ def test_a_zip_joins_a_study_without_any_run_or_pool(admin_client):
     files = dict(zip(names, PHOTOS, strict=False)) | {"all/notes.txt": "Hello", "__MACOSX/a": ""}
     file = SimpleUploadedFile("picks.zip", zipped(files).getvalue())
     response = admin_client.post(reverse("pipeline:upload-picks"), {"file": file})
-    assert "Added “mine”: 2 picks in “tulip”" in response.text
+    work_off()
+    assert "Added “mine”: 2 picks in “tulip”" in admin_client.get(response.url).text
     assert picked(Run.objects.get(method="mine")) == [names[1], names[0]]
     assert not Category.objects.get().pool().exists()
     study = create_from_options("own")
@@ -52,6 +53,18 @@ def test_a_table_names_photos_of_the_pool_and_ranks_them():
     (run,) = upload_file(table(*rows, header="category,method,file,rank"), "p.csv", picks=2)
     assert picked(run) == [second, third]
     assert run.layouts.get(rank=3).photo.source == first
+
+
+def test_an_uploaded_run_has_the_rows_that_a_method_would_store():
+    def rows(run):
+        fields = ("rank", "photo", "fate", "similarity", "score", "x0")
+        heads = ("cluster__rank", "cluster__photo", "cluster__size")
+        return list(run.layouts.order_by("rank").values(*fields, *heads))
+
+    category = make_category("tulip", 3)
+    photos = list(category.pool())[::-1]
+    (run,) = upload_file(table(*(f"tulip,mine,{photo.source}" for photo in photos)), "p.csv", 2)
+    assert rows(run) == rows(make_run(category, "random", photos, picks=2))
 
 
 def test_a_file_that_the_pool_has_is_the_same_photo():
@@ -91,13 +104,13 @@ def test_names_that_differ_only_in_case_stay_different_photos():
 
 
 def test_an_interrupted_upload_leaves_no_run_and_no_new_category(monkeypatch):
-    def interrupted(run, selection):
-        store_selection(run, selection)
-        if run.category.name == "wren":
+    def interrupted(model, columns, rows):
+        insert(model, columns, rows)
+        if Run.objects.filter(category__name="wren").exists():
             raise KeyboardInterrupt
 
-    store_selection = picks.store_selection
-    monkeypatch.setattr(picks, "store_selection", interrupted)
+    insert = uploaded_runs.insert
+    monkeypatch.setattr(uploaded_runs, "insert", interrupted)
     tulip = make_category("tulip", 2)
     with pytest.raises(KeyboardInterrupt):
         upload_file(zipped({"m/tulip/a.jpg": PHOTOS[0], "m/wren/b.jpg": PHOTOS[1]}), "p.zip")

@@ -1,0 +1,39 @@
+from django.db import models
+from django.urls import reverse
+
+from pipeline.models.jobs import FileJob
+from pipeline.models.photos import Box
+from pipeline.models.runs import Run
+
+
+class PicksUpload(FileJob):
+    """The making of runs from a file of picks that a browser sent."""
+
+    file_name = models.TextField()
+    sha256 = models.CharField(max_length=64, help_text="Of the file.")
+    picks = models.PositiveIntegerField(help_text="How many at the top of each list.")
+    runs = models.ManyToManyField(Run, blank=True, related_name="+")
+    summary = models.JSONField(default=list, blank=True, help_text="A sentence for each method.")
+
+    def __str__(self) -> str:
+        return f"Picks from {self.file_name}"
+
+    def get_absolute_url(self) -> str:
+        return reverse("pipeline:picks-upload", args=[self.pk])
+
+
+class BoxImport(FileJob):
+    """The storing of a file of boxes that a browser sent."""
+
+    file_name = models.TextField()
+    sha256 = models.CharField(max_length=64, help_text="Of the file.")
+    subject = models.CharField(
+        max_length=8, choices=Box.Subject, help_text="Where the file does not say."
+    )
+    summary = models.TextField(blank=True)
+
+    def __str__(self) -> str:
+        return f"Boxes from {self.file_name}"
+
+    def get_absolute_url(self) -> str:
+        return reverse("pipeline:box-import", args=[self.pk])
