@@ -1,42 +1,57 @@
 """The pipeline's tables as CSV: photos and picks."""
 
 from collections.abc import Iterator, Sequence
+from operator import itemgetter
 from typing import Any
 
+from django.db.models import F
+
 from pipeline.models import Category, Run
+from pipeline.sources.entries import CREDIT_COLUMNS
+from pipeline.tables.boxes import EDGES
 from pipeline.tables.write import csv_text
 
-CREDIT = ("url", "page", "author", "licence")
+IMAGE_COLUMNS = ("width", "height", "format", "sha256")
+PHOTO_COLUMNS = ("category", "source", *IMAGE_COLUMNS, *CREDIT_COLUMNS, "rank")
+PICK_COLUMNS = (
+    *("category", "method", "rank", "source", *EDGES, "cluster_size", "score"),
+    *("run", "seed", "version", *CREDIT_COLUMNS),
+)
 
 
 def photos(categories: Sequence[Category]) -> Iterator[str]:
-    stored = ("width", "height", "format", "sha256")
-    fields = ("source", *(f"image__{name}" for name in stored), *CREDIT)
-    rows = (
-        (category.name, *row, rank)
-        for category in categories
-        for rank, row in enumerate(category.pool().values_list(*fields).iterator(), 1)
-    )
-    return csv_text(("category", "source", *stored, *CREDIT, "rank"), rows)
+    rows = (row for category in categories for row in _photo_rows(category))
+    return csv_text(PHOTO_COLUMNS, map(itemgetter(*PHOTO_COLUMNS), rows))
 
 
 def picks(categories: Sequence[Category]) -> Iterator[str]:
     runs = Run.objects.done().filter(category__in=categories).latest_each()
-    columns = ("category", "method", "rank", "source", "x0", "y0", "x1", "y1", "cluster_size")
-    rows = (
-        row
-        for run in runs.select_related("category").order_by("category__name", "method")
-        for row in pick_rows(run)
+    runs = runs.select_related("category").order_by("category__name", "method")
+    rows = (row for run in runs for row in _pick_rows(run))
+    return csv_text(PICK_COLUMNS, map(itemgetter(*PICK_COLUMNS), rows))
+
+
+def _photo_rows(category: Category) -> Iterator[dict[str, Any]]:
+    of_image = {column: F(f"image__{column}") for column in IMAGE_COLUMNS}
+    pool = category.pool().values("source", *CREDIT_COLUMNS, **of_image)
+    for rank, photo in enumerate(pool.iterator(), 1):
+        yield {**photo, "category": category.name, "rank": rank}
+
+
+def _pick_rows(run: Run) -> Iterator[dict[str, Any]]:
+    of_run = {
+        "category": run.category.name,
+        "method": run.method,
+        "run": run.pk,
+        "seed": run.seed,
+        "version": run.version,
+    }
+    of_photo = {column: F(f"photo__{column}") for column in ("source", *CREDIT_COLUMNS)}
+    rows = run.picks().values(
+        *EDGES, "score", "cluster__rank", cluster_size=F("cluster__size"), **of_photo
     )
-    return csv_text((*columns, "score", "run", "seed", "version", *CREDIT), rows)
-
-
-def pick_rows(run: Run) -> Iterator[tuple[Any, ...]]:
-    credit = (f"photo__{name}" for name in CREDIT)
-    fields = ("cluster__rank", "photo__source", "x0", "y0", "x1", "y1", "cluster__size", "score")
-    for row in run.picks().values_list(*fields, *credit):
-        origin = (run.pk, run.seed, run.version)
-        yield run.category.name, run.method, *row[: len(fields)], *origin, *row[len(fields) :]
+    for pick in rows:
+        yield {**pick, **of_run, "rank": pick["cluster__rank"]}
 
 
 TABLES = {"photos": photos, "picks": picks}

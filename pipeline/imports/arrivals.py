@@ -5,13 +5,13 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import cache
 from pathlib import Path
-from typing import Any
 
 from django.conf import settings
 
 from pipeline.errors import UserError
 from pipeline.imports.rate_limits import web_client
-from pipeline.imports.staging import staging_area
+from pipeline.imports.rows import NewArrival
+from pipeline.imports.staging import UNPACKED, staging_area
 from pipeline.jobs import scratch
 from pipeline.jobs.stages import Claim
 from pipeline.models import Arrival, Category, Import
@@ -26,18 +26,11 @@ from pipeline.storage.bulk import batched, insert
 from pipeline.storage.photos import read_file
 
 ROWS_A_WRITE = 2000
-COLUMNS = (
-    *("job_id", "category", "position", "state", "reason", "url_hash"),
-    *("kind", "location", "start", "size", "aspect", "source", "url", "page", "author", "licence"),
-)
 
 
 def entries_at_path(job: Import, staging: StagingArea) -> list[Entry]:
-    listed = job.options["roots"]
-    roots = None if listed is None else [Path(root) for root in listed]
-    return list_path(
-        disk_path(job.options["path"]), job.category, staging, roots, settings.DATA_DIR
-    )
+    roots = None if job.roots is None else [Path(root) for root in job.roots]
+    return list_path(disk_path(job.path), job.category, staging, roots, settings.DATA_DIR)
 
 
 def list_files(claim: Claim[Import]) -> None:
@@ -46,25 +39,30 @@ def list_files(claim: Claim[Import]) -> None:
         with staging_area(job.token) as staging:
             if job.origin == Import.Origin.UPLOAD:
                 entries = list_upload(_uploaded(job), job.category, staging)
-            elif job.options.get("sent"):
-                sent = scratch.read_json(job.token, "entries")
-                entries = [Entry(*each)._replace(place=Place(*each[2])) for each in sent]
+            elif job.files_sent:
+                entries = _sent(job)
             else:
                 entries = entries_at_path(job, staging)
     except UserError:
-        scratch.clear(job.token, "unpacked")
+        scratch.clear(job.token, UNPACKED)
         raise
     _record_all(claim, entries)
 
 
+def _sent(job: Import) -> list[Entry]:
+    entries = (Entry(*fields) for fields in scratch.read_json(job.token, "entries"))
+    return [entry._replace(place=Place(*entry.place)) for entry in entries]
+
+
 def _uploaded(job: Import) -> Tree:
     tree: Tree = {}
-    for batch in range(job.options["batches"]):
+    for batch in range(job.batches):
         for name, place in scratch.read_json(job.token, f"batch-{batch}"):
             # Files dropped from different folders may share a name.
             stem, suffix, number = name.removesuffix(Path(name).suffix), Path(name).suffix, 1
             while name in tree:
-                name = f"{stem} ({(number := number + 1)}){suffix}"
+                number += 1
+                name = f"{stem} ({number}){suffix}"
             tree[name] = Place(*place)
         check_count(len(tree), "The upload")
     return tree
@@ -94,7 +92,8 @@ def search_page(claim: Claim[Import]) -> None:
     job = claim.job
     if job.cut_short:
         return
-    service, search = SERVICES[job.options["service"]], Search(**job.options["search"])
+    service = SERVICES[job.service]
+    search = Search(job.words, job.wanted, job.any_licence, job.api_key)
     cursor, had = claim.items[0] if claim.items else ({}, 0)
     page = service.page(web_client(), search, cursor)
     found = {entry.source: entry._replace(category=job.category) for entry in page.found}
@@ -105,7 +104,7 @@ def search_page(claim: Claim[Import]) -> None:
     if not had and page.following is None:
         raise UserError(f"{service.label} has no photos for “{search.words}”; try other words.")
     with claim.finishing():
-        insert(Arrival, COLUMNS, rows)
+        insert(Arrival, NewArrival._fields, rows)
         claim.report(len(rows), len(rows))
         if page.following is not None and had < search.wanted:
             claim.add([[page.following, had]])
@@ -115,13 +114,19 @@ def _record_all(claim: Claim[Import], entries: Sequence[Entry]) -> None:
     if not entries:
         raise UserError("It holds no photos; choose another source.")
     rows = _rows(claim.job, entries)
-    # Neighbours in storage become neighbours in a chunk. Downloads stay in their source's order.
-    rows.sort(key=lambda row: row[6:9] if row[6] != ON_WEB else (ON_WEB,))
+    rows.sort(key=_reading_order)
     forget_arrivals(claim.job)  # of an attempt that was interrupted
     for batch in batched(rows, ROWS_A_WRITE):
         with claim.holding():
-            insert(Arrival, COLUMNS, batch)
+            insert(Arrival, NewArrival._fields, batch)
     claim.report(len(rows), len(rows))
+
+
+def _reading_order(row: NewArrival) -> tuple[str, str, int]:
+    """Neighbours in storage become neighbours in a chunk. Downloads keep their source's order."""
+    if row.kind == ON_WEB:
+        return row.kind, "", 0
+    return row.kind, row.location, row.start
 
 
 def forget_arrivals(job: Import) -> None:
@@ -129,8 +134,8 @@ def forget_arrivals(job: Import) -> None:
         Arrival.objects.filter(pk__in=batch).delete()
 
 
-def _rows(job: Import, entries: Iterable[Entry], before: int = 0) -> list[tuple[Any, ...]]:
-    """Values for `COLUMNS`. Category names that differ only in letter case are one category."""
+def _rows(job: Import, entries: Iterable[Entry], before: int = 0) -> list[NewArrival]:
+    """Category names that differ only in letter case are one category."""
     own = Category.objects.filter(is_sample=job.is_sample).values_list("name", flat=True)
     spellings = Spellings(own)
 
@@ -141,12 +146,25 @@ def _rows(job: Import, entries: Iterable[Entry], before: int = 0) -> list[tuple[
     counts: Counter[str] = Counter()
     rows = []
     for entry in entries:
-        category, (kind, name, start, size) = spelled(entry.category), entry.place
+        category, place = spelled(entry.category), entry.place
         counts[category] += 1
-        key = _url_hash(name) if kind == ON_WEB else None
-        texts = map(storable, (entry.source, entry.url, entry.page, entry.author, entry.licence))
-        listed = job.pk, category, before + counts[category], Arrival.State.LISTED.value, "", key
-        rows.append((*listed, kind, storable(name), start, size, entry.aspect, *texts))
+        row = NewArrival(
+            job_id=job.pk,
+            category=category,
+            position=before + counts[category],
+            source=storable(entry.source),
+            kind=place.kind,
+            location=storable(place.name),
+            start=place.start,
+            size=place.size,
+            aspect=entry.aspect,
+            url_hash=_url_hash(place.name) if place.kind == ON_WEB else None,
+            url=storable(entry.url),
+            page=storable(entry.page),
+            author=storable(entry.author),
+            licence=storable(entry.licence),
+        )
+        rows.append(row)
     return rows
 
 

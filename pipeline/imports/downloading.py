@@ -41,7 +41,7 @@ def download(claim: Claim[Import], arrivals: list[Arrival]) -> None:
 class Downloader:
     def __init__(self, claim: Claim[Import], arrivals: list[Arrival]) -> None:
         self.claim, self.client = claim, web_client()
-        self.service = SERVICES.get(claim.job.options.get("service"))
+        self.service = SERVICES.get(claim.job.service)
         self.queue: SimpleQueue[Arrival] = SimpleQueue()
         for arrival in arrivals:
             self.queue.put(arrival)
@@ -73,9 +73,9 @@ class Downloader:
         try:
             earlier = next((image for _, _, image in rows if image), None)
             image = earlier or self._store(self._fetch(arrival.location))
-            outcomes: list[Outcome] = [(State.STORED, image, "", pk) for pk in own]
+            outcomes = [Outcome(pk, State.STORED, image) for pk in own]
         except BadPhoto as fault:
-            outcomes = [(State.SKIPPED, None, str(fault), pk) for pk in own]
+            outcomes = [Outcome(pk, State.SKIPPED, reason=str(fault)) for pk in own]
             if isinstance(fault, Unavailable):
                 self.unavailable.extend(outcomes)
                 return

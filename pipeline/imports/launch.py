@@ -3,7 +3,6 @@
 import os
 from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import Any
 
 from django.conf import settings
 from django.core.files import File
@@ -55,9 +54,10 @@ def _path_import(given: str | Path, category: str, roots: Sequence[Path] | None)
     path = Path(os.path.abspath(Path(given).expanduser()))  # noqa: PTH100 (links keep their names)
     if not str(given) or not (path.is_dir() or path.is_file()):
         raise UserError(f"There is no file or folder “{storable(str(given))}”; check its path.")
-    listed = None if roots is None else [str(root) for root in roots]
-    options = {"path": on_disk(str(path), 0).name, "roots": listed}
-    return _new(Import.Origin.PATH, path.name or str(path), category, options)
+    job = _new(Import.Origin.PATH, path.name or str(path), category)
+    job.path = on_disk(str(path), 0).name
+    job.roots = None if roots is None else [str(root) for root in roots]
+    return job
 
 
 def _send_files(job: Import) -> None:
@@ -74,7 +74,7 @@ def _send_files(job: Import) -> None:
     with staging_area(job.token, "sent") as staging:
         entries = [sent(entry, staging) for entry in entries_at_path(job, staging)]
     scratch.save_json(job.token, "entries", entries)
-    job.options["sent"] = True
+    job.files_sent = True
 
 
 def receive_batch(token: str, number: int, files: Iterable[tuple[str, File]]) -> None:
@@ -98,30 +98,31 @@ def launch_upload(token: str, batches: int, category: str) -> Import:
     received = {name for name in scratch.names(token) if name.startswith("batch-")}
     if len(received) < batches or any(f"batch-{n}" not in received for n in range(batches)):
         raise UserError("Part of the upload did not arrive; choose the files again.")
-    tops = list({path.split("/")[0]: 0 for path, _ in scratch.read_json(token, "batch-0")})
-    title = tops[0] if len(tops) == 1 else "uploaded files"
-    job = _new(Import.Origin.UPLOAD, title, category, {"batches": batches})
-    job.token = token
+    tops = {path.partition("/")[0] for path, _ in scratch.read_json(token, "batch-0")}
+    title = tops.pop() if len(tops) == 1 else "uploaded files"
+    job = _new(Import.Origin.UPLOAD, title, category)
+    job.token, job.batches = token, batches
     return _launch(job)
 
 
 def launch_search(service_name: str, search: Search, category: str = "") -> Import:
     service, words = SERVICES[service_name], " ".join(storable(search.words).split())
-    key = search.key.strip() or settings.FLICKR_KEY if service.needs_key else ""
+    key = (storable(search.key).strip() or settings.FLICKR_KEY) if service.needs_key else ""
     if not words:
         raise UserError("There is nothing to search for; give a word, as in “lighthouse”.")
     if not 1 <= search.wanted <= service.most:
         raise UserError(f"{service.label} gives 1 to {service.most:,} photos; change the count.")
     if service.needs_key and not key:
         raise UserError("Flickr needs your API key; enter it, or set ICONIC_FLICKR_KEY.")
-    options = {"service": service.name, "search": search._replace(words=words, key=key)._asdict()}
     title = f"“{words}” from {service.label}"
-    category = category or words.removeprefix("Category:")
-    return _resume_or_launch(_new(Import.Origin.SEARCH, title, category, options))
+    job = _new(Import.Origin.SEARCH, title, category or words.removeprefix("Category:"))
+    job.service, job.words, job.wanted = service.name, words, search.wanted
+    job.any_licence, job.api_key = search.any_licence, key
+    return _resume_or_launch(job)
 
 
 def launch_flowers() -> Import:
-    return _resume_or_launch(_new(Import.Origin.FLOWERS, "the flower set", "", {}))
+    return _resume_or_launch(_new(Import.Origin.FLOWERS, "the flower set", ""))
 
 
 def keep_arrived(job: Import) -> None:
@@ -139,12 +140,11 @@ def discard(job: Import) -> None:
     scratch.clear(job.token)
 
 
-def _new(origin: str, title: str, category: str, options: dict[str, Any]) -> Import:
+def _new(origin: str, title: str, category: str) -> Import:
     return Import(
         origin=origin,
         title=storable(title),
-        category=category and category_name(category),
-        options=options,
+        category=category_name(category) if category else "",
         token=scratch.new_token(),
     )
 
@@ -155,10 +155,11 @@ def _launch(job: Import) -> Import:
 
 
 def _resume_or_launch(job: Import) -> Import:
-    unfinished = Import.objects.filter(origin=job.origin, category=job.category, cut_short=False)
-    for other in unfinished.exclude(status=Job.Status.DONE):
-        if other.options == job.options:
-            queue.retry(other)
-            other.refresh_from_db()
-            return other
+    """Asking again for a download that did not end goes on with it."""
+    identity = ("origin", "category", "service", "words", "wanted", "any_licence", "api_key")
+    same = Import.objects.filter(**{name: getattr(job, name) for name in identity})
+    if unfinished := same.filter(cut_short=False).exclude(status=Job.Status.DONE).first():
+        queue.retry(unfinished)
+        unfinished.refresh_from_db()
+        return unfinished
     return _launch(job)

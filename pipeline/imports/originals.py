@@ -1,10 +1,11 @@
 """The second stage of an import: every entry's bytes are checked and stored, or it is skipped."""
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from pipeline.imports import images
 from pipeline.imports.downloading import download
-from pipeline.imports.outcomes import record
+from pipeline.imports.outcomes import Outcome, record
 from pipeline.imports.staging import staging_area
 from pipeline.jobs.stages import Claim
 from pipeline.models import Arrival, Import
@@ -20,6 +21,12 @@ DOWNLOADS_A_CHUNK = 200
 State = Arrival.State
 
 
+class WaitingFile(NamedTuple):
+    arrival_id: int
+    place: Place
+    aspect: float
+
+
 def plan(job: Import) -> Iterator[list[int]]:
     listed = job.arrivals.filter(state=State.LISTED).order_by("pk")
     chunk: list[int] = []
@@ -30,7 +37,8 @@ def plan(job: Import) -> Iterator[list[int]]:
         if len(chunk) == FILES_A_CHUNK or weight >= BYTES_A_CHUNK:
             yield chunk
             chunk, weight = [], 0
-    yield from [chunk] if chunk else []
+    if chunk:
+        yield chunk
     # A link that several rows share is fetched for the first of them.
     first: dict[str, int] = {}
     for pk, url in listed.filter(kind=ON_WEB).values_list("pk", "location").iterator():
@@ -42,11 +50,15 @@ def work(claim: Claim[Import]) -> None:
     if claim.job.cut_short:
         return
     waiting = Arrival.objects.filter(pk__in=claim.items, state=State.LISTED).order_by("pk")
-    rows = list(waiting.values_list("pk", "aspect", "kind", "location", "start", "size"))
-    if rows and rows[0][2] == ON_WEB:
+    columns = waiting.values_list("pk", "kind", "location", "start", "size", "aspect")
+    files = [
+        WaitingFile(pk, Place(kind, location, start, size), aspect)
+        for pk, kind, location, start, size, aspect in columns
+    ]
+    if files and files[0].place.kind == ON_WEB:  # a chunk is all links, or has none
         download(claim, list(waiting))
     else:
-        _read_files(claim, [(row[0], row[1], Place(*row[2:])) for row in rows])
+        _read_files(claim, files)
 
 
 def set_aside(job: Import, pk: int) -> None:
@@ -54,10 +66,10 @@ def set_aside(job: Import, pk: int) -> None:
     Arrival.objects.filter(pk=pk, state=State.LISTED).update(state=State.SKIPPED, reason=reason)
 
 
-def _read_files(claim: Claim[Import], entries: list[tuple[int, float, Place]]) -> None:
+def _read_files(claim: Claim[Import], waiting: list[WaitingFile]) -> None:
     files, hashes, faults = {}, {}, {}
     with staging_area(claim.job.token) as staging:
-        for pk, aspect, place in entries:
+        for pk, place, aspect in waiting:
             try:
                 data = staging.read(place)
                 data = without_padding(data, aspect) if aspect > 0 else data
@@ -78,5 +90,5 @@ def _read_files(claim: Claim[Import], entries: list[tuple[int, float, Place]]) -
     with claim.finishing():
         images.register(new)
         ids = images.image_ids(files)
-        record([(State.STORED, ids[hashes[pk]], "", pk) for pk in hashes if pk not in faults])
-        record([(State.SKIPPED, None, reason, pk) for pk, reason in faults.items()])
+        record([Outcome(pk, State.STORED, ids[hashes[pk]]) for pk in hashes if pk not in faults])
+        record([Outcome(pk, State.SKIPPED, reason=reason) for pk, reason in faults.items()])

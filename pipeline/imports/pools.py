@@ -9,21 +9,20 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from django.db import transaction
-from django.db.models import Count, Max
+from django.db.models import Count, Max, QuerySet
 
 from pipeline.imports.arrivals import ROWS_A_WRITE
 from pipeline.imports.outcomes import Outcome, record
+from pipeline.imports.rows import NewPhoto
 from pipeline.jobs import scratch
 from pipeline.jobs.stages import Claim
 from pipeline.models import Arrival, Category, Import, Photo
+from pipeline.sources.entries import CREDIT_COLUMNS
 from pipeline.storage.bulk import batched, insert
 from pipeline.storage.photos import read_original
 from pipeline.vision.fingerprint import Fingerprint, find_copies
 
 State = Arrival.State
-IMAGE = ("image", "image__sha256", "image__fingerprint", "image__width", "image__height")
-CREDIT = ("url", "page", "author", "licence")
-PHOTO_COLUMNS = ("category_id", "image_id", "source", "position", "pooled", *CREDIT)
 
 
 class Candidate(NamedTuple):
@@ -79,35 +78,48 @@ def _pool_arrivals(claim: Claim[Import], name: str, category: Category, offset: 
     outside = dict(category.photos.filter(pooled=False).values_list("image", "pk"))
 
     for batch in batched(arrivals, ROWS_A_WRITE):
-        rows = Arrival.objects.filter(pk__in=[each.pk for each in batch]).values_list("pk", *CREDIT)
-        credits = {pk: credit for pk, *credit in rows}
+        new = [each for each in batch if each.pk not in repeats]
+        credits = _credits(new)
         photos, promoted = [], {}
-        for each in (each for each in batch if each.pk not in repeats):
-            position, pooled = offset + each.position, each.pk not in copies
-            photo = category.pk, each.image, each.source, position, pooled, *credits[each.pk]
+        for each in new:
+            photo = NewPhoto(
+                category_id=category.pk,
+                image_id=each.image,
+                source=each.source,
+                position=offset + each.position,
+                pooled=each.pk not in copies,
+                **credits[each.pk],
+            )
             if each.image not in outside:
                 photos.append(photo)
-            elif pooled:  # It was only an uploaded pick until now.
+            elif photo.pooled:  # It was only an uploaded pick until now.
                 promoted[outside[each.image]] = photo
         outcomes = [_outcome(each, repeats.get(each.pk) or copies.get(each.pk)) for each in batch]
         with claim.holding():
             Category.objects.select_for_update().get(pk=category.pk)
             if _newest_photo(category, newest) != newest:
                 return False
-            insert(Photo, PHOTO_COLUMNS, photos)
+            insert(Photo, NewPhoto._fields, photos)
             for pk, photo in promoted.items():
-                Photo.objects.filter(pk=pk).update(**dict(zip(PHOTO_COLUMNS, photo, strict=True)))
+                Photo.objects.filter(pk=pk).update(**photo._asdict())
             record(outcomes)
             newest = _newest_photo(category, newest)
     return True
+
+
+def _credits(arrivals: list[Candidate]) -> dict[int, dict[str, Any]]:
+    """By arrival. They are read a batch at a time, since they can be long."""
+    rows = Arrival.objects.filter(pk__in=[each.pk for each in arrivals])
+    return {row.pop("pk"): row for row in map(dict, rows.values("pk", *CREDIT_COLUMNS))}
 
 
 def _newest_photo(category: Category, since: int = 0) -> int:
     return category.photos.filter(pk__gt=since).aggregate(newest=Max("pk"))["newest"] or since
 
 
-def _candidates(rows: Any) -> list[Candidate]:
-    columns = rows.order_by("position", "pk").values_list(*IMAGE, "source", "pk", "position")
+def _candidates(rows: QuerySet[Any]) -> list[Candidate]:
+    image = ("image", "image__sha256", "image__fingerprint", "image__width", "image__height")
+    columns = rows.order_by("position", "pk").values_list(*image, "source", "pk", "position")
     return [Candidate(*row) for row in columns.iterator()]
 
 
@@ -134,7 +146,9 @@ def _repeats_and_copies(
 
 
 def _outcome(arrival: Candidate, reason: str | None) -> Outcome:
-    return State.REPEATED if reason else State.ADDED, arrival.image, reason or "", arrival.pk
+    if reason:
+        return Outcome(arrival.pk, State.REPEATED, arrival.image, reason)
+    return Outcome(arrival.pk, State.ADDED, arrival.image)
 
 
 def close(claim: Claim[Import]) -> None:
@@ -147,7 +161,7 @@ def close(claim: Claim[Import]) -> None:
     job.counts = defaultdict(dict)
     for row in job.arrivals.values("state", "category").annotate(count=Count("pk")):
         job.counts[row["category"]][row["state"]] = row["count"]
-    job.options.get("search", {}).pop("key", None)
+    job.api_key = ""
     scratch.clear(job.token)
     with claim.finishing():
-        job.save(update_fields=["counts", "options"])
+        job.save(update_fields=["counts", "api_key"])

@@ -2,6 +2,8 @@
 
 from typing import NamedTuple
 
+from pipeline.models import Arrival
+
 
 class NewPhoto(NamedTuple):
     category_id: int
@@ -13,3 +15,22 @@ class NewPhoto(NamedTuple):
     page: str = ""
     author: str = ""
     licence: str = ""
+
+
+class NewArrival(NamedTuple):
+    job_id: int
+    category: str
+    position: int
+    source: str
+    kind: str
+    location: str
+    start: int
+    size: int
+    aspect: float
+    url_hash: int | None
+    url: str
+    page: str
+    author: str
+    licence: str
+    state: str = Arrival.State.LISTED.value
+    reason: str = ""

@@ -12,7 +12,7 @@ from django.db import transaction
 from pipeline.errors import UserError
 from pipeline.imports.boxes import check_boxes, store_boxes
 from pipeline.imports.picks import DEFAULT_PICKS, check_file, check_pick_count, summary
-from pipeline.imports.staging import staging_area
+from pipeline.imports.staging import UNPACKED, staging_area
 from pipeline.imports.uploaded_runs import store_runs
 from pipeline.jobs import queue, scratch
 from pipeline.jobs.stages import Claim, Stage, register
@@ -61,7 +61,7 @@ def _add_picks(claim: Claim[PicksUpload]) -> None:
         with scratch.open_file(job.token, SENT) as file, staging_area(job.token) as staging:
             checked = check_file(file, job.file_name, job.picks, staging, claim.report)
     except UserError:
-        scratch.clear(job.token, "unpacked")
+        scratch.clear(job.token, UNPACKED)
         raise
     with claim.finishing():
         runs = store_runs(checked)

@@ -19,10 +19,21 @@ class Import(FileJob):
     origin = models.CharField(max_length=8, choices=Origin)
     title = models.TextField()
     category = models.CharField(max_length=200, blank=True, help_text="If it takes every photo.")
-    options = models.JSONField(default=dict, blank=True, editable=False)
     is_sample = models.BooleanField(default=False)
     cut_short = models.BooleanField(default=False, help_text="Finish with what has arrived.")
     counts = models.JSONField(default=dict, blank=True, help_text="By category and outcome.")
+    # Of a path on this machine.
+    path = models.TextField(blank=True, help_text="Quoted, as in a URL.")
+    roots = models.JSONField(null=True, blank=True, help_text="If set, it reads only inside these.")
+    files_sent = models.BooleanField(default=False, help_text="Launch copied them into storage.")
+    # Of an upload.
+    batches = models.PositiveIntegerField(default=0)
+    # Of a search.
+    service = models.CharField(max_length=20, blank=True)
+    words = models.TextField(blank=True)
+    wanted = models.PositiveIntegerField(default=0)
+    any_licence = models.BooleanField(default=False)
+    api_key = models.TextField(blank=True, editable=False, help_text="Kept until it is done.")
 
     def __str__(self) -> str:
         return f"Adding {self.title}"

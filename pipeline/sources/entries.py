@@ -12,6 +12,7 @@ CLUTTER = {"__macosx", "thumbs.db", "ehthumbs.db", "desktop.ini", "@eadir", "ico
 CLUTTER |= {"$recycle.bin", "system volume information", "lost+found"}  # at the top of a drive
 
 ON_DISK, STORED, ON_WEB, NOWHERE = "disk", "stored", "web", "nowhere"
+CREDIT_COLUMNS = ("url", "page", "author", "licence")  # of an entry, an arrival and a photo
 
 
 class Place(NamedTuple):

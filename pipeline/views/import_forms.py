@@ -8,7 +8,13 @@ from django.conf import settings
 from django.core.files.uploadedfile import UploadedFile
 
 from pipeline.errors import UserError
-from pipeline.imports import launch as launching
+from pipeline.imports.launch import (
+    DEFAULT_COUNT,
+    launch_listed_path,
+    launch_search,
+    launch_upload,
+    receive_batch,
+)
 from pipeline.jobs import scratch
 from pipeline.models import Import
 from pipeline.names import LONGEST_CATEGORY
@@ -44,8 +50,8 @@ class UploadForm(forms.Form):
             if not files:
                 raise UserError("No file came with the form; choose some.")
             token, batches = scratch.new_token(), 1
-            launching.receive_batch(token, 0, [(file.name or "", file) for file in files])
-        return launching.launch_upload(token, batches, self.cleaned_data["category"])
+            receive_batch(token, 0, [(file.name or "", file) for file in files])
+        return launch_upload(token, batches, self.cleaned_data["category"])
 
 
 class SearchForm(forms.Form):
@@ -70,7 +76,7 @@ class SearchForm(forms.Form):
     count = forms.IntegerField(
         label="Photos",
         min_value=1,
-        initial=launching.DEFAULT_COUNT,
+        initial=DEFAULT_COUNT,
         help_text="Up to 10,000 from Commons, and 100,000 from the others.",
     )
     category = category_field("the words name it")
@@ -83,7 +89,7 @@ class SearchForm(forms.Form):
     def launch(self) -> Import:
         given = self.cleaned_data
         search = Search(given["words"], given["count"], given["any_licence"], given["key"])
-        return launching.launch_search(given["service"], search, given["category"])
+        return launch_search(given["service"], search, given["category"])
 
 
 class FolderForm(forms.Form):
@@ -103,4 +109,4 @@ class FolderForm(forms.Form):
 
     def launch(self) -> Import:
         path = Path(self.cleaned_data["folder"], self.cleaned_data["inside"])
-        return launching.launch_listed_path(path, self.cleaned_data["category"])
+        return launch_listed_path(path, self.cleaned_data["category"])

@@ -1,8 +1,6 @@
 from argparse import ArgumentParser
 from typing import Any
 
-from django.template.defaultfilters import pluralize
-
 from pipeline.errors import UserError
 from pipeline.jobs.waiting import finish
 from pipeline.management import base
@@ -10,6 +8,7 @@ from pipeline.methods import METHODS
 from pipeline.methods.base import Method
 from pipeline.models import Job
 from pipeline.runs import find_categories, find_methods, launch_runs
+from pipeline.wording import counted
 
 
 class Command(base.Command):
@@ -48,7 +47,7 @@ class Command(base.Command):
             finish(runs, options["workers"])
         finally:  # one failure does not hide the runs that ended well
             for run in (run for run in runs if run.status == Job.Status.DONE):
-                picks = f"{(count := run.picks().count())} pick{pluralize(count)}"
+                picks = counted(run.picks().count(), "pick")
                 self.say(" ".join([f"Run {run.pk}, {run}: {picks}.", *run.notes]))
 
 

@@ -23,6 +23,7 @@ MAX_UNPACKED_BYTES = 200 * 10**9
 # Photos hardly compress, so an archive that swells this much holds something else.
 MAX_SWELLING, ALWAYS_ALLOWED_BYTES = 100, 250 * 10**6
 MAX_ZIP_INDEX_BYTES = 300 * 10**6
+END_RECORD_COUNT, END_RECORD_INDEX_BYTES = 4, 5  # places in a zip's last record
 ZIP_NAME_ENCODINGS = ("utf-8", "cp850", "cp852", "cp866", "cp932", "cp949", "gb18030", "big5")
 ARCHIVE = re.compile(rb"PK\x03\x04|PK\x05\x06|\x1f\x8b|BZh\d|\xfd7zXZ|.{257}ustar", re.S)
 # Spreadsheets are zips too, and the name of their first member gives them away.
@@ -58,7 +59,7 @@ def read_archive(file: IO[bytes], name: str) -> Iterator[Member]:
     is_zip = file.read(2) == b"PK"
     file.seek(0)
     try:
-        listed = _checked(_zip_entries(file, name) if is_zip else _tar_entries(file), name, size)
+        listed = _checked(_zip_members(file, name) if is_zip else _tar_members(file), name, size)
         # A zip has an index, so it can be refused before anything is unpacked.
         for path, length, opener in list(listed) if is_zip else listed:
             yield _member(path, length, opener)
@@ -66,10 +67,10 @@ def read_archive(file: IO[bytes], name: str) -> Iterator[Member]:
         raise UserError(f"{name} is not a whole zip or tar archive; make it again.") from error
 
 
-def _checked(entries: Iterator[Listed], archive: str, archive_size: int) -> Iterator[Listed]:
+def _checked(members: Iterator[Listed], archive: str, archive_size: int) -> Iterator[Listed]:
     most = min(MAX_UNPACKED_BYTES, max(ALWAYS_ALLOWED_BYTES, MAX_SWELLING * archive_size))
     total = 0
-    for count, (name, size, opener) in enumerate(entries, 1):
+    for count, (name, size, opener) in enumerate(members, 1):
         check_count(count, archive)
         if (total := total + size) > most:
             raise UserError(
@@ -100,12 +101,11 @@ def _member(name: str, size: int, opener: Callable[[], Any] | None) -> Member:
         return Member(name, fault="It is damaged inside the archive; make the archive again.")
 
 
-def _zip_entries(file: IO[bytes], name: str) -> Iterator[Listed]:
+def _zip_members(file: IO[bytes], name: str) -> Iterator[Listed]:
     # ZipFile loads the whole index, so its stated size is checked first.
     if ending := zipfile._EndRecData(file):  # type: ignore[attr-defined]
-        count, index_bytes = ending[4:6]
-        check_count(count, name)
-        if index_bytes > MAX_ZIP_INDEX_BYTES:
+        check_count(ending[END_RECORD_COUNT], name)
+        if ending[END_RECORD_INDEX_BYTES] > MAX_ZIP_INDEX_BYTES:
             raise zipfile.BadZipFile
     archive = zipfile.ZipFile(file)
     for info, path in zip(archive.filelist, _zip_names(archive.filelist), strict=True):
@@ -126,7 +126,7 @@ def _zip_names(infos: list[zipfile.ZipInfo]) -> list[str]:
     return [raw[i].decode(encoding, "backslashreplace") if i in raw else i.filename for i in infos]
 
 
-def _tar_entries(file: IO[bytes]) -> Iterator[Listed]:
+def _tar_members(file: IO[bytes]) -> Iterator[Listed]:
     with tarfile.open(fileobj=file, encoding="utf-8") as archive:
         while info := archive.next():
             archive.members.clear()  # type: ignore[attr-defined]

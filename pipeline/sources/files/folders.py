@@ -97,7 +97,8 @@ def arrange(tree: Tree, title: str, category: str, staging: StagingArea) -> Iter
     if not paths:
         return
     depth = len(_wrapper_of_photos(paths, tree, staging))
-    depth += _is_split_dataset(paths, depth)
+    if _is_split_dataset(paths, depth):
+        depth += 1
     for name, path in paths.items():
         folders = path.split("/")[: depth + 2][:-1]
         entry = Entry(category or without_suffix((folders or [title])[-1]), name, tree[name])

@@ -98,7 +98,9 @@ def _by_manifest(tree: Tree, manifest: Table, category: str) -> list[Entry]:
     listed = {entry.place for entry in entries}
     unlisted = Place(NOWHERE, f"It is not in {path.name}; list it there, or leave that table out.")
     left = [name for name in tree if tree[name] not in listed and PHOTO_NAME.search(name)]
-    return entries + [Entry(entries[0].category, name, unlisted) for name in left if entries]
+    if not entries:
+        return []
+    return entries + [Entry(entries[0].category, name, unlisted) for name in left]
 
 
 def unpack(file: IO[bytes], name: str, staging: StagingArea) -> Tree:

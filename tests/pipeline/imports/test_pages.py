@@ -136,5 +136,5 @@ def test_a_dropped_folder_goes_up_in_batches(live_server, page, admin_client, tm
     page.get_by_role("heading", name="Adding trip").wait_for()
     work_off()
     page.get_by_role("heading", name="Import of trip").wait_for()
-    assert Import.objects.get().options["batches"] == 3
+    assert Import.objects.get().batches == 3
     assert {name: len(pool) for name, pool in pools().items()} == {"fox": 105, "猫": 105}

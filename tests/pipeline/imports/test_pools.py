@@ -3,11 +3,11 @@ import shutil
 import pytest
 
 from pipeline.imports import originals
-from pipeline.imports import pools as pooling
 from pipeline.imports.images import store_image
 from pipeline.imports.launch import launch_path
 from pipeline.jobs import execution, queue
 from pipeline.models import Category, Chunk, Photo
+from pipeline.vision.fingerprint import find_copies
 from tests.importing import COPIES, add, pools, reasons, write
 from tests.mock_web import picture
 from tests.support import work_off
@@ -43,11 +43,11 @@ def test_later_photos_follow_the_pool_and_never_displace_it(tmp_path):
 
 def test_pooling_that_fails_half_way_ends_the_same_when_retried(tmp_path, monkeypatch):
     def record_once(outcomes):
-        monkeypatch.setattr(pooling, "record", None)
+        monkeypatch.setattr("pipeline.imports.pools.record", None)
         originals.record(outcomes)
 
-    monkeypatch.setattr(pooling, "ROWS_A_WRITE", 2)
-    monkeypatch.setattr(pooling, "record", record_once)
+    monkeypatch.setattr("pipeline.imports.pools.ROWS_A_WRITE", 2)
+    monkeypatch.setattr("pipeline.imports.pools.record", record_once)
     job = add(write(tmp_path, COPIES), "fox")
     assert (job.status, Photo.objects.count()) == ("failed", 2)
     monkeypatch.undo()
@@ -60,14 +60,12 @@ def test_pooling_that_fails_half_way_ends_the_same_when_retried(tmp_path, monkey
 
 
 def test_two_imports_that_pool_at_once_add_each_photo_once(tmp_path, monkeypatch):
-    find = pooling.find_copies
-
     def overtaken(*arguments, **options):
         monkeypatch.undo()
         add(tmp_path, "fox")
-        return find(*arguments, **options)
+        return find_copies(*arguments, **options)
 
-    monkeypatch.setattr(pooling, "find_copies", overtaken)
+    monkeypatch.setattr("pipeline.imports.pools.find_copies", overtaken)
     assert add(write(tmp_path, COPIES), "fox").totals["added"] == 0
     assert pools() == {"fox": ["2-other.jpg", "3-large.jpg"]}
 

@@ -12,7 +12,7 @@ from pipeline.imports.launch import keep_arrived, launch_flowers, launch_search
 from pipeline.imports.rate_limits import web_client
 from pipeline.jobs import queue
 from pipeline.jobs.waiting import wait
-from pipeline.models import Photo, RequestSlot
+from pipeline.models import Import, Photo, RequestSlot
 from pipeline.sources import flowers
 from pipeline.sources.services import SERVICES, commons, download_limit
 from pipeline.sources.services.base import Search
@@ -56,7 +56,7 @@ def test_a_search_keeps_rank_and_credit_up_to_its_count(web, service, credit):
     assert photo.page.endswith(credit[3])
     assert (photo.image.width, job.totals["added"]) == (48, 5)
     assert all(r.headers["User-Agent"].startswith("Iconic/") for r in web.requests)
-    assert KEY not in str(job.options)
+    assert KEY not in str(Import.objects.values().get())
 
 
 @pytest.mark.parametrize(

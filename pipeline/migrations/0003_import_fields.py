@@ -1,0 +1,76 @@
+from django.db import migrations, models
+
+
+def move_options_to_fields(apps, schema_editor):
+    imports = apps.get_model("pipeline", "Import").objects.using(schema_editor.connection.alias)
+    for pk, options in list(imports.values_list("pk", "options")):
+        search = options.get("search", {})
+        imports.filter(pk=pk).update(
+            path=options.get("path", ""),
+            files_sent=options.get("sent", False),
+            batches=options.get("batches", 0),
+            service=options.get("service", ""),
+            words=search.get("words", ""),
+            wanted=search.get("wanted", 0),
+            any_licence=search.get("any_licence", False),
+            api_key=search.get("key", ""),
+            roots=options.get("roots"),
+        )
+
+
+class Migration(migrations.Migration):
+    dependencies = [
+        ("pipeline", "0002_upload_jobs"),
+    ]
+
+    operations = [
+        migrations.AddField(
+            model_name="import",
+            name="any_licence",
+            field=models.BooleanField(default=False),
+        ),
+        migrations.AddField(
+            model_name="import",
+            name="api_key",
+            field=models.TextField(blank=True, editable=False, help_text="Kept until it is done."),
+        ),
+        migrations.AddField(
+            model_name="import",
+            name="batches",
+            field=models.PositiveIntegerField(default=0),
+        ),
+        migrations.AddField(
+            model_name="import",
+            name="files_sent",
+            field=models.BooleanField(default=False, help_text="Launch copied them into storage."),
+        ),
+        migrations.AddField(
+            model_name="import",
+            name="path",
+            field=models.TextField(blank=True, help_text="Quoted, as in a URL."),
+        ),
+        migrations.AddField(
+            model_name="import",
+            name="roots",
+            field=models.JSONField(
+                blank=True, help_text="If set, it reads only inside these.", null=True
+            ),
+        ),
+        migrations.AddField(
+            model_name="import",
+            name="service",
+            field=models.CharField(blank=True, max_length=20),
+        ),
+        migrations.AddField(
+            model_name="import",
+            name="wanted",
+            field=models.PositiveIntegerField(default=0),
+        ),
+        migrations.AddField(
+            model_name="import",
+            name="words",
+            field=models.TextField(blank=True),
+        ),
+        migrations.RunPython(move_options_to_fields),
+        migrations.RemoveField(model_name="import", name="options"),
+    ]
