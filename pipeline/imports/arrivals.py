@@ -9,12 +9,13 @@ from pathlib import Path
 from django.conf import settings
 
 from pipeline.errors import UserError
+from pipeline.imports.categories import existing_categories, tie
 from pipeline.imports.rate_limits import web_client
 from pipeline.imports.rows import NewArrival
 from pipeline.imports.staging import UNPACKED, staging_area
 from pipeline.jobs import scratch
 from pipeline.jobs.stages import Claim
-from pipeline.models import Arrival, Category, Import
+from pipeline.models import Arrival, Import
 from pipeline.names import Spellings, category_name, storable
 from pipeline.sources import flowers
 from pipeline.sources.entries import ON_WEB, Entry, Place, Tree, check_count
@@ -135,9 +136,9 @@ def forget_arrivals(job: Import) -> None:
 
 
 def _rows(job: Import, entries: Iterable[Entry], before: int = 0) -> list[NewArrival]:
-    """Category names that differ only in letter case are one category."""
-    own = Category.objects.filter(is_sample=job.is_sample).values_list("name", flat=True)
-    spellings = Spellings(own)
+    """Ties the names of existing categories to them, whatever their letter case."""
+    existing = existing_categories(job)
+    spellings = Spellings(existing)
 
     @cache
     def spelled(text: str) -> str:
@@ -165,6 +166,7 @@ def _rows(job: Import, entries: Iterable[Entry], before: int = 0) -> list[NewArr
             licence=storable(entry.licence),
         )
         rows.append(row)
+    tie(job, {name: existing[name] for name in counts if name in existing})
     return rows
 
 

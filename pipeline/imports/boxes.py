@@ -105,7 +105,9 @@ def store_boxes(boxes: CheckedBoxes) -> None:
         "VALUES (%s, %s, %s, %s, %s, %s, %s) ON CONFLICT (image_id, subject) DO UPDATE SET "
     ) + ", ".join(f"{column} = excluded.{column}" for column in replaced)
     origin = Box.Origin.IMPORTED.value
-    rows = [(image, subject, origin, *box.corners) for (image, subject), box in boxes.kept.items()]
+    rows: list[tuple[int | str | float, ...]] = [
+        (image, subject, origin, *box.corners) for (image, subject), box in boxes.kept.items()
+    ]
     with connection.cursor() as cursor:
         cursor.executemany(sql, rows)
 

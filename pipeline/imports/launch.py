@@ -9,10 +9,11 @@ from django.core.files import File
 
 from pipeline.errors import UserError
 from pipeline.imports.arrivals import entries_at_path, forget_arrivals
+from pipeline.imports.categories import existing_categories, tied_categories
 from pipeline.imports.staging import staging_area
 from pipeline.jobs import queue, scratch
 from pipeline.models import Import, Job
-from pipeline.names import category_name, storable
+from pipeline.names import Spellings, category_name, name_key, storable
 from pipeline.sources.entries import NOWHERE, ON_DISK, Entry, Place, inner_path, is_clutter
 from pipeline.sources.files.archives import SUFFIXES
 from pipeline.sources.files.folders import is_within
@@ -150,6 +151,10 @@ def _new(origin: str, title: str, category: str) -> Import:
 
 
 def _launch(job: Import) -> Import:
+    if job.category:
+        existing = existing_categories(job)
+        if name := Spellings(existing).find(job.category):
+            job.category_ids = {name: existing[name]}
     queue.launch(job)
     return job
 
@@ -158,8 +163,17 @@ def _resume_or_launch(job: Import) -> Import:
     """Asking again for a download that did not end goes on with it."""
     identity = ("origin", "category", "service", "words", "wanted", "any_licence", "api_key")
     same = Import.objects.filter(**{name: getattr(job, name) for name in identity})
-    if unfinished := same.filter(cut_short=False).exclude(status=Job.Status.DONE).first():
-        queue.retry(unfinished)
-        unfinished.refresh_from_db()
-        return unfinished
+    for other in same.filter(cut_short=False).exclude(status=Job.Status.DONE):
+        if not _was_renamed(other):
+            queue.retry(other)
+            other.refresh_from_db()
+            return other
     return _launch(job)
+
+
+def _was_renamed(job: Import) -> bool:
+    """Whether the category that takes all its photos now has another name than was asked for."""
+    if not job.category:
+        return False
+    tied = tied_categories(job, job.category_ids).values()
+    return any(name_key(category.name) != name_key(job.category) for category in tied)

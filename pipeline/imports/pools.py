@@ -8,10 +8,10 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from django.db import transaction
 from django.db.models import Count, Max, QuerySet
 
 from pipeline.imports.arrivals import ROWS_A_WRITE
+from pipeline.imports.categories import destinations
 from pipeline.imports.outcomes import Outcome, record
 from pipeline.imports.rows import NewPhoto
 from pipeline.jobs import scratch
@@ -40,28 +40,20 @@ class Candidate(NamedTuple):
 
 def plan(job: Import) -> Iterator[list[Any]]:
     names = job.arrivals.filter(state=State.STORED).values_list("category", flat=True).distinct()
+    categories = destinations(job, sorted(names))
     for batch in batched(sorted(names), max(1, len(names) // 8)):
         # Fixed now, so that a chunk done again continues the same numbering.
-        yield [[name, _last_position(_category(name, job.is_sample))] for name in batch]
+        yield [[name, _last_position(categories[name])] for name in batch]
 
 
 def _last_position(category: Category) -> int:
     return category.photos.aggregate(last=Max("position"))["last"] or 0
 
 
-@transaction.atomic
-def _category(name: str, is_sample: bool) -> Category:
-    """The category of this name, made if need be. The drawn sample yields its names to users."""
-    if not is_sample:
-        Category.objects.filter(name=name, is_sample=True).update(name=f"{name} (sample)")
-    elif Category.objects.filter(name=name, is_sample=False).exists():
-        name = f"{name} (sample)"
-    return Category.objects.get_or_create(name=name, defaults={"is_sample": is_sample})[0]
-
-
 def work(claim: Claim[Import]) -> None:
+    categories = destinations(claim.job, [name for name, _ in claim.items])
     for name, offset in claim.items:
-        category = _category(name, claim.job.is_sample)
+        category = categories[name]
         while not _pool_arrivals(claim, name, category, offset):
             pass
         with claim.holding():

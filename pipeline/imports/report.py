@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from pipeline.errors import UserError
+from pipeline.imports.categories import tied_categories
 from pipeline.models import Arrival, Import
 from pipeline.tables.write import csv_text
 
@@ -11,6 +12,11 @@ NAMED_IN_A_SUMMARY = 10
 
 def tally(counts: dict[str, int]) -> str:
     return ", ".join(f"{counts.get(outcome, 0):,} {outcome}" for outcome in Arrival.OUTCOMES)
+
+
+def current_names(job: Import) -> dict[str, str]:
+    """What its categories are called now, by the names that the import knows them by."""
+    return {name: each.name for name, each in tied_categories(job, job.category_ids).items()}
 
 
 def summary(job: Import) -> Iterator[str]:
@@ -23,9 +29,11 @@ def summary(job: Import) -> Iterator[str]:
             yield f"{state.capitalize()} {shown}: {reason}"
         if (more := rows.count() - NAMED_IN_A_SUMMARY) > 0:
             yield f"… and {more:,} more {state}; --report FILE lists them all."
-    if len(job.pools) > 1:
-        yield from (f"{name}: {tally(counts)}" for name, counts in job.pools.items())
-    into = f" to {next(iter(job.pools))}" if len(job.pools) == 1 else ""
+    names = current_names(job)
+    pools = [(names.get(name, name), counts) for name, counts in job.pools.items()]
+    if len(pools) > 1:
+        yield from (f"{name}: {tally(counts)}" for name, counts in pools)
+    into = f" to {pools[0][0]}" if len(pools) == 1 else ""
     yield f"{job}{into}: {tally(job.totals)}."
 
 
@@ -35,7 +43,8 @@ def require_photos(job: Import) -> None:
 
 
 def table(job: Import) -> Iterator[str]:
-    rows = job.arrivals.order_by("category", "position")
-    fields = ("category", "position", "source", "state", "reason")
-    header = ("category", "rank", "source", "outcome", "reason")
-    return csv_text(header, rows.values_list(*fields).iterator())
+    names = current_names(job)
+    arrivals = job.arrivals.order_by("category", "position")
+    columns = arrivals.values_list("category", "position", "source", "state", "reason")
+    rows = ((names.get(name, name), *rest) for name, *rest in columns.iterator())
+    return csv_text(("category", "rank", "source", "outcome", "reason"), rows)

@@ -57,7 +57,9 @@ def store_runs(checked: CheckedPicks) -> list[Run]:
 def _locked_category(name: str, pk: int | None) -> Category:
     """It may have been renamed, deleted or made since the picks were checked."""
     categories = Category.objects.select_for_update()
-    return categories.filter(pk=pk).first() or categories.get_or_create(name=name)[0]
+    if pk is not None and (category := categories.filter(pk=pk).first()):
+        return category
+    return categories.get_or_create(name=name)[0]
 
 
 def _photo_ids(category: Category, sources: Sources) -> dict[str, int]:

@@ -1,7 +1,9 @@
+from typing import Any
+
 from django.db import migrations, models
 
 
-def move_options_to_fields(apps, schema_editor):
+def move_options_to_fields(apps: Any, schema_editor: Any) -> None:
     imports = apps.get_model("pipeline", "Import").objects.using(schema_editor.connection.alias)
     for pk, options in list(imports.values_list("pk", "options")):
         search = options.get("search", {})
@@ -16,6 +18,20 @@ def move_options_to_fields(apps, schema_editor):
             api_key=search.get("key", ""),
             roots=options.get("roots"),
         )
+
+
+def move_fields_to_options(apps: Any, schema_editor: Any) -> None:
+    imports = apps.get_model("pipeline", "Import").objects.using(schema_editor.connection.alias)
+    for job in list(imports.all()):
+        options = {}
+        if job.path:
+            options = {"path": job.path, "roots": job.roots, "sent": job.files_sent}
+        elif job.batches:
+            options = {"batches": job.batches}
+        elif job.service:
+            search = {"words": job.words, "wanted": job.wanted, "any_licence": job.any_licence}
+            options = {"service": job.service, "search": search | {"key": job.api_key}}
+        imports.filter(pk=job.pk).update(options=options)
 
 
 class Migration(migrations.Migration):
@@ -71,6 +87,6 @@ class Migration(migrations.Migration):
             name="words",
             field=models.TextField(blank=True),
         ),
-        migrations.RunPython(move_options_to_fields),
+        migrations.RunPython(move_options_to_fields, move_fields_to_options),
         migrations.RemoveField(model_name="import", name="options"),
     ]

@@ -19,6 +19,9 @@ class Import(FileJob):
     origin = models.CharField(max_length=8, choices=Origin)
     title = models.TextField()
     category = models.CharField(max_length=200, blank=True, help_text="If it takes every photo.")
+    category_ids = models.JSONField(
+        default=dict, blank=True, help_text="By the names that its arrivals and counts use."
+    )
     is_sample = models.BooleanField(default=False)
     cut_short = models.BooleanField(default=False, help_text="Finish with what has arrived.")
     counts = models.JSONField(default=dict, blank=True, help_text="By category and outcome.")

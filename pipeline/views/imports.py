@@ -11,6 +11,7 @@ from django.views.decorators.http import require_POST
 
 from pipeline.errors import UserError
 from pipeline.imports import launch, report
+from pipeline.imports.categories import tied_categories
 from pipeline.jobs import scratch
 from pipeline.jobs.execution import explain
 from pipeline.models import Arrival, Category, Import, Job
@@ -20,6 +21,7 @@ from pipeline.views.errors import upload_errors_shown_on
 from pipeline.views.import_forms import BatchForm, FolderForm, SearchForm, UploadForm
 
 FORMS: dict[str, Any] = {"upload": UploadForm, "search": SearchForm, "folder": FolderForm}
+CATEGORIES_SHOWN = 200
 PHOTOS_SHOWN = 24  # Flickr's terms allow 30 a page.
 
 
@@ -83,9 +85,10 @@ def _so_far(job: Import) -> dict[str, Any]:
 def _report(job: Import, request: HttpRequest) -> dict[str, Any]:
     state = request.GET.get("show") or ("skipped" if job.totals["skipped"] else "repeated")
     left_out = job.arrivals.filter(state=state).order_by("category", "pk")
-    categories = Category.objects.in_bulk(list(job.pools)[:200], field_name="name")
+    counts = job.pools
+    categories = tied_categories(job, list(counts)[:CATEGORIES_SHOWN])
     return {
-        "pools": [(categories[name], job.pools[name]) for name in sorted(categories)],
+        "pools": [(category, counts[name]) for name, category in categories.items()],
         "shown": _with_images(job.arrivals.filter(state=Arrival.State.ADDED), "position", "pk"),
         "state": state,
         "page": Paginator(left_out, 50).get_page(request.GET.get("page")),

@@ -1,0 +1,56 @@
+"""Which category each name in an import's source stands for.
+
+A name is tied to a category's id as soon as there is such a category, so that renaming the
+category misleads neither the import nor its report. New categories are made only for photos that
+have arrived.
+"""
+
+from collections.abc import Iterable
+
+from django.db import transaction
+
+from pipeline.jobs.stages import lock
+from pipeline.models import Category, Import
+
+
+def existing_categories(job: Import) -> dict[str, int]:
+    """Ids by name, of those that it may add to. A name that it has tied keeps its id."""
+    own = Category.objects.filter(is_sample=job.is_sample)
+    return dict(own.values_list("name", "pk")) | job.category_ids
+
+
+def tie(job: Import, ids: dict[str, int]) -> None:
+    if ids.items() <= job.category_ids.items():
+        return
+    row = Import.objects.filter(pk=job.pk)
+    with transaction.atomic():
+        if lock(job.pk):
+            job.category_ids = row.values_list("category_ids", flat=True).get() | ids
+            row.update(category_ids=job.category_ids)
+
+
+def tied_categories(job: Import, names: Iterable[str]) -> dict[str, Category]:
+    """By these names, but for those that have no category, or whose category has been deleted."""
+    ids = {name: job.category_ids[name] for name in names if name in job.category_ids}
+    found = Category.objects.in_bulk(ids.values())
+    return {name: found[pk] for name, pk in ids.items() if pk in found}
+
+
+def destinations(job: Import, names: list[str]) -> dict[str, Category]:
+    """The categories for these names' photos, made if need be."""
+    categories = tied_categories(job, names)
+    for name in names:
+        if name not in categories:
+            categories[name] = _named(name, job.is_sample)
+    tie(job, {name: category.pk for name, category in categories.items()})
+    return categories
+
+
+@transaction.atomic
+def _named(name: str, is_sample: bool) -> Category:
+    """The drawn sample yields its names to users."""
+    if not is_sample:
+        Category.objects.filter(name=name, is_sample=True).update(name=f"{name} (sample)")
+    elif Category.objects.filter(name=name, is_sample=False).exists():
+        name = f"{name} (sample)"
+    return Category.objects.get_or_create(name=name, defaults={"is_sample": is_sample})[0]
