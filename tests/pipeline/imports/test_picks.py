@@ -72,7 +72,7 @@ def test_a_file_that_the_pool_has_is_the_same_photo():
     make_run(category, "full", list(category.pool()))
     upload_file(zipped({"mine/tulip/a.jpg": PHOTOS[0], "mine/tulip/b.jpg": PHOTOS[0]}), "p.zip")
     assert category.photos.count() == 4
-    assert create_from_options("both").categories.get().items.first().entries.count() == 2
+    assert create_from_options("both").categories.get().items.first().picks.count() == 2
 
 
 def test_a_zip_may_hold_a_table_and_its_photos():
