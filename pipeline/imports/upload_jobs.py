@@ -82,5 +82,5 @@ def _add_boxes(claim: Claim[BoxImport]) -> None:
     scratch.clear(job.token)
 
 
-register(PicksUpload, lambda job: [Stage("Reading picks", _add_picks)])
-register(BoxImport, lambda job: [Stage("Reading boxes", _add_boxes)])
+register(PicksUpload, lambda job: [Stage("Reading picks", _add_picks, in_percent=True)])
+register(BoxImport, lambda job: [Stage("Reading boxes", _add_boxes, in_percent=True)])
