@@ -2,8 +2,8 @@ from io import BytesIO
 
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
-from iconic_site.deleting.launching import launch_deletion
 
+from iconic_site.deletion.launch import launch_deletion
 from pipeline.imports import upload_jobs
 from pipeline.imports.upload_jobs import launch_box_import, launch_picks_upload
 from pipeline.jobs import execution, queue, scratch, stages
