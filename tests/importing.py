@@ -4,7 +4,9 @@ import io
 import tarfile
 import zipfile
 
+from pipeline.errors import UserError
 from pipeline.imports.launch import launch_source
+from pipeline.imports.upload_jobs import launch_picks_upload
 from pipeline.models import Category
 from tests.mock_web import picture
 from tests.support import work_off
@@ -61,3 +63,11 @@ def tarred(files, mode="w:gz"):
             info.size = len(data)
             archive.addfile(info, io.BytesIO(data))
     return file.getvalue()
+
+
+def upload_file(file, name, **options):
+    """Send a file of picks as the page does, and give its runs or raise its error."""
+    work_off(job := launch_picks_upload(file, name, **options))
+    if job.error:
+        raise UserError(job.error)
+    return list(job.runs.order_by("pk"))

@@ -1,13 +1,23 @@
 """The kinds that this release has, and what stands in for one that it lacks."""
 
-from typing import Any, NoReturn
+from typing import Any, NoReturn, cast
+
+from django.apps import apps
+from django.utils.functional import SimpleLazyObject
 
 from evaluation.kinds.base import Kind
 from evaluation.models import Study
 from evaluation.results import Results
 from pipeline.errors import UserError
 
-KINDS: dict[str, Kind[Any, Any, Any]] = {}  # filled in evaluation/apps.py
+
+def listed_kinds() -> dict[str, Kind[Any, Any, Any]]:
+    app: Any = apps.get_app_config("evaluation")
+    return {kind.name: kind for kind in app.kinds()}
+
+
+# Filled on first use, because the kinds import the shared code that imports this.
+KINDS = cast(dict[str, Kind[Any, Any, Any]], SimpleLazyObject(listed_kinds))
 
 
 class KindMissing(UserError):

@@ -7,8 +7,7 @@ from typing import IO, NamedTuple
 from django.db import connection, transaction
 
 from pipeline.errors import UserError
-from pipeline.imports.phases import phase
-from pipeline.jobs.progress import Report, unreported
+from pipeline.jobs.progress import Report, phase, unreported
 from pipeline.models import Box, Photo
 from pipeline.names import path_key
 from pipeline.tables.boxes import EDGES, ListedBox, Size, boxes_on_photos

@@ -14,9 +14,8 @@ from django.db import transaction
 
 from pipeline.errors import UserError
 from pipeline.imports.images import NewImage, digest, examine, register
-from pipeline.imports.phases import phase
 from pipeline.imports.uploaded_runs import CheckedPicks, store_runs
-from pipeline.jobs.progress import Report, unreported
+from pipeline.jobs.progress import Report, phase, unreported
 from pipeline.methods import METHODS
 from pipeline.models import Category, Photo, Run
 from pipeline.names import Spellings, path_key
@@ -35,16 +34,8 @@ MOST_LISTS = 5000
 IMAGES_A_WRITE = 200
 
 
-def upload_file(
-    file: IO[bytes], name: str, picks: int = DEFAULT_PICKS, report: Report = unreported
-) -> list[Run]:
-    """Make a finished run of each list in a table or archive that came from elsewhere."""
-    with _temporary_staging() as staging:
-        return store_runs(check_file(file, name, picks, staging, report))
-
-
 def upload_path(path: Path, picks: int = DEFAULT_PICKS, report: Report = unreported) -> list[Run]:
-    """Likewise for a table, archive or folder on this machine. A table may name files beside it."""
+    """Make a finished run of each list in a table, archive or folder on this machine."""
     if not (path.is_dir() or path.is_file()):
         raise UserError(f"There is no file or folder “{path}”; check its path.")
     with _temporary_staging() as staging:

@@ -165,7 +165,7 @@ def warm_up(jobs: Iterable[Job]) -> None:
     """Load what the jobs need, for every child to inherit."""
     with suppress(Exception):  # the child will meet the same fault, and report it
         for job in map(Job.specific, jobs):
-            stages.JOB_TYPES[type(job)].warm_up(job)
+            stages.type_of(job).warm_up(job)
     connections.close_all()
 
 
@@ -178,7 +178,7 @@ def exit_with_parent(parent: int) -> None:
 def serve_queue(on_ready: Callable[[], None]) -> None:
     os.nice(10)  # raters come before runs
     warm_up_storage()
-    worker = django_rq.get_worker(
+    worker: Any = django_rq.get_worker(
         worker_class=Worker, serializer="json", job_monitoring_interval=HEARTBEAT_SECONDS
     )
     worker.on_ready = on_ready

@@ -62,15 +62,23 @@ def register(
     stages: Callable[[J], Sequence[Stage[J]]],
     warm_up: Callable[[J], object] = lambda job: None,
 ) -> None:
-    """Say how a model's jobs are done. The app's `ready` imports the module that calls this.
+    """Say how a model's jobs are done. Its app's `import_job_types` imports the caller.
 
     `warm_up` loads heavy libraries once in a worker, before it forks for each chunk.
     """
     JOB_TYPES[model] = JobType(stages, warm_up)
 
 
+def type_of(job: J) -> JobType[J]:
+    if type(job) not in JOB_TYPES:
+        # Only now, so that a worker that reads photos does not wait for the code of studies.
+        app: Any = job._meta.app_config
+        app.import_job_types()
+    return JOB_TYPES[type(job)]
+
+
 def stages_of(job: J) -> Sequence[Stage[J]]:
-    return JOB_TYPES[type(job)].stages(job)
+    return type_of(job).stages(job)
 
 
 def outputs(job: J, stage: Stage[J]) -> Iterator[bytes]:

@@ -12,7 +12,7 @@ from evaluation.models import Study
 from evaluation.results import Output
 from evaluation.studies.arms import ArmPhotos, Arms, picks_of
 from evaluation.studies.arms_form import ArmsForm
-from pipeline.jobs.progress import Report
+from pipeline.jobs.progress import Report, phase
 
 
 class Rating(ComparingKind[Arms]):
@@ -51,7 +51,8 @@ class Rating(ComparingKind[Arms]):
         return ArmPhotos(choices, picks_of)
 
     def import_votes(self, study: Study, source: VoteSource, report: Report) -> None:
-        store_votes(study, read_votes(source, report), report)
+        votes = read_votes(source, phase(report, 0, 80))
+        store_votes(study, votes, phase(report, 80, 100))
 
     def results_context(self, request: HttpRequest, results: GridResults) -> dict[str, Any]:
         return page.context(results, request.GET.get("page"))

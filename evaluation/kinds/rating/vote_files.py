@@ -20,8 +20,6 @@ MOST_METHODS = 40
 MOST_CATEGORIES = 5_000
 LONGEST_NAME = 200
 
-READING_SHARE = 0.8  # of an import's time; storing takes the rest
-
 
 class Vote(NamedTuple):
     clicked: bool
@@ -58,8 +56,7 @@ class Names:
 
 
 class VoteFile:
-    def __init__(self, default_category: str, lines: int) -> None:
-        self.lines = lines
+    def __init__(self, default_category: str) -> None:
         self.default_category = default_category
         self.categories = Names("category", MOST_CATEGORIES)
         self.methods = Names("method", MOST_METHODS)
@@ -95,12 +92,12 @@ def read_votes(source: VoteSource, report: Report) -> VoteFile:
     """Read every row. A repeated vote counts once, as when two methods picked its photo."""
     optional = ["category", "method", "position", "page", "rank"]
     table = read_table(source.file, list(ALIASES), optional, ALIASES, source.name)
-    votes = VoteFile(source.category, table.lines)
+    votes = VoteFile(source.category)
     for number, row in enumerate(table):
         if number == MOST_VOTES:
             raise UserError(f"{table.name} has more than {MOST_VOTES:,} rows; split it.")
         if number % 1000 == 0:
-            report(int(READING_SHARE * row.line), table.lines)
+            report(row.line, table.lines)
         votes.add(row)
     if not votes.items:
         raise UserError(f"{table.name} has no votes below its header; add some rows.")

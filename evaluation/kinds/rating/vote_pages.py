@@ -8,7 +8,6 @@ from django.utils import timezone
 
 from evaluation.kinds import kind_of
 from evaluation.kinds.rating.vote_files import (
-    READING_SHARE,
     Vote,
     VoteFile,
 )
@@ -58,8 +57,7 @@ def store_votes(study: Study, votes: VoteFile, report: Report) -> None:
         )
 
     for stored, batch in enumerate(batched(pages, ROWS_AT_ONCE)):
-        share = READING_SHARE + (1 - READING_SHARE) * stored * ROWS_AT_ONCE / len(pages)
-        report(int(share * votes.lines), votes.lines)
+        report(stored * ROWS_AT_ONCE, len(pages))
         save_all(map(assignment, batch))
 
 

@@ -9,8 +9,8 @@ from django.urls import reverse
 from evaluation.studies.options import create_from_options
 from pipeline.errors import UserError
 from pipeline.imports import picks, uploaded_runs
-from pipeline.imports.picks import upload_file
 from pipeline.models import Category, Image, Run
+from tests.importing import upload_file
 from tests.support import drawn, make_category, make_run, work_off
 
 pytestmark = pytest.mark.django_db

@@ -122,7 +122,7 @@ def test_a_bad_file_fails_its_job_and_leads_back_to_the_form(admin_client, url, 
     work_off()
     page = admin_client.get(job_url).text
     assert sentence in page
-    assert f'<a href="{url}">Choose another file' in page
+    assert f'href="{url}">Choose another file' in page
     assert job_url in admin_client.get(url).text
 
 

@@ -16,9 +16,9 @@ from evaluation.models import Item, Study
 from evaluation.studies import lifecycle
 from evaluation.studies.options import create_from_options
 from pipeline.errors import UserError
-from pipeline.imports.picks import upload_file
 from pipeline.models import Category, Image, Photo
 from tests.evaluation.support import results_of
+from tests.importing import upload_file
 from tests.support import make_category, make_run
 
 pytestmark = pytest.mark.django_db
