@@ -124,7 +124,7 @@ WEB_MIRRORS = environment.web_mirrors()
 MEDIA_ROOT = DATA_DIR / "files"
 STORAGES: dict[str, Any] = {
     "default": environment.bucket() or {"BACKEND": "pipeline.storage.local.AtomicFileStorage"},
-    "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
+    "staticfiles": {"BACKEND": "iconic_site.serving.static_files.StaticFiles"},
 }
 STATIC_URL = "/static/"
 WHITENOISE_USE_FINDERS = True

@@ -2,17 +2,25 @@
 
 import random
 from datetime import timedelta
-from typing import Any
+from typing import Any, NamedTuple
 
 from django.utils import timezone
 
 from evaluation.crowd import quality, queries, slots
 from evaluation.kinds import kind_of
-from evaluation.models import Assignment, Rater, Study, Task
+from evaluation.models import Assignment, Rater, Study
 from pipeline.errors import UserError
 
 # A claim looks no further down the least-rated tasks, so its cost does not grow with the study.
 CANDIDATES = 200
+
+
+class Slot(NamedTuple):
+    """A place on a task, just taken."""
+
+    task_id: int
+    items: list[int]
+    total: int | None  # how many pages the rater can expect in all, if that is known
 
 
 def resume(rater: Rater) -> Assignment | None:
@@ -76,8 +84,8 @@ def claim(rater: Rater, number: int) -> Assignment | None:
     study = rater.study
     if study.status != Study.Status.OPEN:
         return None
-    task, total = take_slot(rater, number) if may_do(rater, number) else (None, None)
-    if task is None:
+    slot = take_slot(rater, number) if may_do(rater, number) else None
+    if slot is None:
         if number > 1:
             finish(rater)
         return None
@@ -88,10 +96,10 @@ def claim(rater: Rater, number: int) -> Assignment | None:
     return Assignment.objects.create(
         study=study,
         rater=rater,
-        task=task,
+        task_id=slot.task_id,
         number=number,
-        total=min(filter(None, [total, study.pages_per_rater]), default=None),
-        order=random.sample(task.items, len(task.items)),
+        total=min(filter(None, [slot.total, study.pages_per_rater]), default=None),
+        order=random.sample(slot.items, len(slot.items)),
         asked=quality.check_word(study, number),
         claimed=now,
         expires=now + timedelta(minutes=study.lease_minutes),
@@ -104,24 +112,26 @@ def may_do(rater: Rater, number: int) -> bool:
     return not rater.excluded and number <= (rater.study.pages_per_rater or number)
 
 
-def take_slot(rater: Rater, number: int) -> tuple[Task | None, int | None]:
-    """Take a slot of the least-rated task, and say how many pages the rater can expect in all."""
-    if queries.any_overdue(rater.study):
-        slots.release(slots.overdue(rater.study))
-    kind = kind_of(rater.study)
+def take_slot(rater: Rater, number: int) -> Slot | None:
+    """Take a slot of the least-rated task, or of one that the kind makes for this rater."""
+    study, kind = rater.study, kind_of(rater.study)
+    if queries.any_overdue(study):
+        slots.release(slots.overdue(study))
     if kind.on_demand:
-        if task := kind.make_task(rater.study, rater):
-            task.taken += 1
-            task.save()
-        else:
-            kind.out_of_tasks(rater.study)
-        return task, None
-    if not (offers := queries.offers(rater.study, rater, CANDIDATES)):
-        return None, None
+        if not (task := kind.make_task(study, rater)):
+            kind.out_of_tasks(study)
+            return None
+        task.taken += 1
+        task.save()
+        return Slot(task.pk, task.items, None)
+    if not (offers := queries.offers(study, rater, CANDIDATES)):
+        return None
     total = number - 1 + len(offers)
+    fewest = min(taken for taken, _ in offers)
     # Ties rotate with the rater, as the rows of a Latin square do, which balances the order.
-    _, chosen = min(offers, key=lambda offer: (offer[0], (offer[1] - rater.pk) % total))
-    return queries.take(chosen), total if len(offers) < CANDIDATES else None
+    tied = (pk for taken, pk in offers if taken == fewest)
+    chosen = min(tied, key=lambda pk: (pk - rater.pk) % total)
+    return Slot(chosen, queries.take(chosen), total if len(offers) < CANDIDATES else None)
 
 
 def finish(rater: Rater) -> None:

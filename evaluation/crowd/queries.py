@@ -1,8 +1,9 @@
 """The statements that run for every page of every rater, written once for both databases.
 
-Built by the ORM each time, any one of them would slow the rating loop by over a tenth.
+Built by the ORM, any one of them would add over a tenth to the time that a page takes here.
 """
 
+import json
 from collections.abc import Iterator
 from functools import cache
 from typing import Any
@@ -33,7 +34,9 @@ OFFERS = """
     WHERE study_id = %s AND taken < quota
     AND id NOT IN (SELECT task_id FROM evaluation_assignment WHERE rater_id = %s)
     ORDER BY taken, id LIMIT %s"""
-TAKE = "UPDATE evaluation_task SET taken = taken + 1 WHERE id = %s AND taken < quota RETURNING *"
+TAKE = (
+    "UPDATE evaluation_task SET taken = taken + 1 WHERE id = %s AND taken < quota RETURNING items"
+)
 OVERDUE = "SELECT 1 FROM evaluation_assignment WHERE study_id = %s AND expires < %s LIMIT 1"
 
 
@@ -80,10 +83,10 @@ def offers(study: Study, rater: Rater | None, most: int) -> list[tuple[int, ...]
     return run(OFFERS, study.pk, rater and rater.pk, most)
 
 
-def take(task_id: int) -> Task:
-    """Take one of a task's slots."""
-    (task,) = Task.objects.raw(TAKE, [task_id])
-    return task
+def take(task_id: int) -> list[int]:
+    """Take one of a task's slots, and give the ids of its items."""
+    ((items,),) = run(TAKE, task_id)
+    return json.loads(items)
 
 
 def any_overdue(study: Study) -> bool:

@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from dataclasses import dataclass, field
-from typing import NamedTuple
 
 from evaluation.kinds.base import VoteSource
 from pipeline.errors import UserError
@@ -21,7 +20,8 @@ MOST_CATEGORIES = 5_000
 LONGEST_NAME = 200
 
 
-class Vote(NamedTuple):
+@dataclass(slots=True)
+class Vote:
     clicked: bool
     position: int | None
     page: int

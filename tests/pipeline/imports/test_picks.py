@@ -63,7 +63,9 @@ def test_an_uploaded_run_has_the_rows_that_a_method_would_store():
 
     category = make_category("tulip", 3)
     photos = list(category.pool())[::-1]
-    (run,) = upload_file(table(*(f"tulip,mine,{photo.source}" for photo in photos)), "p.csv", 2)
+    (run,) = upload_file(
+        table(*(f"tulip,mine,{photo.source}" for photo in photos)), "p.csv", picks=2
+    )
     assert rows(run) == rows(make_run(category, "random", photos, picks=2))
 
 

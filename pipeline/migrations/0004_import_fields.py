@@ -36,7 +36,7 @@ def move_fields_to_options(apps: Any, schema_editor: Any) -> None:
 
 class Migration(migrations.Migration):
     dependencies = [
-        ("pipeline", "0002_upload_jobs"),
+        ("pipeline", "0003_upload_jobs"),
     ]
 
     operations = [

@@ -21,7 +21,7 @@ def tie_names_to_categories(apps: Any, schema_editor: Any) -> None:
 
 
 class Migration(migrations.Migration):
-    dependencies = [("pipeline", "0003_import_fields")]
+    dependencies = [("pipeline", "0004_import_fields")]
 
     operations = [
         migrations.AddField(
