@@ -7,7 +7,7 @@ from django.db.models import Q
 from django.urls import reverse
 
 from evaluation.models.material import Task
-from pipeline.links import absolute
+from pipeline.views.links import absolute
 
 
 def new_token() -> str:

@@ -9,7 +9,7 @@ from django.urls import reverse
 
 from evaluation.models.material import Item
 from evaluation.models.raters import Assignment, Rater, Recruiting, new_token
-from pipeline.links import absolute
+from pipeline.views.links import absolute
 
 DEFAULT_KIND = "rating"
 MOST_RATERS = 100_000

@@ -11,7 +11,7 @@ from django.urls import reverse
 from django.utils import timezone
 
 from iconic_site.models import LoginLink
-from pipeline.links import absolute
+from pipeline.views.links import absolute
 
 BUILT_IN_ADMIN = "admin"
 LOGIN_LIFE = timedelta(days=1)

@@ -11,8 +11,8 @@ from django.conf import settings
 
 from pipeline.errors import UserError
 from pipeline.jobs.supervisor import Supervisor, core_count, supervising
-from pipeline.links import remember_address
 from pipeline.management.base import add_workers_argument, natural
+from pipeline.views.links import remember_address
 
 log = logging.getLogger(__name__)
 

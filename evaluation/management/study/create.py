@@ -13,9 +13,9 @@ from evaluation.studies import lifecycle
 from evaluation.studies.forms import SettingsForm
 from evaluation.studies.options import create_from_options
 from pipeline.errors import UserError
-from pipeline.links import absolute
 from pipeline.management.base import Command, natural
 from pipeline.runs import find_categories
+from pipeline.views.links import absolute
 
 
 def add_arguments(parser: ArgumentParser) -> None:

@@ -6,8 +6,8 @@ from typing import Any
 from evaluation.studies.create import find_study
 from evaluation.studies.simulate import simulate
 from pipeline.jobs.waiting import progress_bar
-from pipeline.links import absolute
 from pipeline.management.base import Command, natural
+from pipeline.views.links import absolute
 
 
 def add_arguments(parser: ArgumentParser) -> None:

@@ -13,8 +13,8 @@ from evaluation.models import Rehearsal, Study, VoteImport
 from evaluation.studies import lifecycle, progress, simulate
 from evaluation.views.staff.actions import action, author
 from pipeline.errors import UserError
-from pipeline.links import is_local_only
 from pipeline.models import Job
+from pipeline.views.links import is_local_only
 
 
 def studies(request: HttpRequest) -> HttpResponse:
