@@ -1,5 +1,6 @@
 """What import-linter's contracts cannot say."""
 
+import tomllib
 from graphlib import CycleError, TopologicalSorter
 from pathlib import Path
 
@@ -23,3 +24,13 @@ def test_no_module_imports_itself_by_any_route():
         TopologicalSorter(imports).prepare()
     except CycleError as error:
         pytest.fail(" <- ".join(error.args[1]))
+
+
+def test_every_part_of_evaluation_has_a_layer():
+    """The other apps' contracts say so themselves; one that reaches into `kinds` cannot."""
+    settings = tomllib.loads((ROOT / "pyproject.toml").read_text())["tool"]["importlinter"]
+    (contract,) = [one for one in settings["contracts"] if one["name"] == "Inside evaluation"]
+    graph = grimp.build_graph("evaluation", cache_dir=None)
+    parts = graph.find_children("evaluation") | graph.find_children("evaluation.kinds")
+    layered = {f"evaluation.{name}" for layer in contract["layers"] for name in layer.split(" | ")}
+    assert parts - layered == {"evaluation.kinds"}

@@ -39,23 +39,17 @@ def submit(assignment: Assignment, answer: list[Any], reply: str = "") -> Assign
     The first submission wins: a repeat changes nothing and gives None. `reply` is what the rater
     chose in the page's instruction check.
     """
-    rater = assignment.rater
-    check_answer(assignment, answer)
+    rater, kind = assignment.rater, kind_of(assignment.rater.study)
+    if not kind.fits(answer, len(assignment.order)):
+        raise UserError(f"That is not an answer to this page of a {kind.name} study.")
     with slots.locked(rater.study):
         if not record(assignment, answer, reply):
             return None
-        kind_of(rater.study).after_answer(assignment)
+        kind.after_answer(assignment)
         is_over = rater.study.status == Study.Status.CLOSED
         if is_over or assignment.number >= quality.PAGES_BEFORE_RULES:
             quality.apply_rules(rater)
         return claim(rater, assignment.number + 1)
-
-
-def check_answer(assignment: Assignment, answer: list[Any]) -> None:
-    kind = kind_of(assignment.rater.study)
-    given = (value for value in answer if value is not None)
-    if len(answer) != len(assignment.order) or not all(map(kind.is_answer, given)):
-        raise UserError(f"That is not an answer to this page of a {kind.name} study.")
 
 
 def record(assignment: Assignment, answer: list[Any], reply: str) -> bool:

@@ -78,6 +78,8 @@ def mark_known_answers(
         return
     kind = kind_of(study)
     for rater, order, answer in answers.values_list("rater", "order", "answer").iterator():
+        if not kind.fits(answer, len(order)):
+            continue  # the results name it, and its rater's page must open to exclude them
         for item, given in zip(order, answer or [], strict=True):
             if item in known and given is not None:
                 found[rater].known += 1

@@ -57,11 +57,8 @@ def peoples_boxes(study: Study) -> dict[tuple[int, str | None], Placed]:
     A box that is tied to no category, such as an imported one, is under None.
     """
     images = items_of(study).values("image")
-    agreed = BoxConsensus.objects.filter(
-        item__image__in=images,
-        item__category__study__simulated=False,
-        subject=Box.Subject.OBJECT,
-        state=BoxConsensus.State.BOXED,
+    agreed = BoxConsensus.of_people(Box.Subject.OBJECT).filter(
+        item__image__in=images, state=BoxConsensus.State.BOXED
     )
     rows = agreed.order_by("pk").values_list("item__image", current_name("item__category__"), "box")
     found: dict[tuple[int, str | None], Placed] = {

@@ -62,6 +62,8 @@ class Export:
 
     def begin(self) -> Iterator[bytes]:
         """Write the first piece now, so that a refusal comes before anything is sent or opened."""
+        if self.output not in (PAGES, COLUMNS):  # which need no answer to be readable
+            self.results.load_answers()
         pieces = iter(self)
         return chain([next(pieces, b"")], pieces)
 

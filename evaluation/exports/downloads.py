@@ -1,13 +1,15 @@
 """Having a worker write a large export, to be fetched when it is whole."""
 
+from datetime import timedelta
 from tempfile import TemporaryFile
 
 from django.conf import settings
 from django.db import transaction
+from django.utils import timezone
 
 from evaluation.exports.catalog import Export, export
 from evaluation.kinds import kind_of
-from evaluation.models import Download
+from evaluation.models import Download, Study
 from pipeline.jobs import queue, scratch
 from pipeline.jobs.stages import Claim, ClaimLost, Stage, register
 from pipeline.models import Job
@@ -41,6 +43,12 @@ def is_kept(job: Download) -> bool:
     return job.status == Job.Status.DONE and FILE in scratch.names(job.token)
 
 
+def on_offer(study: Study) -> list[Download]:
+    """The files of a study that are being written, or wait to be fetched."""
+    recent = study.downloads.filter(created__gt=timezone.now() - timedelta(days=1))
+    return [job for job in recent.order_by("pk") if job.is_active or is_kept(job)]
+
+
 def write_download(claim: Claim[Download]) -> None:
     job, wanted = claim.job, export_of(claim.job)
     total, written = max(wanted.cost, 1), 0.0
@@ -53,7 +61,7 @@ def write_download(claim: Claim[Download]) -> None:
     wanted.results.on_written = on_written
     # Not in the system's folder for temporary files, which may be held in memory.
     with TemporaryFile(dir=settings.DATA_DIR) as file:
-        file.writelines(wanted)
+        file.writelines(wanted.begin())
         scratch.save_file(job.token, FILE, file)
     try:
         claim.finish()

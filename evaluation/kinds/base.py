@@ -14,7 +14,7 @@ from evaluation.kinds import tasks
 from evaluation.models import Assignment, Item, Rater, Study, Task
 from evaluation.results import Output, Results
 from pipeline.errors import UserError
-from pipeline.jobs.progress import Report
+from pipeline.reporting import Report
 
 C = TypeVar("C")  # the choices that make a study of the kind
 A = TypeVar("A")  # its answer about one photo, as JSON
@@ -150,6 +150,12 @@ class Kind(Generic[C, A, R]):
         """Whether a value is of the kind's answer type. No other is ever stored."""
         return True
 
+    def fits(self, answer: Any, count: int) -> bool:
+        """Whether this is an answer to a page of `count` photos."""
+        if not isinstance(answer, list) or len(answer) != count:
+            return False
+        return all(self.is_answer(value) for value in answer if value is not None)
+
     def is_right(self, given: A, known: A) -> bool:
         return given == known
 
@@ -180,7 +186,7 @@ class Kind(Generic[C, A, R]):
     urls: Sequence[URLPattern] = ()  # more staff pages, below studies/<pk>/results/
 
     def results(self, study: Study, *, everyone: bool = False) -> R:
-        return cast(R, Results(study, everyone=everyone))
+        return cast(R, Results(study, everyone=everyone, fits=self.fits))
 
     def results_context(self, request: HttpRequest, results: R) -> dict[str, Any]:
         return {}

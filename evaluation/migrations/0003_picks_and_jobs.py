@@ -9,6 +9,12 @@ class Migration(migrations.Migration):
     ]
 
     operations = [
+        migrations.AlterModelOptions("boxconsensus", {"verbose_name_plural": "box consensus"}),
+        migrations.AddField(
+            model_name="study",
+            name="maker",
+            field=models.BigIntegerField(blank=True, editable=False, null=True),
+        ),
         migrations.CreateModel(
             name="Download",
             fields=[

@@ -16,7 +16,7 @@ class VoteImport(FileJob):
     study = models.ForeignKey(Study, models.CASCADE, null=True, blank=True, related_name="+")
 
     def __str__(self) -> str:
-        return f"Importing the votes in {self.file_name}"
+        return f"Importing {self.file_name} as “{self.name}”"
 
     def get_absolute_url(self) -> str:
         return reverse("evaluation:vote-import", args=[self.pk])
@@ -44,7 +44,7 @@ class Download(FileJob):
     everyone = models.BooleanField(default=False, help_text="Excluded raters count too.")
 
     def __str__(self) -> str:
-        return f"Preparing {self.name}.{self.format} of “{self.study}”"
+        return f"{self.name}.{self.format} of “{self.study}”"
 
     def get_absolute_url(self) -> str:
         return reverse("evaluation:download", args=[self.pk])

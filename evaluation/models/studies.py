@@ -28,7 +28,7 @@ class Flag(models.TextChoices):
     """A doubt about a rater. It excludes them only if it is among the study's rules."""
 
     SPEEDER = "speeder", "Speeder"
-    UNIFORM = "all-or-nothing", "Ticks all or nothing"
+    UNIFORM = "all-or-nothing", "All-or-nothing answers"
     INATTENTIVE = "failed-checks", "Failed instruction checks"
     INACCURATE = "known-answers", "Missed known answers"
     UNPRACTISED = "failed-practice", "Failed the practice twice"
@@ -54,6 +54,8 @@ class Study(models.Model):
     code = models.CharField(max_length=32, unique=True, default=new_token, editable=False)
     imported = models.BooleanField(default=False)  # its votes were collected elsewhere
     simulated = models.BooleanField(default=False)  # a rehearsal: no person can join it
+    # The id of the job that is making it, if any. No foreign key, since it must outlast the job.
+    maker = models.BigIntegerField(null=True, blank=True, editable=False)
     created = models.DateTimeField(auto_now_add=True)
     opened = models.DateTimeField(null=True, blank=True)
     closed = models.DateTimeField(null=True, blank=True)

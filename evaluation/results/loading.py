@@ -2,14 +2,17 @@
 
 from collections.abc import Callable
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from django.db.models import QuerySet
+from numpy.typing import NDArray
 
 from evaluation.models import Arm, Assignment, Pick, Study, StudyCategory
-from evaluation.stats.clicks import Flags, Indices
 from pipeline.errors import UserError
+
+Flags = NDArray[np.bool_]
+Indices = NDArray[np.integer]
 
 
 class UnreadableAnswer(UserError):
@@ -36,14 +39,32 @@ class Results:
     A kind extends it with its own answers.
     """
 
-    def __init__(self, study: Study, *, everyone: bool = False) -> None:
-        self.study, self.everyone = study, everyone
+    def __init__(
+        self,
+        study: Study,
+        *,
+        everyone: bool = False,
+        fits: Callable[[Any, int], bool] | None = None,
+    ) -> None:
+        self.study, self.everyone, self._fits = study, everyone, fits
         # Writers call it with the cost of what they have written: see `results.outputs`.
         self.on_written: Callable[[float], None] = lambda cost: None
 
     def answers(self) -> QuerySet[Assignment]:
         """The submitted pages that count, oldest first."""
         return self.study.answers(everyone=self.everyone).order_by("pk")
+
+    def load_answers(self) -> object:
+        """Raise UnreadableAnswer now, before anything is shown or sent.
+
+        A subclass that loads the answers checks them as it does so, and so needs no `fits`.
+        """
+        if self._fits:
+            rows = self.answers().values_list("rater__pseudonym", "number", "order", "answer")
+            for rater, number, order, answer in rows.iterator():
+                if not self._fits(answer, len(order)):
+                    raise UnreadableAnswer(self.study, rater, number)
+        return None
 
     @cached_property
     def rough_answer_count(self) -> int:

@@ -7,13 +7,13 @@ from django.utils import timezone
 
 from evaluation.kinds import VoteSource, kind_of
 from evaluation.models import Study, VoteImport
-from evaluation.studies.saving import OnMade, making, require_unused
+from evaluation.studies.saving import making, require_unused
 from pipeline.errors import UserError
 from pipeline.jobs import queue, scratch
-from pipeline.jobs.progress import Report, unreported
 from pipeline.jobs.stages import Claim, Stage, register
 from pipeline.models import Job
 from pipeline.names import storable
+from pipeline.reporting import Report, unreported
 
 LONGEST_NAME = 200
 
@@ -33,12 +33,12 @@ def import_votes(
     *,
     file_name: str = "",
     report: Report = unreported,
-    on_made: OnMade = lambda study: None,
+    claim: Claim[VoteImport] | None = None,
 ) -> Study:
     """Make a closed study. Errors call the file `file_name`, if it has none of its own."""
     name = new_name(name)
     study = Study(name=name, status=Study.Status.CLOSED, closed=timezone.now(), imported=True)
-    with making(study, on_made):
+    with making(study, claim):
         kind_of(study).import_votes(study, VoteSource(file, file_name, name), report)
         study.simulated = not study.raters.exclude(pseudonym__regex="^simulated-").exists()
         study.log("Imported the votes.", author)
@@ -67,7 +67,7 @@ def import_upload(claim: Claim[VoteImport]) -> None:
             job.author,
             file_name=job.file_name,
             report=claim.report,
-            on_made=lambda study: claim.finish(study=study),
+            claim=claim,
         )
     scratch.clear(job.token)
 

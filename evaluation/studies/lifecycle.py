@@ -7,7 +7,7 @@ from evaluation.crowd import quality, slots
 from evaluation.kinds import find_kind, kind_of
 from evaluation.models import Study
 from evaluation.models.studies import MOST_RATERS
-from evaluation.studies.saving import discard
+from evaluation.studies.saving import discard, discard_abandoned
 from pipeline.errors import UserError
 
 Status = Study.Status
@@ -76,3 +76,4 @@ def delete_study(study: Study) -> None:
     if study.status in (Status.OPEN, Status.PAUSED):
         raise UserError(f"Close “{study}” before you delete it.")
     discard(study)
+    discard_abandoned()  # such as a rehearsal of it that was cut short

@@ -1,25 +1,24 @@
 """Writing and deleting a whole study in short transactions, so that other studies' raters go on."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from datetime import timedelta
 from typing import Any
 
 from django.db import IntegrityError, transaction
+from django.db.models import Q
 from django.utils import timezone
 
 from evaluation.models import Study
 from evaluation.models.raters import new_token
 from evaluation.results.downloads import discard_downloads
 from pipeline.errors import UserError
+from pipeline.jobs.stages import Claim
+from pipeline.models import Job
 from pipeline.storage.bulk import batched
 
 ROWS_AT_ONCE = 500
 ABANDONED_AFTER = timedelta(days=1)
-
-
-# Called in the transaction that makes a new study visible, so that a job makes exactly one.
-OnMade = Callable[[Study], None]
 
 
 def save_all(rows: Iterable[Any]) -> list[int]:
@@ -34,29 +33,41 @@ def require_unused(name: str) -> None:
 
 
 @contextmanager
-def making(study: Study, on_made: OnMade = lambda study: None) -> Iterator[None]:
+def making(study: Study, claim: Claim[Any] | None = None) -> Iterator[None]:
     """Save a new study out of sight, and give it its name and status once the block has filled it.
 
-    So not even a killed process leaves half a study to be found, or its name taken.
+    So not even a killed process leaves half a study to be found, or its name taken. A job's claim
+    is finished in the same transaction, with the job's `study` set, so that it makes exactly one.
     """
     name, status = study.name, study.status
     require_unused(name)
-    long_ago = timezone.now() - ABANDONED_AFTER
-    for abandoned in Study.every.filter(status=Study.Status.PARTIAL, created__lt=long_ago):
-        discard(abandoned)
+    study.maker = claim.job.pk if claim else None
+    discard_abandoned(starting=study.maker)
     study.name, study.status = new_token(), Study.Status.PARTIAL
     study.save()
     try:
         yield
-        study.name, study.status = name, status
+        study.name, study.status, study.maker = name, status, None
         with transaction.atomic():
             study.save()
-            on_made(study)
+            if claim:
+                claim.finish(study=study)
     except BaseException as error:
         discard(study)
         if isinstance(error, IntegrityError):
             require_unused(name)
         raise
+
+
+def discard_abandoned(starting: int | None = None) -> None:
+    """Delete what killed processes left half made, also in earlier tries of the job `starting`."""
+    at_work = Job.objects.filter(status__in=Job.ACTIVE).values("pk")
+    if starting:
+        at_work = at_work.exclude(pk=starting)
+    by_a_command = Q(maker=None, created__lt=timezone.now() - ABANDONED_AFTER)
+    by_a_job = Q(maker__isnull=False) & ~Q(maker__in=at_work)
+    for study in Study.every.filter(by_a_command | by_a_job, status=Study.Status.PARTIAL):
+        discard(study)
 
 
 def discard(study: Study) -> None:

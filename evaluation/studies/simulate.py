@@ -12,17 +12,17 @@ from django.db.models import Count, QuerySet
 from django.utils import timezone
 
 from evaluation.crowd import assignments
-from evaluation.kinds import kind_of
+from evaluation.kinds import find_kind, kind_of
 from evaluation.models import Assignment, Pick, Rehearsal, Study
 from evaluation.models.raters import new_token
 from evaluation.studies.create import plan_tasks
-from evaluation.studies.saving import OnMade, making, save_all
+from evaluation.studies.saving import making, save_all
 from evaluation.studies.snapshot import unused_name
 from pipeline.errors import UserError
 from pipeline.jobs import queue
-from pipeline.jobs.progress import Report, unreported
 from pipeline.jobs.stages import Claim, Stage, register
 from pipeline.models import Job
+from pipeline.reporting import Report, unreported
 
 CARELESS_EVERY = 10  # one rater in so many rushes and answers without care, so that flags show
 MOST_LEAD = 30
@@ -33,6 +33,7 @@ def can_simulate(study: Study) -> bool:
 
 
 def require_simulation(study: Study) -> None:
+    find_kind(study.kind)
     if not can_simulate(study):
         raise UserError(f"“{study}” cannot be rehearsed; choose a study that people can join.")
 
@@ -42,7 +43,7 @@ def simulate(
     lead: int = 0,
     seed: int = 0,
     report: Report = unreported,
-    on_made: OnMade = lambda study: None,
+    claim: Claim[Rehearsal] | None = None,
 ) -> Study:
     """Fill a copy of a study, through the same claims and submissions as people make.
 
@@ -52,21 +53,21 @@ def simulate(
     require_simulation(original)
     if not 0 <= lead <= MOST_LEAD:
         raise UserError(f"The lead must be between 0 and {MOST_LEAD} points.")
+    if lead and not original.arms.exists():
+        raise UserError(f"“{original}” compares no methods, so none can lead; leave the lead out.")
     study = Study.objects.get(pk=original.pk)
     names = set(Study.objects.values_list("name", flat=True))
     study.pk, study.code, study.simulated = None, new_token(), True
     study.name = unused_name(f"{original.name[:180]} (simulated)", names)
     study.status, study.opened, study.closed = Study.Status.CLOSED, timezone.now(), timezone.now()
-    with making(study, on_made):
+    with making(study, claim):
         copy_material(original, study)
         study.status = Study.Status.OPEN  # for this process only
         expected = most_pages(study)
         for pages, _ in enumerate(answer_all(study, lead / 100, seed), 1):
             report(min(pages, expected - 1), expected)
-        study.log(
-            f"Simulated raters answered a copy of “{original}”, "
-            f"with an invented lead of {lead} points."
-        )
+        favour = f", with an invented lead of {lead} points" if lead else ""
+        study.log(f"Simulated raters answered a copy of “{original}”{favour}.")
     return study
 
 
@@ -130,9 +131,7 @@ def launch_rehearsal(original: Study) -> Rehearsal:
 
 
 def rehearse(claim: Claim[Rehearsal]) -> None:
-    simulate(
-        claim.job.original, report=claim.report, on_made=lambda study: claim.finish(study=study)
-    )
+    simulate(claim.job.original, report=claim.report, claim=claim)
 
 
 STAGES = [Stage("Answering pages", rehearse)]

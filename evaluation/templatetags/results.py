@@ -7,6 +7,7 @@ from django.urls import reverse
 from django.utils.html import format_html
 
 from evaluation.exports import catalog
+from evaluation.exports.downloads import on_offer
 from evaluation.models import Arm
 from evaluation.results import Chart, File, Results, Table
 from evaluation.results.drawing import colour
@@ -79,6 +80,7 @@ def downloads(
     return {
         "results": results,
         "outputs": outputs,
+        "prepared": on_offer(results.study),
         "csrf_token": context.get("csrf_token"),
         "description": catalog.describe(results),
         "offer_dataset": offer_dataset and not results.study.imported,

@@ -1,11 +1,9 @@
 """Filters for the staff pages of a study."""
 
-from typing import Any
-
 from django import template
 
 from evaluation.kinds import KINDS, kind_of
-from evaluation.models import Study
+from evaluation.models import Assignment, Study
 
 register = template.Library()
 register.filter("kind", kind_of)
@@ -32,5 +30,6 @@ def has_known_kind(study: Study) -> bool:
 
 
 @register.filter
-def summarise(answer: list[Any] | None, study: Study) -> str:
-    return kind_of(study).summarise(answer) if answer else ""
+def summarise(assignment: Assignment, study: Study) -> str:
+    kind, answer = kind_of(study), assignment.answer
+    return kind.summarise(answer) if answer and kind.fits(answer, len(assignment.order)) else ""

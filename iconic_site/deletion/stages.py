@@ -8,6 +8,7 @@ from django.db import connection
 from django.db.models import Exists, F, OuterRef, QuerySet
 
 from evaluation.models import Example, Item
+from evaluation.studies.saving import discard_abandoned
 from evaluation.studies.withdraw import erase_from_studies
 from iconic_site.models import Deletion
 from pipeline.jobs import stages
@@ -45,6 +46,7 @@ def delete_records(claim: Claim[Deletion]) -> None:
     else:
         with claim.holding():
             delete_photo(pk, job.everywhere)
+    discard_abandoned()  # or their photos would pass for being in use
     with claim.finishing():
         # What a stopped run has worked out so far may name photos that are gone.
         for run in Run.objects.filter(status__in=Job.HALTED, chunks__stage__gt=0).distinct():

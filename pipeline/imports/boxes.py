@@ -7,9 +7,9 @@ from typing import IO, NamedTuple
 from django.db import connection, transaction
 
 from pipeline.errors import UserError
-from pipeline.jobs.progress import Report, phase, unreported
 from pipeline.models import Box, Photo
 from pipeline.names import path_key
+from pipeline.reporting import Report, phase, unreported
 from pipeline.tables.boxes import EDGES, ListedBox, Size, boxes_on_photos
 from pipeline.wording import counted
 
@@ -126,7 +126,7 @@ def _put_on_photos(boxes: list[ListedBox], default_subject: str, report: Report)
             raise box.error(f"“{box.file}” and “{other}” fit the same photo; keep one of them")
         x0, y0, x1, y1 = corners = box.fractions(photo.size)
         label = path_key(box.label)
-        subject = box.subject or ("sky" if label == "sky" else str(default_subject))
+        subject = box.subject_or(str(default_subject))
         shows_category = any(each.category == label for each in found)
         area = (x1 - x0) * (y1 - y0)
         checked.offer(photo.image_id, subject, RankedBox(shows_category, area, corners))

@@ -15,10 +15,10 @@ from django.db import transaction
 from pipeline.errors import UserError
 from pipeline.imports.images import NewImage, digest, examine, register
 from pipeline.imports.uploaded_runs import CheckedPicks, store_runs
-from pipeline.jobs.progress import Report, phase, unreported
 from pipeline.methods import METHODS
 from pipeline.models import Category, Photo, Run
 from pipeline.names import Spellings, path_key
+from pipeline.reporting import Report, phase, unreported
 from pipeline.sources.entries import NOWHERE, Place
 from pipeline.sources.files.folders import walk
 from pipeline.sources.files.picks import Pick, picks_in_file, picks_in_tree

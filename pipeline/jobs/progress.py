@@ -1,20 +1,11 @@
 """How far a job has got, stage by stage."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 
 from django.db.models import Case, Count, F, Q, Sum, When
 
 from pipeline.jobs.stages import Stage, stages_of
 from pipeline.models import Chunk, Job
-
-# How a long operation says how far it has got, as (done, total): to a job's page through
-# `Claim.report`, or to a terminal through `waiting.progress_bar`.
-Report = Callable[[int, int], None]
-
-
-def unreported(done: int, total: int) -> None:
-    """For callers who show no progress."""
 
 
 @dataclass(frozen=True)
@@ -66,13 +57,3 @@ def progress(job: Job) -> list[StageProgress]:
 
 def current_stage(stages: list[StageProgress]) -> StageProgress:
     return next((stage for stage in stages if stage.state != "done"), stages[-1])
-
-
-def phase(report: Report, start: int, end: int) -> Report:
-    """The report of a phase that takes the whole from `start` to `end` per cent."""
-
-    def report_phase(done: int, total: int) -> None:
-        share = min(done / total, 1) if total else 0
-        report(start + int(share * (end - start)), 100)
-
-    return report_phase

@@ -11,9 +11,10 @@ from tqdm import tqdm
 
 from pipeline.errors import UserError
 from pipeline.jobs import queue
-from pipeline.jobs.progress import Report, current_stage, progress
+from pipeline.jobs.progress import current_stage, progress
 from pipeline.jobs.supervisor import Supervisor, supervising
 from pipeline.models import Job
+from pipeline.reporting import Report
 from pipeline.storage import disk
 
 BAR = "{percentage:3.0f}%|{bar:20}| {elapsed} {desc}"

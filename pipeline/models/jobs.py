@@ -1,7 +1,11 @@
+from datetime import timedelta
 from typing import Any
 
 from django.apps import apps
 from django.db import models
+from django.utils import timezone
+
+LONG_WAIT = timedelta(seconds=10)
 
 
 class Job(models.Model):
@@ -35,6 +39,10 @@ class Job(models.Model):
     @property
     def is_active(self) -> bool:
         return self.status in self.ACTIVE
+
+    @property
+    def is_kept_waiting(self) -> bool:
+        return self.status == self.Status.WAITING and timezone.now() - self.created > LONG_WAIT
 
     def specific(self) -> "Job":
         """This job as an instance of its own subclass."""

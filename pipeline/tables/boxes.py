@@ -9,7 +9,9 @@ from pathlib import Path
 from typing import IO, Any, NamedTuple
 
 from pipeline.errors import UserError
-from pipeline.tables.read import Report, Row, read_table
+from pipeline.names import name_key
+from pipeline.reporting import Report
+from pipeline.tables.read import Row, read_table
 from pipeline.tables.records import MAX_BYTES
 
 EDGES = ("x0", "y0", "x1", "y1")
@@ -30,7 +32,6 @@ ALIASES = {
 ALIASES_FOR_FILES = ALIASES | {
     "file": ["filename", "filepath", "path", "source", "image", "photo"],
     "label": ["category", "class"],
-    "subject": [],
 }
 COPY_SIZE = ("width", "height")
 MOST_BOXES = 1_000_000
@@ -62,6 +63,10 @@ class ListedBox(NamedTuple):
     subject: str = ""
     predicted: bool = False
     truncated: bool | None = None
+
+    def subject_or(self, default: str) -> str:
+        """What it is drawn round. The label “sky” says so as well as the column does."""
+        return self.subject or ("sky" if name_key(self.label) == "sky" else default)
 
     @property
     def fits_any_photo(self) -> bool:

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import IO
 
 from pipeline.errors import UserError
+from pipeline.reporting import Report
 from pipeline.tables.records import Records, UnclosedQuote, at_line, readings
 
 HEADER_WITHIN = 50
@@ -20,8 +21,6 @@ FLAGS = {
 }
 FORMULA_GUARD = re.compile(r"'+[=+\-@\t\r]")
 MAYBE_THOUSANDS = re.compile(r"-?[1-9]\d{0,2}[.,]\d{3}")
-
-Report = Callable[[int, int], None]  # takes how much is done, and of how much
 
 
 class MissingColumn(UserError):

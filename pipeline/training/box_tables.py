@@ -17,12 +17,21 @@ class BoxOnFile(NamedTuple):
     corners: list[float]  # as fractions of the upright photo
     listed: ListedBox
 
+    @property
+    def is_sky(self) -> bool:
+        return self.listed.subject_or("object") == "sky"
 
-def read_box_table(table: Path, optional: Sequence[str]) -> Iterator[BoxOnFile]:
-    """Paths start at the table's folder. A photo is opened only if a box needs its size."""
+
+def read_box_table(table: Path, optional: Sequence[str] = ()) -> Iterator[BoxOnFile]:
+    """The boxes that people drew, without any that a model predicted.
+
+    Paths start at the table's folder. A photo is opened only if a box needs its size.
+    """
     find = disk_finder(table.parent)
     sizes: dict[Path, Size] = {}
-    for box in boxes_on_files(table, optional):
+    for box in boxes_on_files(table, ["label", "subject", "origin", *optional]):
+        if box.predicted:
+            continue
         place = find(box.file)
         if not place or place.kind == NOWHERE:
             raise box.error(f"there is no file “{box.file}”; give its path from the table's folder")

@@ -8,7 +8,7 @@ import numpy as np
 from pipeline.errors import UserError
 from pipeline.imports.images import digest
 from pipeline.methods.full.ranking import CUE_SIDE
-from pipeline.models import Box, CompositionVersion
+from pipeline.models import CompositionVersion
 from pipeline.models.composition import photo_name
 from pipeline.training.box_tables import BoxOnFile, decode_photo, read_box_table
 from pipeline.training.composition import FEWEST_FITTED, FEWEST_TESTED, MOST_FITTED
@@ -42,14 +42,14 @@ def refit(
 
 def read_examples(table: Path) -> list[Example]:
     """Read a table's photos in order, joining each one's object and sky."""
-    boxes = list(read_box_table(table, ["subject"]))
+    boxes = list(read_box_table(table))
     if len(boxes) > MOST_ROWS:
         raise UserError(f"{table.name} has more than {MOST_ROWS:,} rows; use a part of it.")
     examples: dict[str, Example] = {}
     for box in boxes:
         photo = _without_boxes(box)
         known = examples.get(photo.name, photo)
-        if box.listed.subject == Box.Subject.SKY:
+        if box.is_sky:
             earlier, joined = known.sky, known._replace(sky=box.corners)
         else:
             earlier, joined = known.box, known._replace(box=box.corners)

@@ -11,6 +11,7 @@ from PIL.Image import Image as Picture
 from tqdm import tqdm
 
 from pipeline.errors import UserError
+from pipeline.names import name_key
 from pipeline.training.box_tables import read_box_table
 from pipeline.vision.decode import decode
 from pipeline.vision.deep.arrays import Array
@@ -30,9 +31,9 @@ class LabelledBox(NamedTuple):
 def read_photos(tables: Sequence[Path]) -> dict[Path, Objects]:
     """Each photo's objects. A table names files from its own folder."""
     found: dict[Path, list[LabelledBox]] = defaultdict(list)
-    boxes = (box for table in tables for box in read_box_table(table, ["label", "truncated"]))
-    for count, box in enumerate(boxes, 1):
-        labelled = LabelledBox(box.corners, box.listed.label.casefold(), box.listed.truncated)
+    boxes = (box for table in tables for box in read_box_table(table, ["truncated"]))
+    for count, box in enumerate((box for box in boxes if not box.is_sky), 1):
+        labelled = LabelledBox(box.corners, name_key(box.listed.label), box.listed.truncated)
         if labelled not in found[box.file]:
             found[box.file].append(labelled)
         if len(found) > MOST_PHOTOS or count > MOST_BOXES:

@@ -10,9 +10,9 @@ from pipeline.models import Job, Run
 
 
 def job_progress(request: HttpRequest, pk: int) -> HttpResponse:
-    job = get_object_or_404(Job, pk=pk).specific()
-    if not job.is_active:
-        return HttpResponseClientRefresh()
+    if not (active := Job.objects.filter(pk=pk, status__in=Job.ACTIVE).first()):
+        return HttpResponseClientRefresh()  # it has ended, or has been deleted
+    job = active.specific()
     return render(request, "parts/stages.html", {"job": job, "stages": progress(job)})
 
 

@@ -93,12 +93,7 @@ def answers_on(item: Item) -> QuerySet[Assignment]:
 def publish(items: list[int], subject: str) -> None:
     """Give these items' images the box last agreed in any real study. Imported boxes stand."""
     images = Item.objects.filter(pk__in=items, category__study__simulated=False).values("image")
-    agreed = BoxConsensus.objects.filter(
-        item__image__in=images,
-        item__category__study__simulated=False,
-        subject=subject,
-        state=State.BOXED,
-    )
+    agreed = BoxConsensus.of_people(subject).filter(item__image__in=images, state=State.BOXED)
     latest = dict(agreed.order_by("pk").values_list("item__image", "box"))
     Box.objects.filter(image__in=images, subject=subject, origin=Box.Origin.DRAWN).delete()
     boxes = (

@@ -41,9 +41,10 @@ class BoxChoices:
         pool = category.pool().filter(image__fault="").order_by("image__sha256")
         if self.again:
             return pool
-        empty = BoxConsensus.objects.alias(category=current_name("item__category__")).filter(
-            subject=self.subject, state=BoxConsensus.State.EMPTY, category=category.name
+        empty = BoxConsensus.of_people(self.subject).alias(
+            category=current_name("item__category__")
         )
+        empty = empty.filter(state=BoxConsensus.State.EMPTY, category=category.name)
         pool = pool.exclude(image__in=Box.objects.filter(subject=self.subject).values("image"))
         return pool.exclude(image__in=empty.exclude(item__image=None).values("item__image"))
 

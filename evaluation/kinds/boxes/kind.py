@@ -10,12 +10,15 @@ from evaluation.kinds.base import Kind
 from evaluation.kinds.boxes import consensus, tables, views
 from evaluation.kinds.boxes.forms import BoxChoices, BoxesForm
 from evaluation.kinds.boxes.rectangles import Rectangle, is_rectangle, read_rectangle
+from evaluation.kinds.boxes.results import BoxResults
 from evaluation.kinds.boxes.simulation import SimulatedBoxes
 from evaluation.models import Assignment, Study
-from evaluation.results import Output, Results
+from evaluation.results import Output
+from evaluation.studies.estimate import describe_work
 from evaluation.studies.snapshot import copy_category, copy_photos
 from pipeline.errors import UserError
 from pipeline.models import Box, Image
+from pipeline.wording import counted
 
 SKY = (
     "Draw one rectangle inside the sky: as large as you can, with as little else in it as you "
@@ -24,7 +27,7 @@ SKY = (
 WHOLE_PHOTO = 0.97
 
 
-class Boxes(Kind[BoxChoices, Rectangle, Results]):
+class Boxes(Kind[BoxChoices, Rectangle, BoxResults]):
     name = "boxes"
     title = "Draw boxes"
     summary = "Raters draw a rectangle round each photo's main object, for retraining or a dataset."
@@ -59,11 +62,9 @@ class Boxes(Kind[BoxChoices, Rectangle, Results]):
 
     def estimate(self, study: Study, choices: BoxChoices) -> str:
         photos = sum(len(photos) for _, photos in choices.by_category())
-        minutes = photos * study.quota * self.seconds_per_photo / 60
-        return (
-            f"{photos:,} photos, one a page, each for {study.quota} raters: about "
-            f"{minutes:,.0f} minutes of work in all."
-        )
+        pages = photos * study.quota
+        work = describe_work(pages, pages * self.seconds_per_photo)
+        return f"{counted(photos, 'photo')}, one a page. {work}"
 
     def context(self, assignment: Assignment, posted: QueryDict) -> dict[str, Any]:
         return {
@@ -93,14 +94,17 @@ class Boxes(Kind[BoxChoices, Rectangle, Results]):
     def recount(self, study: Study, tasks: list[int]) -> None:
         transaction.on_commit(partial(consensus.settle_tasks, study, tasks), robust=True)
 
-    def results_context(self, request: HttpRequest, results: Results) -> dict[str, Any]:
+    def results(self, study: Study, *, everyone: bool = False) -> BoxResults:
+        return BoxResults(study, everyone=everyone)
+
+    def results_context(self, request: HttpRequest, results: BoxResults) -> dict[str, Any]:
         return views.results_context(request, results)
 
     def outputs(self) -> list[Output]:
         dataset = downloads(tables.boxed, self.describe)
         return [tables.BOXES, tables.DRAWINGS, tables.ACCURACY, *dataset]
 
-    def describe(self, results: Results) -> str:
+    def describe(self, results: BoxResults) -> str:
         return tables.describe(results)
 
 

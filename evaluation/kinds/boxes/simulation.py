@@ -11,7 +11,7 @@ WOBBLE = 0.02  # of each edge, as a share of the photo
 
 
 class SimulatedBoxes:
-    """Each photo gets an invented object. There are no methods here, so `lead` changes nothing."""
+    """Each photo gets an invented object. There are no methods here, and so no `lead`."""
 
     def __init__(self, study: Study, lead: float, seed: int) -> None:
         items = study.items.values_list("pk", flat=True)

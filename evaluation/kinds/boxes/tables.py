@@ -4,10 +4,10 @@ from collections import Counter
 from collections.abc import Iterator
 
 from evaluation.datasets.samples import Sample, item_files
-from evaluation.kinds.boxes import consensus
 from evaluation.kinds.boxes.consensus import State
+from evaluation.kinds.boxes.results import BoxResults
 from evaluation.models import BoxConsensus
-from evaluation.results import Results, Table
+from evaluation.results import Table
 from evaluation.results.tables import CATEGORY, IMAGE, RATER, Rows
 from evaluation.stats.boxes import merge
 from pipeline.models import Box
@@ -17,26 +17,13 @@ from pipeline.wording import counted
 NO_BOX = [None] * 4
 
 
-def drawings(results: Results) -> dict[int, list[consensus.Drawn]]:
-    return consensus.drawings(results.study, results.answers())
-
-
-def consensus_by_item(results: Results) -> dict[int, BoxConsensus]:
-    """By item id. Only those without excluded raters are stored, so the others are worked out."""
-    stored = consensus.of_study(results.study)
-    found = (
-        consensus.work_out(results.study, drawings(results), stored) if results.everyone else stored
-    )
-    return {one.item_id: one for one in found}
-
-
-def names(results: Results) -> dict[int, tuple[str, str]]:
+def names(results: BoxResults) -> dict[int, tuple[str, str]]:
     categories = {category.pk: category.name for category in results.categories}
     return {i.pk: (categories[i.category_id], i.name) for i in results.items if not i.withdrawn}
 
 
-def box_rows(results: Results) -> Rows:
-    found, subject = consensus_by_item(results), results.study.options["subject"]
+def box_rows(results: BoxResults) -> Rows:
+    found, subject = results.agreed, results.study.options["subject"]
     for item, name in names(results).items():
         one = found.get(item) or BoxConsensus(state=State.OPEN)
         box = one.box if one.state == State.BOXED else NO_BOX
@@ -44,8 +31,8 @@ def box_rows(results: Results) -> Rows:
         yield *name, subject, str(one.state), *box, one.answers, one.agreeing, decided_by
 
 
-def drawing_rows(results: Results) -> Rows:
-    drawn, named = drawings(results), names(results)
+def drawing_rows(results: BoxResults) -> Rows:
+    drawn, named = results.drawings, names(results)
     merged = merge([[one.box for one in each] for each in drawn.values()])
     for (item, each), found in zip(drawn.items(), merged, strict=True):
         for one, agrees in zip(each, found.agreeing, strict=True):
@@ -53,7 +40,7 @@ def drawing_rows(results: Results) -> Rows:
             yield one.rater, *named[item], *(one.box or NO_BOX), verdict
 
 
-def accuracy_rows(results: Results) -> Rows:
+def accuracy_rows(results: BoxResults) -> Rows:
     answers: Counter[str] = Counter()
     right: Counter[str] = Counter()
     for rater, *_, agrees in drawing_rows(results):
@@ -63,7 +50,7 @@ def accuracy_rows(results: Results) -> Rows:
     return ((rater, count, round(right[rater] / count, 4)) for rater, count in answers.items())
 
 
-def describe(results: Results) -> str:
+def describe(results: BoxResults) -> str:
     rows = [dict(zip(BOXES.columns, row, strict=True)) for row in box_rows(results)]
     count = Counter(row["status"] for row in rows)
     ruled = sum(row["decided_by"] == "admin" for row in rows)
@@ -119,9 +106,9 @@ ACCURACY = Table(
 )
 
 
-def boxed(results: Results) -> Iterator[Sample]:
+def boxed(results: BoxResults) -> Iterator[Sample]:
     """The photos on which a study of boxes has agreed one."""
-    found = consensus_by_item(results)
+    found = results.agreed
     for item, photo in item_files(results.study).items():
         if (one := found.get(item)) and one.state == BoxConsensus.State.BOXED:
             judged = (

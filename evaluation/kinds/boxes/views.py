@@ -13,9 +13,9 @@ from django.urls import path
 from evaluation.kinds.boxes import consensus, tables
 from evaluation.kinds.boxes.consensus import State
 from evaluation.kinds.boxes.rectangles import read_rectangle
+from evaluation.kinds.boxes.results import BoxResults
 from evaluation.models import BoxConsensus, Item, Study
-from evaluation.results import Results
-from evaluation.views.staff.actions import action, author
+from evaluation.views.staff.actions import action, author, reads_answers
 
 PHOTOS_A_PAGE = 60
 
@@ -26,7 +26,7 @@ def items_in(study: Study, state: str) -> QuerySet[Item]:
     return items.filter(Q(consensus__state=state) | unanswered)
 
 
-def results_context(request: HttpRequest, results: Results) -> dict[str, Any]:
+def results_context(request: HttpRequest, results: BoxResults) -> dict[str, Any]:
     study = results.study
     counts = {state: items_in(study, state).count() for state in State.values}
     if (tab := request.GET.get("show", "")) not in counts:
@@ -48,6 +48,7 @@ def find_item(study: int, item: int) -> Item:
     return get_object_or_404(items.exclude(image=None), pk=item)
 
 
+@reads_answers
 def review(request: HttpRequest, pk: int, item: int) -> HttpResponse:
     photo = find_item(pk, item)
     agreed = BoxConsensus.objects.filter(item=photo).first()

@@ -49,6 +49,9 @@ class GridResults(Results):
         clicks = Clicks(rater, image, np.asarray(ticks)[seen] == 1, self.category)
         return Votes(clicks, page, position, list(raters), len(seen) - len(image))
 
+    def load_answers(self) -> Votes:
+        return self.votes
+
     @property
     def clicks(self) -> Clicks:
         return self.votes.clicks

@@ -12,7 +12,7 @@ from evaluation.models import Study
 from evaluation.results import Output
 from evaluation.studies.arms import ArmPhotos, Arms, picks_of
 from evaluation.studies.arms_form import ArmsForm
-from pipeline.jobs.progress import Report, phase
+from pipeline.reporting import Report, phase
 
 
 class Rating(ComparingKind[Arms]):

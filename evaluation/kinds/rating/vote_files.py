@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 
 from evaluation.kinds.base import VoteSource
 from pipeline.errors import UserError
-from pipeline.jobs.progress import Report
 from pipeline.names import ALL_CATEGORIES, Spellings, plain_name, storable
+from pipeline.reporting import Report
 from pipeline.tables.read import Row, read_table
 
 ALIASES = {

@@ -14,7 +14,7 @@ from evaluation.kinds.rating.vote_files import (
 from evaluation.models import Arm, Assignment, Item, Pick, Rater, Study, StudyCategory, Task
 from evaluation.studies.saving import ROWS_AT_ONCE, save_all
 from evaluation.studies.snapshot import colour_slots
-from pipeline.jobs.progress import Report
+from pipeline.reporting import Report
 from pipeline.storage.bulk import batched
 
 

@@ -52,6 +52,6 @@ def show(command: Command, file: Export) -> None:
     if file.format in BINARY and command.stdout.isatty():
         raise UserError(f"{file.filename} is not text; add `-o {file.filename}` to save it.")
     if stream := getattr(command.stdout, "buffer", None):
-        stream.writelines(file)
+        stream.writelines(file.begin())
     else:  # a caller in Python, collecting text
-        command.stdout.write(b"".join(file).decode(), ending="")
+        command.stdout.write(b"".join(file.begin()).decode(), ending="")

@@ -17,7 +17,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         type=natural,
         default=0,
         metavar="POINTS",
-        help="an invented lead in click rate for the first method; default: 0",
+        help="an invented lead for the first method, in percentage points; default: 0",
     )
     parser.add_argument("--seed", type=natural, default=0, metavar="N", help="default: 0")
 

@@ -3,7 +3,7 @@
 from argparse import ArgumentParser
 from typing import Any
 
-from evaluation.kinds import kind_of
+from evaluation.kinds import KINDS, KindMissing, kind_of
 from evaluation.studies import lifecycle, progress
 from evaluation.studies.create import find_study
 from pipeline.management.base import Command, natural
@@ -21,6 +21,8 @@ def handle(command: Command, **options: Any) -> None:
         lifecycle.raise_quota(study, options["raters"])
     if options["change"]:
         lifecycle.CHANGES[options["change"]](study)
+    if study.kind not in KINDS:
+        command.say(str(KindMissing(study.kind)))
     now = progress.progress_of(study)
     wanted = "" if kind_of(study).on_demand else f" of {now.wanted}"
     command.stdout.write(

@@ -1,4 +1,4 @@
-"""The shape of a staff view that changes a study."""
+"""What staff views of a study share: changing it, and showing an error."""
 
 from collections.abc import Callable
 from functools import wraps
@@ -6,11 +6,12 @@ from typing import Any
 
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404, redirect
+from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.http import url_has_allowed_host_and_scheme
 from django.views.decorators.http import require_POST
 
 from evaluation.models import Study
+from evaluation.results.loading import UnreadableAnswer
 from pipeline.errors import UserError
 
 
@@ -36,3 +37,17 @@ def action(change: Callable[..., HttpResponse | None]) -> Callable[..., HttpResp
 
 def author(request: HttpRequest) -> str:
     return request.user.get_username()
+
+
+def reads_answers(view: Callable[..., HttpResponse]) -> Callable[..., HttpResponse]:
+    """For a study's page that loads its answers: one that cannot be read is named instead."""
+
+    @wraps(view)
+    def careful(request: HttpRequest, pk: int, **arguments: Any) -> HttpResponse:
+        try:
+            return view(request, pk, **arguments)
+        except UnreadableAnswer as error:
+            context = {"study": get_object_or_404(Study, pk=pk), "error": error}
+            return render(request, "evaluation/results/unreadable.html", context, status=409)
+
+    return careful

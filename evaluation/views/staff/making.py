@@ -18,7 +18,7 @@ from evaluation.studies.settings import blank_study
 from evaluation.studies.simulate import launch_rehearsal
 from evaluation.views.staff.actions import action, author
 from pipeline.views.access import admin_only
-from pipeline.views.errors import errors_shown_on
+from pipeline.views.errors import errors_shown_on, upload_errors_shown_on
 
 ESSENTIALS = ("name", "quota", "pages_per_rater", "recruiting")
 
@@ -62,7 +62,7 @@ def import_page(request: HttpRequest) -> HttpResponse:
     form = VotesForm(request.POST or None, request.FILES or None, initial=initial)
     if form.is_valid():
         name, file = form.cleaned_data["name"], form.cleaned_data["file"]
-        with errors_shown_on(form):
+        with upload_errors_shown_on(form):
             return redirect(launch_vote_import(name, file, file.name, author(request)))
     status = 400 if form.errors else 200
     return render(request, "evaluation/staff/import_votes.html", {"form": form}, status=status)

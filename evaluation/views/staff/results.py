@@ -1,20 +1,26 @@
 """A study's results page, which its kind fills, and its downloads."""
 
+from datetime import timedelta
+
 from django.contrib import messages
 from django.http import FileResponse, Http404, HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import path
+from django.utils import timezone
+from django.views.decorators.cache import never_cache
 
 from evaluation.exports import downloads
 from evaluation.exports.catalog import export
 from evaluation.kinds import kind_of
 from evaluation.models import Download, Study
 from evaluation.results import Results
-from evaluation.results.loading import UnreadableAnswer
+from evaluation.views.staff.actions import reads_answers
 from pipeline.errors import UserError
 from pipeline.jobs import scratch
 from pipeline.views.access import any_staff
 from pipeline.views.downloads import attachment, download
+
+JUST_NOW = timedelta(seconds=3)
 
 
 def results_for(request: HttpRequest, pk: int) -> Results:
@@ -22,16 +28,13 @@ def results_for(request: HttpRequest, pk: int) -> Results:
     return kind_of(study).results(study, everyone=request.GET.get("everyone") == "1")
 
 
+@reads_answers
 def results_page(request: HttpRequest, pk: int) -> HttpResponse:
     results = results_for(request, pk)
-    kind, context = kind_of(results.study), {"study": results.study, "results": results}
-    try:
-        context |= kind.results_context(request, results)
-        return render(request, kind.results_template, context)
-    except UnreadableAnswer as error:
-        return render(
-            request, "evaluation/results/page.html", context | {"error": error}, status=409
-        )
+    results.load_answers()
+    kind = kind_of(results.study)
+    context = {"study": results.study, "results": results, **kind.results_context(request, results)}
+    return render(request, kind.results_template, context)
 
 
 @any_staff
@@ -50,9 +53,13 @@ def export_file(request: HttpRequest, pk: int, name: str, format: str) -> HttpRe
         return redirect("evaluation:results", pk)
 
 
+@never_cache
 def download_page(request: HttpRequest, pk: int) -> HttpResponse:
     job = get_object_or_404(Download, pk=pk)
-    context = {"job": job, "is_kept": downloads.is_kept(job)}
+    is_kept = downloads.is_kept(job)
+    # The file starts by itself for whoever watched it end, but not again after Back.
+    is_fresh = is_kept and job.finished and timezone.now() - job.finished < JUST_NOW
+    context = {"job": job, "is_kept": is_kept, "is_fresh": is_fresh}
     return render(request, "evaluation/staff/download.html", context)
 
 

@@ -17,20 +17,25 @@ from pipeline.models import Job
 from pipeline.views.links import is_local_only
 
 
+def jobs_to_mention() -> list[Job]:
+    """Those that are making a study, and the last import if it failed: nothing else leads there."""
+    last = VoteImport.objects.order_by("pk").last()
+    lately = timezone.now() - timedelta(hours=1)
+    failed = VoteImport.objects.filter(status=Job.Status.FAILED, finished__gt=lately)
+    return [
+        *(failed.filter(pk=last.pk) if last else []),
+        *VoteImport.objects.filter(status__in=Job.ACTIVE),
+        *Rehearsal.objects.filter(status__in=Job.ACTIVE).select_related("original"),
+    ]
+
+
 def studies(request: HttpRequest) -> HttpResponse:
     counted = Q(assignments__submitted__isnull=False, assignments__rater__excluded=False)
     rows = Study.objects.annotate(
         answered=Count("assignments", filter=counted),
         people=Count("assignments__rater", filter=counted, distinct=True),
     )
-    # Until a job has made its study, only this leads back to its page.
-    unfinished = ~Q(status=Job.Status.DONE)
-    lately = Q(status__in=Job.ACTIVE) | Q(finished__gt=timezone.now() - timedelta(hours=1))
-    jobs = [
-        *VoteImport.objects.filter(unfinished, lately),
-        *Rehearsal.objects.filter(unfinished, lately).select_related("original"),
-    ]
-    context = {"studies": rows.order_by("-pk"), "jobs": jobs}
+    context = {"studies": rows.order_by("-pk"), "jobs": jobs_to_mention()}
     return render(request, "evaluation/staff/list.html", context)
 
 

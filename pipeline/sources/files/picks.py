@@ -7,13 +7,14 @@ from typing import IO, NamedTuple
 
 from pipeline.errors import UserError
 from pipeline.names import category_name, plain_name, storable
+from pipeline.reporting import Report
 from pipeline.sources.entries import NOWHERE, Place, Tree, check_count
 from pipeline.sources.files.archives import TABLE_SUFFIXES, is_archive
 from pipeline.sources.files.folders import PHOTO_NAME, arrange, wrapping
 from pipeline.sources.files.listing import unpack
 from pipeline.sources.files.paths import Finder, disk_finder, tree_finder
 from pipeline.sources.files.places import StagingArea
-from pipeline.tables.read import MissingColumn, Report, Table, read_table
+from pipeline.tables.read import MissingColumn, Table, read_table
 
 COLUMNS = ("category", "method", "file")
 ALIASES = {"file": ("source", "filename", "path", "image", "photo")}

@@ -1,6 +1,5 @@
 """Where a network's weights come from: a folder that the user names, or the model hub."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -14,8 +13,7 @@ from huggingface_hub import (
 from tqdm import tqdm
 
 from pipeline.errors import UserError
-
-Report = Callable[[int, int], None]
+from pipeline.reporting import Report
 
 
 @dataclass(frozen=True)

@@ -28,7 +28,7 @@ def test_rule_excludes_only_those_with_its_flag(categories):
     study = launch(rules=["all-or-nothing"], quota=2)
     quick, careless = answer_all(study, seconds=-60), answer_all(study, [1] * 6)
     assert (quick.excluded, careless.excluded) == (False, True)
-    assert careless.reason == "By rule: ticks all or nothing"
+    assert careless.reason == "By rule: all-or-nothing answers"
     assert answer_all(study).assignments.count() == 3
 
 

@@ -74,4 +74,18 @@ def test_what_is_erased_does_not_live_on_in_a_prepared_file(erase, answered, adm
     assert scratch.names(token)
     erase(answered)
     assert not scratch.names(token)
-    assert admin_client.get(f"{address}file/").status_code == 404
+    assert not admin_client.get(f"{address}file/").streaming
+
+
+def test_the_results_page_leads_back_to_a_prepared_file(answered, researcher_client):
+    address = prepare(researcher_client, answered, "workbook.xlsx")
+    assert f'href="{address}"' in researcher_client.get(f"/studies/{answered.pk}/results/").text
+
+
+def test_an_erasure_stops_a_file_in_the_making_and_its_page_says_so(answered, researcher_client):
+    address = researcher_client.post(f"/studies/{answered.pk}/export/all.zip").url
+    progress = f"/jobs/{Download.objects.get().pk}/progress/"
+    recruiting.erase(answered.raters.get(), "admin")
+    assert "was erased meanwhile" in researcher_client.get(address).text
+    delete(answered)
+    assert researcher_client.get(progress)["HX-Refresh"] == "true"

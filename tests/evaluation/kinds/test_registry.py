@@ -1,6 +1,8 @@
 """Shared code knows nothing of ticks: it serves a kind made here, and survives a missing one."""
 
 import pytest
+from django.conf import settings
+from django.core.management import call_command
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -95,6 +97,34 @@ def test_a_kind_supplies_its_own_simulated_raters(stars):
     assert table(simulate(stars), "totals") == ["stars", "18", "18"]
 
 
+def test_a_new_kinds_answers_are_checked_on_loading_too(stars, admin_client):
+    set_known_answer(stars.items.first(), "excellent")
+    lifecycle.open_study(stars)
+    start(stars).submit(stars=4)
+    stars.answers().update(answer=[9, "x"])
+    with pytest.raises(UserError, match="not one that a stars study can have"):
+        call_command("study", "export", "Stars", "totals")
+    assert admin_client.get(f"/studies/{stars.pk}/results/").status_code == 409
+    rater = f"/studies/{stars.pk}/raters/{stars.raters.get().pk}/"
+    assert "Exclude this rater" in admin_client.get(rater).text
+    admin_client.post(f"{rater}review/", {"reason": "Unreadable"})
+    assert admin_client.get(f"/studies/{stars.pk}/results/").status_code == 200
+
+
+def test_the_manuals_kind_works_as_written(categories, monkeypatch):
+    manual = (settings.PACKAGE.parent / "docs" / "architecture.md").read_text()
+    code = manual.partition("## Adding a kind of task")[2].split("```")[1].removeprefix("python")
+    exec(code, written := {})
+    kind = written["Stars"]()
+    kind.template = "evaluation/rater/task.html"
+    monkeypatch.setitem(KINDS, "stars", kind)
+    study = create_from_options("Stars", "stars", pages_per_rater=1)
+    lifecycle.open_study(study)
+    assert "Choose one to five" in (rater := start(study)).submit(stars=6).html
+    assert rater.submit(stars=4).heading == "Thank you"
+    assert table(study, "stars")[1].endswith(".jpg,4")
+
+
 def test_another_kinds_known_answer_is_refused(stars):
     with pytest.raises(UserError, match="not a known answer in a stars study"):
         set_known_answer(stars.items.first(), "good")
@@ -118,6 +148,16 @@ def test_a_stored_answer_of_another_type_stops_the_results(answer, study, admin_
         table(study, "scores")
     page = admin_client.get(f"/studies/{study.pk}/results/")
     assert (page.status_code, f"page 2 of {rater}" in page.text) == (409, True)
+    assert admin_client.get(f"/studies/{study.pk}/export/all.zip").url.endswith("/results/")
+
+
+def test_ticks_in_a_study_of_boxes_stop_its_pages(categories, admin_client):
+    study = create_from_options("Boxes", "boxes", photos=1)
+    lifecycle.open_study(study)
+    answer_all(study, [[0, 0, 1, 1]])
+    study.answers().update(answer=[1])
+    for page in ("", f"boxes/{study.items.first().pk}/"):
+        assert admin_client.get(f"/studies/{study.pk}/results/{page}").status_code == 409
 
 
 edges = st.floats(-0.5, 1.5) | st.just(float("nan")) | st.text(max_size=1) | st.none()

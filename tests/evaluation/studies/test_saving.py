@@ -2,8 +2,13 @@ import pytest
 
 from evaluation.models import Assignment, Item, Study
 from evaluation.studies import saving
+from evaluation.studies.simulate import copy_material, launch_rehearsal
+from iconic_site.deletion.launch import launch_deletion
 from pipeline.errors import UserError
+from pipeline.jobs import queue
+from pipeline.models import Image
 from tests.evaluation.support import answer_all, launch, run_two_methods
+from tests.support import work_off
 
 pytestmark = pytest.mark.django_db
 
@@ -38,3 +43,26 @@ def test_discarding_a_study_leaves_the_others_whole(monkeypatch):
     saving.discard(doomed)
     assert Study.every.get() == kept
     assert (Item.objects.count(), Assignment.objects.count()) == (18, 3)
+
+
+def killed_midway(job):
+    """What a worker leaves when it is killed while it fills a rehearsal."""
+    partial = Study.every.create(name="hidden", status="partial", maker=job.pk)
+    copy_material(job.original, partial)
+
+
+def test_a_killed_jobs_half_made_study_stays_until_it_tries_again(study):
+    killed_midway(job := launch_rehearsal(study))
+    saving.discard_abandoned()
+    assert Study.every.count() == 2
+    work_off(job)
+    assert set(Study.every.all()) == {study, job.study}
+
+
+def test_a_cancelled_rehearsal_keeps_no_deleted_photo(study, categories):
+    killed_midway(job := launch_rehearsal(study))
+    queue.cancel(job)
+    saving.discard(study)
+    for category in categories:
+        work_off(launch_deletion(category))
+    assert (Study.every.count(), Image.objects.count()) == (0, 0)

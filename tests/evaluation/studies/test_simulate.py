@@ -2,6 +2,7 @@ import pytest
 from django.core.management import call_command
 
 from evaluation.crowd import assignments
+from evaluation.kinds.boxes import consensus
 from evaluation.kinds.rating.kind import Rating
 from evaluation.models import BoxConsensus, Flag, Pick, Study
 from evaluation.studies import lifecycle
@@ -108,3 +109,11 @@ def test_simulated_boxes_agree_but_never_reach_retraining(categories):
     assert list(states) == ["boxed"] * 6
     assert dict(progress_of(copy).flags) == {Flag.UNIFORM: 1, Flag.SPEEDER: 1}
     assert not Box.objects.exists()
+
+
+def test_a_ruling_in_a_rehearsal_hides_no_photo_from_a_real_study(categories):
+    original = launch_kind("boxes", quota=1)
+    with pytest.raises(UserError, match="compares no methods"):
+        simulate(original, lead=5)
+    consensus.rule(simulate(original).items.first(), [])
+    assert launch_kind("boxes", "Again").items.count() == original.items.count()

@@ -76,7 +76,7 @@ def test_every_command_refuses_a_box_in_the_same_words(table, read, rows, cause)
 
 @each_refit
 def test_fitting_takes_fractions_unrounded_and_ignores_the_columns_it_has_no_use_for(table, read):
-    text = "source,path,width,height,origin,x0,y0,x1,y1\nVOC,a.jpg,0.9,?,predicted,0.1234567,0,1,1"
+    text = "source,path,width,height,origin,x0,y0,x1,y1\nVOC,a.jpg,0.9,?,drawn,0.1234567,0,1,1"
     assert read(table(text)) == (0.1234567, 0, 1, 1)
 
 
