@@ -4,7 +4,6 @@ from collections.abc import Iterable, Mapping, Sequence
 from difflib import get_close_matches
 from typing import Any
 
-from django.db import transaction
 from django.db.models import Max
 
 from pipeline.errors import UserError
@@ -84,7 +83,8 @@ def launch_runs(
             run.last_photo_id = last_photo_id
             method.prepare(run)
             runs.append(run)
-    return [launch_once(run) for run in runs]
+    same = ("method", "parameters", "seed", "version", "last_photo_id", "inputs")
+    return [queue.launch_once(run, run.category.runs.all(), same) for run in runs]
 
 
 def launch_missing_runs() -> list[Run]:
@@ -98,16 +98,6 @@ def launch_missing_runs() -> list[Run]:
         seen = set(runs.values_list("method", flat=True))
         launch_runs([category], [method for method in find_methods([]) if method.name not in seen])
     return list(Run.objects.filter(status__in=Job.ACTIVE))
-
-
-@transaction.atomic
-def launch_once(run: Run) -> Run:
-    identity = ("method", "parameters", "seed", "version", "last_photo_id", "inputs")
-    for other in run.category.runs.filter(status__in=Job.ACTIVE):
-        if all(getattr(other, name) == getattr(run, name) for name in identity):
-            return other
-    queue.launch(run)
-    return run
 
 
 def stages_of_run(run: Run) -> Sequence[Stage[Run]]:

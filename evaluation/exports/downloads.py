@@ -4,7 +4,6 @@ from datetime import timedelta
 from tempfile import TemporaryFile
 
 from django.conf import settings
-from django.db import transaction
 from django.utils import timezone
 
 from evaluation.exports.catalog import Export, export
@@ -26,9 +25,7 @@ def launch_download(wanted: Export) -> Download:
         "everyone": wanted.results.everyone,
     }
     same = Download.objects.filter(**fields)
-    with transaction.atomic():
-        if not (job := same.filter(status__in=Job.ACTIVE).first()):
-            queue.launch(job := Download(token=scratch.new_token(), **fields))
+    job = queue.launch_once(Download(token=scratch.new_token(), **fields), same)
     if earlier := same.filter(status=Job.Status.DONE, pk__lt=job.pk).order_by("pk").last():
         scratch.clear(earlier.token)
     return job

@@ -7,7 +7,6 @@ from math import ceil
 from typing import Any
 
 import numpy as np
-from django.db import transaction
 from django.db.models import Count, QuerySet
 from django.utils import timezone
 
@@ -21,7 +20,6 @@ from evaluation.studies.snapshot import unused_name
 from pipeline.errors import UserError
 from pipeline.jobs import queue
 from pipeline.jobs.stages import Claim, Stage, register
-from pipeline.models import Job
 from pipeline.reporting import Report, unreported
 
 CARELESS_EVERY = 10  # one rater in so many rushes and answers without care, so that flags show
@@ -121,13 +119,10 @@ def answer_all(study: Study, lead: float, seed: int) -> Iterator[Assignment]:
             return
 
 
-@transaction.atomic
 def launch_rehearsal(original: Study) -> Rehearsal:
     """Have a worker rehearse a study, unless one is doing so already."""
     require_simulation(original)
-    if not (job := original.rehearsals.filter(status__in=Job.ACTIVE).first()):
-        queue.launch(job := Rehearsal(original=original))
-    return job
+    return queue.launch_once(Rehearsal(original=original), original.rehearsals.all())
 
 
 def rehearse(claim: Claim[Rehearsal]) -> None:

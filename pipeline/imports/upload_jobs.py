@@ -5,9 +5,8 @@ killed or cancelled has stored no run, category or box, and a retry starts afres
 """
 
 import hashlib
-from typing import IO, TypeVar
-
-from django.db import transaction
+from io import BufferedIOBase
+from typing import IO, TypeVar, cast
 
 from pipeline.errors import UserError
 from pipeline.imports.boxes import check_boxes, store_boxes
@@ -16,7 +15,7 @@ from pipeline.imports.staging import UNPACKED, staging_area
 from pipeline.imports.uploaded_runs import store_runs
 from pipeline.jobs import queue, scratch
 from pipeline.jobs.stages import Claim, Stage, register
-from pipeline.models import Box, BoxImport, Job, PicksUpload
+from pipeline.models import Box, BoxImport, PicksUpload
 from pipeline.names import storable
 
 SENT = "sent"  # the file's name among the job's working files
@@ -35,24 +34,15 @@ def launch_box_import(file: IO[bytes], name: str, subject: str = Box.Subject.OBJ
 
 def _launch(model: type[J], file: IO[bytes], name: str, **choices: object) -> J:
     """A job that is under way for the very same file is returned instead of repeated."""
-    fields = {"file_name": storable(name), "sha256": _digest(file), **choices}
-    job = model(token=scratch.new_token(), **fields)
-    scratch.save_file(job.token, SENT, file)
-    with transaction.atomic():
-        under_way = model.objects.filter(status__in=Job.ACTIVE, **fields).first()
-        if not under_way:
-            queue.launch(job)
-            return job
-    scratch.clear(job.token)
-    return under_way
-
-
-def _digest(file: IO[bytes]) -> str:
-    sha256 = hashlib.sha256()
     file.seek(0)
-    while block := file.read(1 << 20):
-        sha256.update(block)
-    return sha256.hexdigest()
+    sha256 = hashlib.file_digest(cast(BufferedIOBase, file), "sha256").hexdigest()
+    fields = {"file_name": storable(name), "sha256": sha256, **choices}
+    token = scratch.new_token()
+    scratch.save_file(token, SENT, file)
+    job = queue.launch_once(model(token=token, **fields), model.objects.filter(**fields))
+    if job.token != token:
+        scratch.clear(token)
+    return job
 
 
 def _add_picks(claim: Claim[PicksUpload]) -> None:

@@ -10,7 +10,7 @@ import secrets
 import signal
 import threading
 import time
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Sequence
 from contextlib import suppress
 from typing import Any
 
@@ -18,9 +18,11 @@ import django_rq
 import rq
 from django.conf import settings
 from django.db import DatabaseError, connections, transaction
+from django.db.models import QuerySet
 from redis import RedisError
 
 from pipeline.jobs import execution, recovery, stages
+from pipeline.jobs.stages import J
 from pipeline.models import Chunk, Job
 from pipeline.storage.photos import warm_up_storage
 
@@ -35,6 +37,19 @@ def launch(job: Job) -> None:
         job.save()
         chunks = stages.begin_stage(job, 0)
         transaction.on_commit(lambda: enqueue(chunks))
+
+
+@transaction.atomic
+def launch_once(job: J, among: QuerySet[J], same: Sequence[str] = ()) -> J:
+    """Launch a job, or return one `among` these that is under way with the `same` fields.
+
+    Those are compared here, since databases differ on when two JSON values are equal.
+    """
+    for other in among.filter(status__in=Job.ACTIVE):
+        if all(getattr(other, name) == getattr(job, name) for name in same):
+            return other
+    launch(job)
+    return job
 
 
 def cancel(job: Job) -> None:

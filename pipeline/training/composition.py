@@ -3,7 +3,6 @@
 from typing import TYPE_CHECKING, NotRequired, TypedDict
 
 import numpy as np
-from django.db import transaction
 from PIL.Image import Image as Picture
 
 from pipeline.cache import Measure, cached, measuring
@@ -11,7 +10,7 @@ from pipeline.errors import UserError
 from pipeline.jobs import queue
 from pipeline.jobs.stages import Claim, Stage, register
 from pipeline.methods.full.ranking import CUE_SIDE
-from pipeline.models import Box, CompositionVersion, Job, Retraining
+from pipeline.models import Box, CompositionVersion, Retraining
 from pipeline.models.composition import photo_name
 
 if TYPE_CHECKING:
@@ -35,14 +34,8 @@ def launch_retraining() -> Retraining:
     """Freeze today's boxes and start fitting, unless that is under way already."""
     baseline = CompositionVersion.current()
     training, testing = split(boxed_images(), baseline)
-    fields = {"baseline": baseline, "training": training, "testing": testing}
-    with transaction.atomic():
-        for other in Retraining.objects.filter(status__in=Job.ACTIVE):
-            if all(getattr(other, name) == value for name, value in fields.items()):
-                return other
-        retraining = Retraining(**fields)
-        queue.launch(retraining)
-    return retraining
+    job = Retraining(baseline=baseline, training=training, testing=testing)
+    return queue.launch_once(job, Retraining.objects.all(), ("baseline", "training", "testing"))
 
 
 def boxed_images() -> list[BoxedImage]:
