@@ -12,15 +12,14 @@ from pipeline.jobs.stages import Stage, register
 from pipeline.methods import METHODS
 from pipeline.methods.base import Method
 from pipeline.models import Category, Job, Photo, Run
+from pipeline.models.photos import own_or_sample
 from pipeline.names import Spellings
 
 LARGEST_SEED = 2**32 - 1
 
 
 def default_categories() -> list[Category]:
-    """Every category with a pool; the drawn sample only while the user has none."""
-    categories = list(Category.objects.filter(pool_size__gt=0))
-    return [category for category in categories if not category.is_sample] or categories
+    return own_or_sample(Category.objects.filter(pool_size__gt=0))
 
 
 def find_categories(names: Iterable[str]) -> list[Category]:

@@ -9,6 +9,7 @@ from django.db.models import QuerySet
 from pipeline.errors import UserError
 from pipeline.methods import METHODS
 from pipeline.models import Category, Photo, Run
+from pipeline.models.photos import own_or_sample
 
 Runs = dict[int, Run]  # by category id
 MOST_ARMS = 10  # as many as a chart has colours
@@ -85,8 +86,7 @@ def suggest_arms(
     available: Mapping[str, Runs], categories: Sequence[Category] = (), labels: Sequence[str] = ()
 ) -> tuple[Sequence[Category], Sequence[str]]:
     """Fill in what is not given: the methods that ran widely, and the categories that have them."""
-    covered = list(categories_of(available))
-    pool = categories or [one for one in covered if not one.is_sample] or covered
+    pool = categories or own_or_sample(categories_of(available))
     reach = {
         label: sum(category.pk in runs for category in pool)
         for label, runs in available.items()

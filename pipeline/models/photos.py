@@ -1,3 +1,5 @@
+from collections.abc import Iterable
+
 from django.core.exceptions import ValidationError
 from django.db import models
 from django.urls import reverse
@@ -38,6 +40,12 @@ class Category(models.Model):
         """Refresh `pool_size`, which spares pages from counting. Call it when the pool changes."""
         self.pool_size = self.pool().count()
         self.save(update_fields=["pool_size"])
+
+
+def own_or_sample(categories: Iterable[Category]) -> list[Category]:
+    """The user's own among these categories; the drawn sample only while they have none."""
+    every = list(categories)
+    return [category for category in every if not category.is_sample] or every
 
 
 class Image(models.Model):

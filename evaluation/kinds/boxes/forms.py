@@ -13,6 +13,7 @@ from evaluation.kinds.grid.results import GridResults
 from evaluation.models import BoxConsensus, Study
 from evaluation.models.material import current_name
 from pipeline.models import Box, Category, Photo
+from pipeline.models.photos import own_or_sample
 
 
 @dataclass(frozen=True)
@@ -75,6 +76,4 @@ class BoxesForm(forms.Form):
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         field: Any = self.fields["categories"]
-        every = list(field.queryset)
-        own = [category for category in every if not category.is_sample]
-        self.initial = {"categories": own or every, **self.initial}
+        self.initial = {"categories": own_or_sample(field.queryset), **self.initial}
