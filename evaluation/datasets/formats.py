@@ -15,11 +15,12 @@ from evaluation.results.description import circumstances
 from evaluation.results.outputs import PHOTO_COST, R
 from pipeline.errors import UserError
 from pipeline.models import Box
+from pipeline.sources.entries import CREDIT_COLUMNS
 from pipeline.tables.boxes import EDGES
 from pipeline.tables.write import csv_text
 
 WORDS = re.compile(r"[^\d.+-]")
-CREDIT = ("source", "url", "page", "author", "licence")
+CREDIT = ("source", *CREDIT_COLUMNS)
 COLUMNS = (
     *("file_name", "label", "width", "height", "confidence", "decided_by"),
     *EDGES,

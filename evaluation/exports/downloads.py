@@ -42,7 +42,8 @@ def is_kept(job: Download) -> bool:
 
 def on_offer(study: Study) -> list[Download]:
     """The files of a study that are being written, or wait to be fetched."""
-    recent = study.downloads.filter(created__gt=timezone.now() - timedelta(days=1))
+    kept_for = timedelta(seconds=scratch.ABANDONED_SECONDS)
+    recent = study.downloads.filter(created__gt=timezone.now() - kept_for)
     return [job for job in recent.order_by("pk") if job.is_active or is_kept(job)]
 
 

@@ -2,12 +2,12 @@
 
 from django.db import transaction
 from django.db.models import QuerySet
-from django.template.defaultfilters import pluralize
 
 from evaluation.models import Study
 from iconic_site.models import Deletion
 from pipeline.jobs import queue
 from pipeline.models import Category, Job, Photo, Run
+from pipeline.wording import counted
 
 Doomed = Category | Run | Photo
 
@@ -25,11 +25,8 @@ def consequence(doomed: Doomed) -> str:
         return "Its ranking and picks go. The pool stays, and studies keep what they copied."
     if isinstance(doomed, Photo):
         return "It leaves its category and that category’s runs."
-    photos, runs = doomed.photos.count(), doomed.runs.count()
-    return (
-        f"Its {photos:,} photo{pluralize(photos)} and {runs:,} run{pluralize(runs)} go. "
-        "Studies keep their votes and the photos that they show."
-    )
+    photos, runs = counted(doomed.photos.count(), "photo"), counted(doomed.runs.count(), "run")
+    return f"Its {photos} and {runs} go. Studies keep their votes and the photos that they show."
 
 
 def studies_showing(photo: Photo) -> QuerySet[Study]:

@@ -12,6 +12,7 @@ from pipeline.jobs.stages import Claim, Stage, register
 from pipeline.methods.full.ranking import CUE_SIDE
 from pipeline.models import Box, CompositionVersion, Retraining
 from pipeline.models.composition import photo_name
+from pipeline.tables.boxes import EDGES
 
 if TYPE_CHECKING:
     from pipeline.vision.composition.fitting import Example
@@ -42,8 +43,7 @@ def boxed_images() -> list[BoxedImage]:
     """In order of hash, which shuffles them alike on every site."""
     images: dict[int, BoxedImage] = {}
     boxes = Box.objects.filter(image__fault="").order_by("image__sha256")
-    columns = ("image", "image__sha256", "subject", "x0", "y0", "x1", "y1")
-    for pk, sha256, subject, *box in boxes.values_list(*columns):
+    for pk, sha256, subject, *box in boxes.values_list("image", "image__sha256", "subject", *EDGES):
         image = images.setdefault(pk, {"image": pk, "name": photo_name(sha256)})
         if subject == Box.Subject.SKY:
             image["sky"] = box

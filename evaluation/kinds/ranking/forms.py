@@ -65,11 +65,11 @@ def read_groups(text: str, categories: list[Category]) -> dict[str, str]:
             raise forms.ValidationError(
                 {"groups": f"Write “{line[:50].strip()}” as a short name, a colon and categories."}
             )
-        typed = next(csv.reader([members], skipinitialspace=True))
-        for text in filter(None, map(str.strip, typed)):
-            if not (name := known.find(text)):
+        cells = next(csv.reader([members], skipinitialspace=True))
+        for cell in filter(None, map(str.strip, cells)):
+            if not (name := known.find(cell)):
                 raise forms.ValidationError(
-                    {"groups": f"“{text}” is not among the chosen categories; choose or remove it."}
+                    {"groups": f"“{cell}” is not among the chosen categories; choose or remove it."}
                 )
             if groups.setdefault(name, group) != group:
                 raise forms.ValidationError({"groups": f"“{name}” is in two groups; keep one."})

@@ -93,11 +93,9 @@ def read_votes(source: VoteSource, report: Report) -> VoteFile:
     optional = ["category", "method", "position", "page", "rank"]
     table = read_table(source.file, list(ALIASES), optional, ALIASES, source.name)
     votes = VoteFile(source.category)
-    for number, row in enumerate(table):
+    for number, row in enumerate(table.reporting(report)):
         if number == MOST_VOTES:
             raise UserError(f"{table.name} has more than {MOST_VOTES:,} rows; split it.")
-        if number % 1000 == 0:
-            report(row.line, table.lines)
         votes.add(row)
     if not votes.items:
         raise UserError(f"{table.name} has no votes below its header; add some rows.")

@@ -5,7 +5,6 @@ from django.core.paginator import Paginator
 from django.db.models import Q
 from django.http import HttpRequest, HttpResponse, StreamingHttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
-from django.template.defaultfilters import pluralize
 from django.urls import path
 
 from evaluation.crowd import quality, recruiting
@@ -15,6 +14,7 @@ from evaluation.views.staff.actions import action, author
 from pipeline.tables.write import csv_text
 from pipeline.views.access import admin_only
 from pipeline.views.downloads import download
+from pipeline.wording import counted
 
 
 def raters(request: HttpRequest, pk: int) -> HttpResponse:
@@ -75,7 +75,7 @@ def invitations(request: HttpRequest, pk: int) -> HttpResponse:
 @action
 def invite(request: HttpRequest, study: Study) -> None:
     count = recruiting.invite(study, request.POST.get("names", "").replace("\0", ""))
-    messages.success(request, f"Made {count:,} invitation{pluralize(count)}.")
+    messages.success(request, f"Made {counted(count, 'invitation')}.")
 
 
 @admin_only
