@@ -111,6 +111,14 @@ def test_simulated_boxes_agree_but_never_reach_retraining(categories):
     assert not Box.objects.exists()
 
 
+def test_only_a_real_study_offers_its_boxes_for_retraining(categories, admin_client):
+    original = launch_kind("boxes", quota=1)
+    assert "ready for" in admin_client.get(f"/studies/{original.pk}/results/").text
+    rehearsal = admin_client.get(f"/studies/{simulate(original).pk}/results/").text
+    assert "photos are settled" in rehearsal
+    assert "ready for" not in rehearsal
+
+
 def test_a_ruling_in_a_rehearsal_hides_no_photo_from_a_real_study(categories):
     original = launch_kind("boxes", quota=1)
     with pytest.raises(UserError, match="compares no methods"):
