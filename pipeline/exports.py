@@ -12,7 +12,10 @@ from pipeline.tables.boxes import EDGES
 from pipeline.tables.write import csv_text
 
 IMAGE_COLUMNS = ("width", "height", "format", "sha256")
-PHOTO_COLUMNS = ("category", "source", *IMAGE_COLUMNS, *CREDIT_COLUMNS, "rank")
+PHOTO_COLUMNS = (
+    *("category", "source", *IMAGE_COLUMNS, "url", "page", "author", "licence"),
+    *("rank", "licence_url", "attribution"),
+)
 PICK_COLUMNS = (
     *("category", "method", "rank", "source", *EDGES, "cluster_size", "score"),
     *("run", "seed", "version", *CREDIT_COLUMNS),

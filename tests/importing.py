@@ -5,8 +5,8 @@ import tarfile
 import zipfile
 
 from pipeline.errors import UserError
-from pipeline.imports.launch import launch_source
-from pipeline.imports.upload_jobs import launch_picks_upload
+from pipeline.imports.picks_job import launch_picks_upload
+from pipeline.imports.sources import launch_source
 from pipeline.models import Category
 from tests.mock_web import picture
 from tests.support import work_off

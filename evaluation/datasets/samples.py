@@ -7,6 +7,7 @@ from django.db.models import QuerySet
 from evaluation.models import BoxConsensus, Item, Study
 from evaluation.models.material import current_name
 from pipeline.models import Box
+from pipeline.sources.entries import CREDIT_COLUMNS
 from pipeline.tables.boxes import EDGES
 
 Placed = tuple[list[float] | None, str | None]  # a box and its origin
@@ -27,6 +28,8 @@ class ItemFile(NamedTuple):
     page: str
     author: str
     licence: str
+    licence_url: str
+    attribution: str
 
 
 class Sample(NamedTuple):
@@ -44,7 +47,7 @@ def items_of(study: Study) -> QuerySet[Item]:
 
 def item_files(study: Study) -> dict[int, ItemFile]:
     file = ("image__sha256", "image__format", "image__width", "image__height")
-    credit = ("name", "url", "page", "author", "licence")
+    credit = ("name", *CREDIT_COLUMNS)
     rows: Any = items_of(study).values_list(
         "pk", "category__name", current_name("category__"), "image", *file, *credit
     )

@@ -3,6 +3,8 @@
 from django.db import models
 from django.db.models.functions import Coalesce
 
+from pipeline.models.credit import Credited
+
 
 def current_name(path: str = "") -> Coalesce:
     """What the StudyCategory at `path` is called today, for telling which are the same category.
@@ -51,7 +53,7 @@ class Arm(models.Model):
         return self.label
 
 
-class Item(models.Model):
+class Item(Credited):
     """One distinct photo in a category, however many arms picked it."""
 
     category = models.ForeignKey(StudyCategory, models.CASCADE, related_name="items")
@@ -60,10 +62,6 @@ class Item(models.Model):
         "pipeline.Image", models.PROTECT, null=True, blank=True, related_name="items"
     )
     name = models.TextField()  # unique in its category: the `image` column of the tables
-    url = models.TextField(blank=True)
-    page = models.TextField(blank=True)
-    author = models.TextField(blank=True)
-    licence = models.TextField(blank=True)
     withdrawn = models.BooleanField(default=False)
     known = models.JSONField(null=True, blank=True)  # a careful rater's answer, in the kind's terms
 

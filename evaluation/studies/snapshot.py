@@ -28,10 +28,7 @@ def copy_photos(category: StudyCategory, photos: Iterable[Photo]) -> dict[int, I
                 category=category,
                 image_id=photo.image_id,
                 name=unused_name(photo.source, names),
-                url=photo.url,
-                page=photo.page,
-                author=photo.author,
-                licence=photo.licence,
+                **photo.credit,
             )
     save_all(items.values())
     return items

@@ -21,8 +21,6 @@ from pipeline.sources import flowers
 from pipeline.sources.entries import ON_WEB, Entry, Place, Tree, check_count
 from pipeline.sources.files.listing import list_path, list_upload
 from pipeline.sources.files.places import StagingArea, disk_path
-from pipeline.sources.services import SERVICES
-from pipeline.sources.services.base import Search
 from pipeline.storage.bulk import batched, insert
 from pipeline.storage.photos import read_file
 
@@ -88,33 +86,10 @@ def download_flowers(claim: Claim[Import]) -> None:
     _record_all(claim, entries)
 
 
-def search_page(claim: Claim[Import]) -> None:
-    """One request of a search. The chunk that it adds holds the cursor for the next."""
-    job = claim.job
-    if job.cut_short:
-        return
-    service = SERVICES[job.service]
-    search = Search(job.words, job.wanted, job.any_licence, job.api_key)
-    cursor, had = claim.items[0] if claim.items else ({}, 0)
-    page = service.page(web_client(), search, cursor)
-    found = {entry.source: entry._replace(category=job.category) for entry in page.found}
-    for source in job.arrivals.filter(source__in=found).values_list("source", flat=True):
-        del found[source]
-    rows = _rows(job, list(found.values())[: search.wanted - had], had)
-    had += len(rows)
-    if not had and page.following is None:
-        raise UserError(f"{service.label} has no photos for “{search.words}”; try other words.")
-    with claim.finishing():
-        insert(Arrival, NewArrival._fields, rows)
-        claim.report(len(rows), len(rows))
-        if page.following is not None and had < search.wanted:
-            claim.add([[page.following, had]])
-
-
 def _record_all(claim: Claim[Import], entries: Sequence[Entry]) -> None:
     if not entries:
         raise UserError("It holds no photos; choose another source.")
-    rows = _rows(claim.job, entries)
+    rows = arrival_rows(claim.job, entries)
     rows.sort(key=_reading_order)
     forget_arrivals(claim.job)  # of an attempt that was interrupted
     for batch in batched(rows, ROWS_A_WRITE):
@@ -135,7 +110,7 @@ def forget_arrivals(job: Import) -> None:
         Arrival.objects.filter(pk__in=batch).delete()
 
 
-def _rows(job: Import, entries: Iterable[Entry], before: int = 0) -> list[NewArrival]:
+def arrival_rows(job: Import, entries: Iterable[Entry], before: int = 0) -> list[NewArrival]:
     """Ties the names of existing categories to them, whatever their letter case."""
     existing = existing_categories(job)
     spellings = Spellings(existing)
@@ -164,6 +139,8 @@ def _rows(job: Import, entries: Iterable[Entry], before: int = 0) -> list[NewArr
             page=storable(entry.page),
             author=storable(entry.author),
             licence=storable(entry.licence),
+            licence_url=storable(entry.licence_url),
+            attribution=storable(entry.attribution),
         )
         rows.append(row)
     tie(job, {name: existing[name] for name in counts if name in existing})

@@ -18,21 +18,7 @@ from pipeline.sources.entries import NOWHERE, ON_DISK, Entry, Place, inner_path,
 from pipeline.sources.files.archives import SUFFIXES
 from pipeline.sources.files.folders import is_within
 from pipeline.sources.files.places import PACK_BYTES, StagingArea, on_disk
-from pipeline.sources.services import SERVICES
-from pipeline.sources.services.base import Search
 from pipeline.vision.decode import BadPhoto
-
-DEFAULT_COUNT = 1000
-
-
-def launch_source(
-    source: str, category: str = "", count: int = DEFAULT_COUNT, any_licence: bool = False
-) -> Import:
-    """Import what a command line names: a path, or a search such as `commons:lighthouse`."""
-    service, colon, words = source.partition(":")
-    if colon and service.lower() in SERVICES:
-        return launch_search(service.lower(), Search(words, count, any_licence), category)
-    return launch_path(source, category)
 
 
 def launch_path(path: str | Path, category: str = "", *, is_sample: bool = False) -> Import:
@@ -55,7 +41,7 @@ def _path_import(given: str | Path, category: str, roots: Sequence[Path] | None)
     path = Path(os.path.abspath(Path(given).expanduser()))  # noqa: PTH100 (links keep their names)
     if not str(given) or not (path.is_dir() or path.is_file()):
         raise UserError(f"There is no file or folder “{storable(str(given))}”; check its path.")
-    job = _new(Import.Origin.PATH, path.name or str(path), category)
+    job = new_import(Import.Origin.PATH, path.name or str(path), category)
     job.path = on_disk(str(path), 0).name
     job.roots = None if roots is None else [str(root) for root in roots]
     return job
@@ -101,29 +87,13 @@ def launch_upload(token: str, batches: int, category: str) -> Import:
         raise UserError("Part of the upload did not arrive; choose the files again.")
     tops = {path.partition("/")[0] for path, _ in scratch.read_json(token, "batch-0")}
     title = tops.pop() if len(tops) == 1 else "uploaded files"
-    job = _new(Import.Origin.UPLOAD, title, category)
+    job = new_import(Import.Origin.UPLOAD, title, category)
     job.token, job.batches = token, batches
     return _launch(job)
 
 
-def launch_search(service_name: str, search: Search, category: str = "") -> Import:
-    service, words = SERVICES[service_name], " ".join(storable(search.words).split())
-    key = (storable(search.key).strip() or settings.FLICKR_KEY) if service.needs_key else ""
-    if not words:
-        raise UserError("There is nothing to search for; give a word, as in “lighthouse”.")
-    if not 1 <= search.wanted <= service.most:
-        raise UserError(f"{service.label} gives 1 to {service.most:,} photos; change the count.")
-    if service.needs_key and not key:
-        raise UserError("Flickr needs your API key; enter it, or set ICONIC_FLICKR_KEY.")
-    title = f"“{words}” from {service.label}"
-    job = _new(Import.Origin.SEARCH, title, category or words.removeprefix("Category:"))
-    job.service, job.words, job.wanted = service.name, words, search.wanted
-    job.any_licence, job.api_key = search.any_licence, key
-    return _resume_or_launch(job)
-
-
 def launch_flowers() -> Import:
-    return _resume_or_launch(_new(Import.Origin.FLOWERS, "the flower set", ""))
+    return resume_or_launch(new_import(Import.Origin.FLOWERS, "the flower set", ""))
 
 
 def keep_arrived(job: Import) -> None:
@@ -141,7 +111,7 @@ def discard(job: Import) -> None:
     scratch.clear(job.token)
 
 
-def _new(origin: str, title: str, category: str) -> Import:
+def new_import(origin: str, title: str, category: str) -> Import:
     return Import(
         origin=origin,
         title=storable(title),
@@ -159,7 +129,7 @@ def _launch(job: Import) -> Import:
     return job
 
 
-def _resume_or_launch(job: Import) -> Import:
+def resume_or_launch(job: Import) -> Import:
     """Asking again for a download that did not end goes on with it."""
     identity = ("origin", "category", "service", "words", "wanted", "any_licence", "api_key")
     same = Import.objects.filter(**{name: getattr(job, name) for name in identity})

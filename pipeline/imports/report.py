@@ -21,6 +21,7 @@ def current_names(job: Import) -> dict[str, str]:
 
 def summary(job: Import) -> Iterator[str]:
     """Lines for a terminal: the first entries left out, then the counts."""
+    yield from job.notes
     for state in ("repeated", "skipped"):
         rows = job.arrivals.filter(state=state).order_by("category", "position")
         rows = rows.exclude(reason=Arrival.ALREADY_POOLED)

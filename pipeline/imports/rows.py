@@ -15,6 +15,8 @@ class NewPhoto(NamedTuple):
     page: str = ""
     author: str = ""
     licence: str = ""
+    licence_url: str = ""
+    attribution: str = ""
 
 
 class NewArrival(NamedTuple):
@@ -32,5 +34,7 @@ class NewArrival(NamedTuple):
     page: str
     author: str
     licence: str
+    licence_url: str
+    attribution: str
     state: str = Arrival.State.LISTED.value
     reason: str = ""

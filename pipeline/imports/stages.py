@@ -2,7 +2,7 @@
 
 from PIL import Image
 
-from pipeline.imports import arrivals, originals, pools
+from pipeline.imports import arrivals, originals, pools, searching
 from pipeline.jobs.stages import Stage, register
 from pipeline.models import Import
 
@@ -20,7 +20,7 @@ FILES = _stages(Stage("Listing files", arrivals.list_files), "Reading photos")
 STAGES: dict[str, tuple[Stage[Import], ...]] = {
     Import.Origin.PATH: FILES,
     Import.Origin.UPLOAD: FILES,
-    Import.Origin.SEARCH: _stages(Stage("Searching", arrivals.search_page), "Downloading photos"),
+    Import.Origin.SEARCH: _stages(Stage("Searching", searching.search_page), "Downloading photos"),
     Import.Origin.FLOWERS: _stages(
         Stage("Downloading", arrivals.download_flowers), "Reading photos"
     ),

@@ -1,10 +1,12 @@
+from pipeline.models.boxes import Box, BoxImport
 from pipeline.models.composition import CompositionVersion, Retraining
+from pipeline.models.file_jobs import FileJob
 from pipeline.models.imports import Arrival, Import
-from pipeline.models.jobs import Chunk, FileJob, Job
-from pipeline.models.photos import Box, Category, Image, Measurement, Photo
+from pipeline.models.jobs import Chunk, Job
+from pipeline.models.photos import Category, Image, Measurement, Photo
 from pipeline.models.rate_limits import RequestSlot
 from pipeline.models.runs import Cluster, Layout, Run
-from pipeline.models.uploads import BoxImport, PicksUpload
+from pipeline.models.uploads import PicksUpload
 
 __all__ = [
     "Arrival",

@@ -1,7 +1,9 @@
 from django.db import models
 from django.urls import reverse
 
-from pipeline.models.jobs import FileJob, Job
+from pipeline.models.credit import Credited
+from pipeline.models.file_jobs import FileJob
+from pipeline.models.jobs import Job
 from pipeline.models.photos import Image
 
 
@@ -25,6 +27,7 @@ class Import(FileJob):
     is_sample = models.BooleanField(default=False)
     cut_short = models.BooleanField(default=False, help_text="Finish with what has arrived.")
     counts = models.JSONField(default=dict, blank=True, help_text="By category and outcome.")
+    notes = models.JSONField(default=list, blank=True, help_text="Sentences for its report.")
     # Of a path on this machine.
     path = models.TextField(blank=True, help_text="Quoted, as in a URL.")
     roots = models.JSONField(null=True, blank=True, help_text="If set, it reads only inside these.")
@@ -35,6 +38,7 @@ class Import(FileJob):
     service = models.CharField(max_length=20, blank=True)
     words = models.TextField(blank=True)
     wanted = models.PositiveIntegerField(default=0)
+    contact = models.TextField(blank=True, help_text="The operator's, for the service.")
     any_licence = models.BooleanField(default=False)
     api_key = models.TextField(blank=True, editable=False, help_text="Kept until it is done.")
 
@@ -60,7 +64,7 @@ class Import(FileJob):
         }
 
 
-class Arrival(models.Model):
+class Arrival(Credited):
     """An entry of an import, from its listing to its outcome."""
 
     class State(models.TextChoices):
@@ -87,10 +91,6 @@ class Arrival(models.Model):
     size = models.PositiveBigIntegerField(default=0)
     aspect = models.FloatField(default=0)
     url_hash = models.BigIntegerField(null=True, help_text="Finds an earlier download of it.")
-    url = models.TextField(blank=True)
-    page = models.TextField(blank=True)
-    author = models.TextField(blank=True)
-    licence = models.TextField(blank=True)
 
     class Meta:
         indexes = [

@@ -49,18 +49,6 @@ class Job(models.Model):
         return apps.get_model(self.kind).objects.get(pk=self.pk)
 
 
-class FileJob(Job):
-    """A job with working files in storage: see `pipeline.jobs.scratch`."""
-
-    token = models.CharField(max_length=40, unique=True, help_text="Names its working files.")
-
-    # While it is in one of these, its files are kept however old they are.
-    KEEPS_FILES: tuple[Job.Status, ...] = Job.ACTIVE
-
-    class Meta:
-        abstract = True
-
-
 class Chunk(models.Model):
     """One worker's part of a stage. Chunks are deleted when their job is done."""
 

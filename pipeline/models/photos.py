@@ -4,6 +4,7 @@ from django.core.exceptions import ValidationError
 from django.db import models
 from django.urls import reverse
 
+from pipeline.models.credit import Credited
 from pipeline.names import ALL_CATEGORIES
 
 
@@ -71,7 +72,7 @@ class Image(models.Model):
         return reverse("pipeline:image", args=[self.sha256, "large"])
 
 
-class Photo(models.Model):
+class Photo(Credited):
     """An image in a category, with where it came from."""
 
     category = models.ForeignKey(Category, models.CASCADE, related_name="photos", db_index=False)
@@ -79,10 +80,6 @@ class Photo(models.Model):
     source = models.TextField(help_text="Its name as it was given.")
     position = models.PositiveBigIntegerField(default=0, help_text="Its rank in the source.")
     pooled = models.BooleanField(default=True, help_text="Off for copies and uploaded picks.")
-    url = models.TextField(blank=True)
-    page = models.TextField(blank=True)
-    author = models.TextField(blank=True)
-    licence = models.TextField(blank=True)
 
     class Meta:
         indexes = [models.Index(fields=["category", "position", "id", "pooled", "image"])]
@@ -92,34 +89,6 @@ class Photo(models.Model):
 
     def get_absolute_url(self) -> str:
         return reverse("pipeline:photo", args=[self.pk])
-
-
-class Box(models.Model):
-    """A rectangle that people put on an image, in fractions of the upright picture."""
-
-    class Subject(models.TextChoices):
-        OBJECT = "object"
-        SKY = "sky"
-
-    class Origin(models.TextChoices):
-        DRAWN = "drawn"
-        IMPORTED = "imported"
-
-    image = models.ForeignKey(Image, models.CASCADE, related_name="boxes")
-    subject = models.CharField(max_length=8, choices=Subject, default=Subject.OBJECT)
-    origin = models.CharField(max_length=8, choices=Origin)
-    x0 = models.FloatField()
-    y0 = models.FloatField()
-    x1 = models.FloatField()
-    y1 = models.FloatField()
-
-    class Meta:
-        verbose_name_plural = "boxes"
-        constraints = [models.UniqueConstraint(fields=["image", "subject"], name="one_box_each")]
-
-    @property
-    def box(self) -> tuple[float, float, float, float]:
-        return self.x0, self.y0, self.x1, self.y1
 
 
 class Measurement(models.Model):

@@ -1,8 +1,7 @@
 from django.db import models
 from django.urls import reverse
 
-from pipeline.models.jobs import FileJob
-from pipeline.models.photos import Box
+from pipeline.models.file_jobs import FileJob
 from pipeline.models.runs import Run
 
 
@@ -20,20 +19,3 @@ class PicksUpload(FileJob):
 
     def get_absolute_url(self) -> str:
         return reverse("pipeline:picks-upload", args=[self.pk])
-
-
-class BoxImport(FileJob):
-    """The storing of a file of boxes that a browser sent."""
-
-    file_name = models.TextField()
-    sha256 = models.CharField(max_length=64, help_text="Of the file.")
-    subject = models.CharField(
-        max_length=8, choices=Box.Subject, help_text="Where the file does not say."
-    )
-    summary = models.TextField(blank=True)
-
-    def __str__(self) -> str:
-        return f"Boxes from {self.file_name}"
-
-    def get_absolute_url(self) -> str:
-        return reverse("pipeline:box-import", args=[self.pk])

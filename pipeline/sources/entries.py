@@ -12,7 +12,8 @@ CLUTTER = {"__macosx", "thumbs.db", "ehthumbs.db", "desktop.ini", "@eadir", "ico
 CLUTTER |= {"$recycle.bin", "system volume information", "lost+found"}  # at the top of a drive
 
 ON_DISK, STORED, ON_WEB, NOWHERE = "disk", "stored", "web", "nowhere"
-CREDIT_COLUMNS = ("url", "page", "author", "licence")  # of an entry, an arrival and a photo
+# Of an entry, an arrival, a photo and a study's item.
+CREDIT_COLUMNS = ("url", "page", "author", "licence", "licence_url", "attribution")
 
 
 class Place(NamedTuple):
@@ -34,6 +35,9 @@ class Entry(NamedTuple):
     licence: str = ""
     # Width over height of the photo inside, if the file may have been padded to a square.
     aspect: float = 0
+    # New fields go last, since unfinished imports hold entries as lists.
+    licence_url: str = ""
+    attribution: str = ""
 
 
 Tree = dict[str, Place]

@@ -5,7 +5,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import path
 
-from pipeline.imports.upload_jobs import launch_box_import
+from pipeline.imports.box_job import launch_box_import
 from pipeline.models import Box, BoxImport
 from pipeline.views.access import admin_only
 from pipeline.views.errors import upload_errors_shown_on

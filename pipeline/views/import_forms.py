@@ -8,18 +8,10 @@ from django.conf import settings
 from django.core.files.uploadedfile import UploadedFile
 
 from pipeline.errors import UserError
-from pipeline.imports.launch import (
-    DEFAULT_COUNT,
-    launch_listed_path,
-    launch_search,
-    launch_upload,
-    receive_batch,
-)
+from pipeline.imports.launch import launch_listed_path, launch_upload, receive_batch
 from pipeline.jobs import scratch
 from pipeline.models import Import
 from pipeline.names import LONGEST_CATEGORY
-from pipeline.sources.services import SERVICES
-from pipeline.sources.services.base import Search
 
 
 def category_field(if_empty: str) -> forms.CharField:
@@ -52,44 +44,6 @@ class UploadForm(forms.Form):
             token, batches = scratch.new_token(), 1
             receive_batch(token, 0, [(file.name or "", file) for file in files])
         return launch_upload(token, batches, self.cleaned_data["category"])
-
-
-class SearchForm(forms.Form):
-    words = forms.CharField(
-        label="Search for",
-        max_length=LONGEST_CATEGORY,
-        widget=forms.TextInput({"placeholder": "lighthouse"}),
-    )
-    service = forms.ChoiceField(
-        label="Source",
-        choices=[(service.name, service.label) for service in SERVICES.values()],
-        initial="commons",
-        widget=forms.RadioSelect,
-    )
-    key = forms.CharField(
-        label="Flickr API key",
-        required=False,
-        max_length=200,
-        help_text="Kept only until the import ends. Leave it empty if the operator has set one.",
-        widget=forms.TextInput({"autocomplete": "off"}),
-    )
-    count = forms.IntegerField(
-        label="Photos",
-        min_value=1,
-        initial=DEFAULT_COUNT,
-        help_text="Up to 10,000 from Commons, and 100,000 from the others.",
-    )
-    category = category_field("the words name it")
-    any_licence = forms.BooleanField(
-        label="Include photos without an open licence",
-        required=False,
-        help_text="Open means public domain, CC0, CC BY or CC BY-SA.",
-    )
-
-    def launch(self) -> Import:
-        given = self.cleaned_data
-        search = Search(given["words"], given["count"], given["any_licence"], given["key"])
-        return launch_search(given["service"], search, given["category"])
 
 
 class FolderForm(forms.Form):

@@ -18,7 +18,8 @@ from pipeline.models import Arrival, Category, Import, Job
 from pipeline.views.access import admin_only
 from pipeline.views.downloads import download
 from pipeline.views.errors import upload_errors_shown_on
-from pipeline.views.import_forms import BatchForm, FolderForm, SearchForm, UploadForm
+from pipeline.views.import_forms import BatchForm, FolderForm, UploadForm
+from pipeline.views.search_form import SearchForm
 
 FORMS: dict[str, Any] = {"upload": UploadForm, "search": SearchForm, "folder": FolderForm}
 CATEGORIES_SHOWN = 200

@@ -6,7 +6,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import path
 
 from pipeline.imports.picks import DEFAULT_PICKS, MOST_PICKS
-from pipeline.imports.upload_jobs import launch_picks_upload
+from pipeline.imports.picks_job import launch_picks_upload
 from pipeline.models import Job, PicksUpload
 from pipeline.views.access import admin_only
 from pipeline.views.errors import upload_errors_shown_on

@@ -9,7 +9,8 @@ from iconic_site.accounts.links import admin_login_link
 from iconic_site.serving.server import add_serving_arguments, serving
 from pipeline.errors import UserError
 from pipeline.imports import report
-from pipeline.imports.launch import launch_path, launch_source
+from pipeline.imports.launch import launch_path
+from pipeline.imports.sources import launch_source
 from pipeline.jobs.supervisor import Supervisor
 from pipeline.jobs.waiting import wait
 from pipeline.management import base

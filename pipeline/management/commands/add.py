@@ -2,7 +2,8 @@ from argparse import ArgumentParser
 from typing import Any
 
 from pipeline.imports import report
-from pipeline.imports.launch import DEFAULT_COUNT, launch_source
+from pipeline.imports.searching import DEFAULT_COUNT
+from pipeline.imports.sources import launch_source
 from pipeline.jobs.waiting import finish
 from pipeline.management import base
 

@@ -4,16 +4,17 @@ from typing import IO, Any
 
 from pipeline.errors import UserError
 from pipeline.names import category_name
-from pipeline.sources.entries import ON_WEB, Entry, Place, check_count, web_address
+from pipeline.sources.entries import CREDIT_COLUMNS, ON_WEB, Entry, Place, check_count, web_address
 from pipeline.sources.files.paths import Finder
 from pipeline.tables.read import MissingColumn, Row, Table, read_table
 
-COLUMNS = ("category", "file", "url", "page", "author", "licence", "rank")
+COLUMNS = ("category", "file", *CREDIT_COLUMNS, "rank")
 ALIASES = {
     "file": ("filename", "filepath", "path"),
     "url": ("image_url", "photo_url", "OriginalURL"),
     "page": ("OriginalLandingURL",),
     "licence": ("license",),
+    "licence_url": ("license_url",),
 }
 LONGEST_CELL = 2000
 
@@ -72,4 +73,6 @@ def credit_in(row: Row) -> dict[str, Any]:
         "page": web_address(row.get("page")),
         "author": row.get("author"),
         "licence": row.get("licence"),
+        "licence_url": web_address(row.get("licence_url")),
+        "attribution": row.get("attribution"),
     }

@@ -1,7 +1,8 @@
 import pytest
 
 from pipeline.imports import report
-from pipeline.imports.launch import launch_path, launch_search
+from pipeline.imports.launch import launch_path
+from pipeline.imports.searching import launch_search
 from pipeline.jobs import execution, queue
 from pipeline.models import Category, Chunk
 from pipeline.sources.services.base import Search

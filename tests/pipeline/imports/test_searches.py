@@ -8,8 +8,9 @@ import pytest
 
 from pipeline.errors import UserError
 from pipeline.imports import downloading
-from pipeline.imports.launch import keep_arrived, launch_flowers, launch_search
+from pipeline.imports.launch import keep_arrived, launch_flowers
 from pipeline.imports.rate_limits import web_client
+from pipeline.imports.searching import launch_search
 from pipeline.jobs import queue
 from pipeline.jobs.waiting import wait
 from pipeline.models import Import, Photo, RequestSlot

@@ -4,8 +4,9 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
 from iconic_site.deletion.launch import launch_deletion
-from pipeline.imports import upload_jobs
-from pipeline.imports.upload_jobs import launch_box_import, launch_picks_upload
+from pipeline.imports import picks_job
+from pipeline.imports.box_job import launch_box_import
+from pipeline.imports.picks_job import launch_picks_upload
 from pipeline.jobs import execution, queue, scratch, stages
 from pipeline.jobs.waiting import wait
 from pipeline.models import Box, Category, Job, Run
@@ -28,7 +29,7 @@ def stored():
 
 def after_checking(monkeypatch, event):
     """Let something happen once, between the reading of the picks and their storing."""
-    check_file = upload_jobs.check_file
+    check_file = picks_job.check_file
 
     def check(*arguments):
         monkeypatch.undo()
@@ -36,7 +37,7 @@ def after_checking(monkeypatch, event):
         event()
         return checked
 
-    monkeypatch.setattr(upload_jobs, "check_file", check)
+    monkeypatch.setattr(picks_job, "check_file", check)
 
 
 def test_real_workers_store_picks_and_boxes_and_free_the_files(workers, researcher_client):

@@ -1,0 +1,36 @@
+"""The job that takes in a file of picks."""
+
+from typing import IO
+
+from pipeline.errors import UserError
+from pipeline.imports.picks import DEFAULT_PICKS, check_file, check_pick_count, summary
+from pipeline.imports.staging import UNPACKED, staging_area
+from pipeline.imports.upload_jobs import SENT, launch_for_file
+from pipeline.imports.uploaded_runs import store_runs
+from pipeline.jobs import scratch
+from pipeline.jobs.stages import Claim, Stage, register
+from pipeline.models import PicksUpload
+
+
+def launch_picks_upload(file: IO[bytes], name: str, picks: int = DEFAULT_PICKS) -> PicksUpload:
+    check_pick_count(picks)
+    return launch_for_file(PicksUpload, file, name, picks=picks)
+
+
+def _add_picks(claim: Claim[PicksUpload]) -> None:
+    job = claim.job
+    try:
+        with scratch.open_file(job.token, SENT) as file, staging_area(job.token) as staging:
+            checked = check_file(file, job.file_name, job.picks, staging, claim.report)
+    except UserError:
+        scratch.clear(job.token, UNPACKED)
+        raise
+    with claim.finishing():
+        runs = store_runs(checked)
+        job.runs.set(runs)
+        job.summary = summary(runs)
+        job.save(update_fields=["summary"])
+    scratch.clear(job.token)
+
+
+register(PicksUpload, lambda job: [Stage("Reading picks", _add_picks, in_percent=True)])
