@@ -5,4 +5,5 @@ class SiteConfig(AppConfig):
     name = "iconic_site"
 
     def import_job_types(self) -> None:
-        from iconic_site.deletion import stages  # noqa: F401
+        import iconic_site.deletion.stages
+        import iconic_site.moving.stages  # noqa: F401

@@ -28,6 +28,9 @@ COMMANDS = {
         "backup": "write the database and photos to one file, while the site runs",
         "restore": "bring back a site from a backup",
         "delete": "delete a category, a run or a photo, and free its files",
+        "readmit": "list the photos that are kept out, or let some in again",
+        "move": "move photos to another category",
+        "merge": "merge a category into another",
         "worker": "run workers alone, for another machine",
     },
 }

@@ -21,6 +21,7 @@ class Deletion(Job):
         CATEGORY = "category"
         RUN = "run"
         PHOTO = "photo"
+        IMAGE = "image"  # which only studies may show by now
 
     target = models.CharField(max_length=8, choices=Target)
     target_id = models.BigIntegerField()
@@ -32,3 +33,21 @@ class Deletion(Job):
 
     def get_absolute_url(self) -> str:
         return reverse("deletion", args=[self.pk])
+
+
+class Move(Job):
+    """Moves some photos to another category or, with `whole`, merges theirs into it."""
+
+    # No foreign keys, since it outlasts a category that it merges.
+    source_id = models.BigIntegerField()
+    target_id = models.BigIntegerField()
+    whole = models.BooleanField(default=False)
+    photo_ids = models.JSONField(default=list, blank=True)
+    title = models.TextField()
+    outcome = models.TextField(blank=True)
+
+    def __str__(self) -> str:
+        return self.title
+
+    def get_absolute_url(self) -> str:
+        return reverse("move", args=[self.pk])

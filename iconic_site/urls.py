@@ -3,6 +3,7 @@ from django.urls import include, path
 
 from iconic_site.accounts import login, team
 from iconic_site.deletion import views as deletion
+from iconic_site.moving import views as moving
 from iconic_site.serving import health
 
 admin.autodiscover()
@@ -11,6 +12,7 @@ urlpatterns = [
     path("", include("evaluation.urls")),
     path("", include("pipeline.urls")),
     *deletion.urlpatterns,
+    *moving.urlpatterns,
     *health.urlpatterns,
     *login.urlpatterns,
     *team.urlpatterns,

@@ -4,6 +4,7 @@ import posixpath
 import re
 import unicodedata
 from collections.abc import Callable, Iterable
+from itertools import count
 
 from pipeline.errors import UserError
 
@@ -58,6 +59,10 @@ class Spellings:
             return self._as_typed[name]
         return self._by_key.get(self._key(name))
 
+    def add(self, name: str) -> None:
+        """Make this the spelling of its key."""
+        self._as_typed[name] = self._by_key[self._key(name)] = name
+
     def adopt(self, name: str) -> str:
         """What `find` gives. A name that it does not find becomes known, as it is spelled here."""
         if name not in self._as_typed:
@@ -72,4 +77,12 @@ def category_name(text: str) -> str:
             f"“{name[:40]}” cannot name a category; "
             f"use 1 to {LONGEST_CATEGORY} characters, other than “{ALL_CATEGORIES}”."
         )
+    return name
+
+
+def unused_name(name: str, used: set[str]) -> str:
+    """The name or, if it is taken, the name with a number. It joins those that are used."""
+    if name in used:
+        name = next(other for n in count(2) if (other := f"{name} ({n})") not in used)
+    used.add(name)
     return name

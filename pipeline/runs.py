@@ -89,12 +89,17 @@ def launch_runs(
 def launch_missing_runs() -> list[Run]:
     """Launch the default methods wherever they have not seen the whole pool.
 
-    Returns every run under way, those that an earlier command left included.
+    A run that was deleted has seen it too. Returns every run under way, including those that an
+    earlier command left.
     """
     for category in default_categories():
         newest = category.pool().aggregate(last=Max("id"))["last"]
-        runs = category.runs.filter(last_photo_id__gte=newest).exclude(status__in=Job.HALTED)
-        seen = set(runs.values_list("method", flat=True))
+        runs = category.runs.filter(is_outdated=False).exclude(status__in=Job.HALTED)
+        seen = {
+            method
+            for rows in (runs, category.deleted_runs)
+            for method in rows.filter(last_photo_id__gte=newest).values_list("method", flat=True)
+        }
         launch_runs([category], [method for method in find_methods([]) if method.name not in seen])
     return list(Run.objects.filter(status__in=Job.ACTIVE))
 

@@ -6,6 +6,7 @@ from pipeline.views import (
     images,
     imports,
     jobs,
+    kept_out,
     launch,
     picks,
     runs,
@@ -23,4 +24,5 @@ urlpatterns = [
     *images.urlpatterns,
     *imports.urlpatterns,
     *jobs.urlpatterns,
+    *kept_out.urlpatterns,
 ]

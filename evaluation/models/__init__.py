@@ -1,6 +1,6 @@
 from evaluation.models.jobs import Download, Rehearsal, VoteImport
 from evaluation.models.labels import BoxConsensus, Label
-from evaluation.models.material import Arm, Example, Item, Pick, StudyCategory, Task
+from evaluation.models.material import Arm, Declined, Example, Item, Pick, StudyCategory, Task
 from evaluation.models.raters import Assignment, Rater, Recruiting
 from evaluation.models.studies import Event, Flag, Study
 
@@ -8,6 +8,7 @@ __all__ = [
     "Arm",
     "Assignment",
     "BoxConsensus",
+    "Declined",
     "Download",
     "Event",
     "Example",

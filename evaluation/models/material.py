@@ -110,3 +110,9 @@ class Task(models.Model):
 
     class Meta:
         indexes = [models.Index(fields=["study", "taken", "id"], name="least_rated_first")]
+
+
+class Declined(models.Model):
+    """A study of this category was deleted, so `iconic start` does not open another."""
+
+    category = models.OneToOneField("pipeline.Category", models.CASCADE, related_name="declined")

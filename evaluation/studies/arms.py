@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from hashlib import sha256
 
 from django.db.models import QuerySet
 
@@ -10,8 +11,10 @@ from pipeline.errors import UserError
 from pipeline.methods import METHODS
 from pipeline.models import Category, Photo, Run
 from pipeline.models.photos import own_or_sample
+from pipeline.names import unused_name
 
 Runs = dict[int, Run]  # by category id
+LONGEST_LABEL = 190  # leaves room for a number after it
 MOST_ARMS = 10  # as many as a chart has colours
 
 
@@ -41,13 +44,12 @@ class ArmPhotos:
 
 
 def picks_of(run: Run) -> list[Photo]:
-    picks = run.clusters.filter(rank__isnull=False).select_related("photo").order_by("rank")
-    return [pick.photo for pick in picks]
+    return [pick.named_photo for pick in run.picks()]
 
 
 def top_of(run: Run, depth: int) -> list[Photo]:
     layouts = run.layouts.select_related("photo").order_by("rank")
-    return [layout.photo for layout in layouts[:depth]]
+    return [layout.named_photo for layout in layouts[:depth]]
 
 
 def available_arms(accepts: Callable[[Run], bool] = lambda run: True) -> dict[str, Runs]:
@@ -56,26 +58,36 @@ def available_arms(accepts: Callable[[Run], bool] = lambda run: True) -> dict[st
     finished = Run.objects.done().defer("details", "inputs", "stage_times").order_by("pk")
     for run in filter(accepts, finished):
         by_method.setdefault(run.method, []).append(run)
-    arms = {}
+    superseded = set(Run.objects.superseded().values_list("pk", flat=True))
+    arms: dict[str, Runs] = {}
+    labels = set(by_method)
     for method, its_runs in by_method.items():
-        if its_runs:
-            arms[method] = {run.category_id: run for run in its_runs}
-            arms |= settings_apart(method, its_runs)
+        if latest := {run.category_id: run for run in its_runs if run.pk not in superseded}:
+            arms[method] = latest
+        for settings, runs in settings_apart(its_runs).items():
+            arms[unused_name(label_of(method, settings), labels)] = runs
     return arms
 
 
-def settings_apart(method: str, runs: list[Run]) -> dict[str, Runs]:
-    """Group one method's runs under labels that name only what differs, as "full (seed=1)"."""
+def settings_apart(runs: list[Run]) -> dict[str, Runs]:
+    """Group one method's runs under words that name only what differs, as "seed=1"."""
     settings = [{**run.parameters, "seed": run.seed, "version": run.version} for run in runs]
     names = dict.fromkeys(name for setting in settings for name in setting)
     varied = [name for name in names if len({str(one.get(name)) for one in settings}) > 1]
     if not varied:
         return {}
-    arms: dict[str, Runs] = defaultdict(dict)
+    groups: dict[str, Runs] = defaultdict(dict)
     for run, setting in zip(runs, settings, strict=True):
-        described = ", ".join(f"{name}={setting.get(name)}" for name in varied)
-        arms[f"{method} ({described[:95]})"][run.category_id] = run
-    return arms
+        groups[", ".join(f"{name}={setting.get(name)}" for name in varied)][run.category_id] = run
+    return groups
+
+
+def label_of(method: str, settings: str) -> str:
+    """Settings that are too long end in a digest of the whole, which tells them apart."""
+    if len(label := f"{method} ({settings})") <= LONGEST_LABEL:
+        return label
+    ending = f"… {sha256(settings.encode()).hexdigest()[:6]})"
+    return label[: LONGEST_LABEL - len(ending)] + ending
 
 
 def categories_of(available: Mapping[str, Runs]) -> QuerySet[Category]:
@@ -106,6 +118,11 @@ def choose_arms(
     def run_of(label: str, category: Category) -> Run:
         if run := available.get(label, {}).get(category.pk):
             return run
+        if (other := next(iter(available.get(label, {}).values()), None)) and other.is_uploaded:
+            raise UserError(
+                f"The upload of “{other.method}” ({other.version}) has no picks for “{category}”. "
+                "Upload all its categories in one file, or leave one of them out."
+            )
         raise UserError(
             f"“{label}” has no finished run on “{category}”. Run it, or leave one of them out."
         )

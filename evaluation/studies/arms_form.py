@@ -4,9 +4,22 @@ from typing import Any
 
 from django import forms
 
-from evaluation.studies.arms import available_arms, categories_of, choose_arms, suggest_arms
+from evaluation.studies.arms import Runs, available_arms, categories_of, choose_arms, suggest_arms
 from pipeline.errors import UserError
 from pipeline.models import Category, Run
+from pipeline.names import Spellings
+from pipeline.wording import counted
+
+
+def described(label: str, runs: Runs) -> str:
+    """An upload is offered with its file, its date and how much it covers."""
+    run = next(iter(runs.values()))
+    if not run.is_uploaded:
+        return label
+    day = f"{run.created:%Y-%m-%d}"
+    version = run.version if day in run.version else f"{run.version}, {day}"  # the first release's
+    which = " (latest)" if label == run.method else ""
+    return f"{run.method}{which}: {version}, {counted(len(runs), 'categor', 'y,ies')}"
 
 
 class ArmsForm(forms.Form):
@@ -22,7 +35,7 @@ class ArmsForm(forms.Form):
     )
     methods = forms.MultipleChoiceField(
         widget=forms.CheckboxSelectMultiple,
-        help_text="A method's name alone stands for its latest runs.",
+        help_text="A method's name alone stands for its latest runs, or its latest upload.",
         error_messages={"required": "Choose a method. If none has finished a run, run one first."},
     )
 
@@ -32,7 +45,9 @@ class ArmsForm(forms.Form):
         categories: Any = self.fields["categories"]
         categories.queryset = categories_of(self.available)
         methods: Any = self.fields["methods"]
-        methods.choices = [(label, label) for label in self.available]
+        methods.choices = [
+            (label, described(label, runs)) for label, runs in self.available.items()
+        ]
         known = "; ".join(self.available).replace("%", "%%") or "none yet"
         methods.error_messages["invalid_choice"] = (
             f"“%(value)s” has no finished run to show. These have: {known}."
@@ -46,7 +61,9 @@ class ArmsForm(forms.Form):
         run = str(self.initial.get("run", ""))[:18]
         of_run = Category.objects.filter(runs=int(run)) if run.isdecimal() else []
         named = self.initial.get("categories") or list(of_run)
-        categories, methods = suggest_arms(self.available, named, self.initial.get("methods", ()))
+        labels = Spellings(self.available)
+        asked = [labels.find(label) or label for label in self.initial.get("methods", ())]
+        categories, methods = suggest_arms(self.available, named, list(dict.fromkeys(asked)))
         return {"categories": categories, "methods": methods}
 
     def clean(self) -> dict[str, Any]:

@@ -3,15 +3,10 @@
 from difflib import get_close_matches
 from typing import Any
 
-from evaluation.kinds import KINDS, C, Kind, kind_of
+from evaluation.kinds import C, Kind, kind_of
 from evaluation.models import Study
-from evaluation.models.material import current_name
-from evaluation.models.studies import DEFAULT_KIND
-from evaluation.studies.arms import available_arms, choose_arms, suggest_arms
-from evaluation.studies.lifecycle import open_study
 from evaluation.studies.saving import making, save_all
 from evaluation.studies.settings import StudySettings, apply_settings, blank_study
-from evaluation.studies.snapshot import unused_name
 from pipeline.errors import UserError
 
 
@@ -32,23 +27,6 @@ def create_study(
 
 def plan_tasks(study: Study) -> None:
     save_all(list(kind_of(study).plan(study)))
-
-
-def open_default_study() -> Study:
-    """The study that `iconic start` offers: a new one only if none covers the categories."""
-    available = available_arms()
-    categories, labels = suggest_arms(available)
-    real = Study.objects.filter(kind=DEFAULT_KIND, imported=False, simulated=False)
-    for study in real.exclude(opened=None):
-        covered = set(study.categories.values_list(current_name(), flat=True))
-        if covered.issuperset(category.name for category in categories):
-            return study
-    name = "Sample study" if all(one.is_sample for one in categories) else "My study"
-    name = unused_name(name, set(Study.objects.values_list("name", flat=True)))
-    arms = choose_arms(available, categories, labels)
-    study = create_study(KINDS[DEFAULT_KIND], arms, {"name": name})
-    open_study(study)
-    return study
 
 
 def find_study(name: str) -> Study:

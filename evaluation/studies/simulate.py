@@ -16,10 +16,10 @@ from evaluation.models import Assignment, Pick, Rehearsal, Study
 from evaluation.models.raters import new_token
 from evaluation.studies.create import plan_tasks
 from evaluation.studies.saving import making, save_all
-from evaluation.studies.snapshot import unused_name
 from pipeline.errors import UserError
 from pipeline.jobs import queue
 from pipeline.jobs.stages import Claim, Stage, register
+from pipeline.names import unused_name
 from pipeline.reporting import Report, unreported
 
 CARELESS_EVERY = 10  # one rater in so many rushes and answers without care, so that flags show

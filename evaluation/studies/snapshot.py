@@ -10,6 +10,7 @@ from evaluation.studies.arms import ArmPhotos
 from evaluation.studies.saving import save_all
 from pipeline.methods import METHODS
 from pipeline.models import Category, Photo, Run
+from pipeline.names import unused_name
 
 
 def copy_category(study: Study, category: Category) -> StudyCategory:
@@ -27,19 +28,11 @@ def copy_photos(category: StudyCategory, photos: Iterable[Photo]) -> dict[int, I
             items[photo.image_id] = Item(
                 category=category,
                 image_id=photo.image_id,
-                name=unused_name(photo.source, names),
+                name=unused_name(photo.source, names),  # two sources may each have a "1.jpg"
                 **photo.credit,
             )
     save_all(items.values())
     return items
-
-
-def unused_name(name: str, used: set[str]) -> str:
-    """Two sources may each have a "1.jpg", and tables must still tell them apart."""
-    if name in used:
-        name = next(other for n in count(2) if (other := f"{name} ({n})") not in used)
-    used.add(name)
-    return name
 
 
 def copy_arms(study: Study, chosen: ArmPhotos) -> None:

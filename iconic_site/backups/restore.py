@@ -8,7 +8,6 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from shutil import copyfile
-from tempfile import TemporaryDirectory
 from zipfile import BadZipFile, ZipFile
 
 from django.conf import settings
@@ -22,6 +21,7 @@ from pipeline.jobs.supervisor import data_folder_lock
 from pipeline.models import Image
 from pipeline.storage import local, upgrade
 from pipeline.storage.photos import has_original, original_name, read_original, save_original
+from pipeline.storage.working import working_folder
 
 log = logging.getLogger(__name__)
 
@@ -38,7 +38,7 @@ def restore(path: Path, replace: bool = False) -> Restored:
     running = "The site is running; stop it and its workers, then restore."
     with (
         data_folder_lock(fcntl.LOCK_EX, running),
-        TemporaryDirectory(prefix=".restore-", dir=settings.DATA_DIR) as folder,
+        working_folder(".restore-", settings.DATA_DIR) as folder,
     ):
         occupied = is_occupied()
         if occupied and not replace:

@@ -3,7 +3,7 @@
 import logging
 import os
 from pathlib import Path
-from tempfile import NamedTemporaryFile, TemporaryDirectory
+from tempfile import NamedTemporaryFile
 from zipfile import ZIP_DEFLATED, ZipFile
 
 from django.conf import settings
@@ -16,6 +16,7 @@ from iconic_site.backups import databases
 from pipeline.errors import UserError
 from pipeline.models import Category, Image, Photo
 from pipeline.storage.photos import original_name, read_original
+from pipeline.storage.working import working_folder
 
 log = logging.getLogger(__name__)
 
@@ -44,7 +45,7 @@ def back_up(path: Path, with_photos: bool = True) -> tuple[str, list[str]]:
     if not holds_a_site():
         raise UserError(f"There is no site in {settings.DATA_DIR}; set ICONIC_DATA_DIR to yours.")
     # Beside the backup, whose disk must have the room anyway. Only a whole one gets its name.
-    with TemporaryDirectory(prefix=".iconic-backup-", dir=path.parent) as folder:
+    with working_folder(".iconic-backup-", path.parent) as folder:
         database = Path(folder, DATABASE)
         databases.snapshot(database)
         with databases.opened(database) as alias:

@@ -6,10 +6,15 @@ from django.db.models import QuerySet
 from evaluation.models import Study
 from iconic_site.models import Deletion
 from pipeline.jobs import queue
-from pipeline.models import Category, Job, Photo, Run
+from pipeline.models import Category, Image, Job, Photo, Run
 from pipeline.wording import counted
 
-Doomed = Category | Run | Photo
+Doomed = Category | Run | Photo | Image
+
+ERASING = (
+    "The picture and its resized copies leave every category and study, "
+    "and are kept out of later imports. Votes on it are kept."
+)
 
 
 def title(doomed: Doomed) -> str:
@@ -17,6 +22,8 @@ def title(doomed: Doomed) -> str:
         return f"run {doomed.pk}, {doomed}"
     if isinstance(doomed, Photo):
         return f"the photo “{doomed}” of {doomed.category}"
+    if isinstance(doomed, Image):
+        return f"the picture “{doomed.items.first() or 'example'}”"
     return f"the category “{doomed}”"
 
 
@@ -24,13 +31,16 @@ def consequence(doomed: Doomed) -> str:
     if isinstance(doomed, Run):
         return "Its ranking and picks go. The pool stays, and studies keep what they copied."
     if isinstance(doomed, Photo):
-        return "It leaves its category and that category’s runs."
+        return "It leaves its category and that category’s runs, and is kept out of later imports."
+    if isinstance(doomed, Image):
+        return ERASING
     photos, runs = counted(doomed.photos.count(), "photo"), counted(doomed.runs.count(), "run")
     return f"Its {photos} and {runs} go. Studies keep their votes and the photos that they show."
 
 
-def studies_showing(photo: Photo) -> QuerySet[Study]:
-    return Study.objects.filter(categories__items__image=photo.image_id).distinct()
+def studies_showing(doomed: Photo | Image) -> QuerySet[Study]:
+    image = doomed.image_id if isinstance(doomed, Photo) else doomed.pk
+    return Study.objects.filter(categories__items__image=image).distinct()
 
 
 @transaction.atomic

@@ -3,28 +3,28 @@
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import Any
 
 from django.db import connection
-from django.db.models import Exists, F, OuterRef, QuerySet
+from django.db.models import Exists, OuterRef, QuerySet
 
 from evaluation.models import Example, Item
 from evaluation.studies.saving import discard_abandoned
-from evaluation.studies.withdraw import erase_from_studies
+from iconic_site.deletion.photos import delete_photo, erase
 from iconic_site.models import Deletion
 from pipeline.jobs import stages
 from pipeline.jobs.stages import Claim, Stage, register
-from pipeline.models import Arrival, Category, Cluster, Image, Job, Layout, Photo, Run
+from pipeline.models import Arrival, Category, DeletedRun, Image, Job, Layout, Photo, Run
 from pipeline.storage.bulk import batched
 from pipeline.storage.photos import delete_files
 
 # Each is a transaction of some tens of milliseconds.
 LAYOUTS_AT_ONCE, PHOTOS_AT_ONCE, IMAGES_AT_ONCE = 4000, 900, 200
 IMAGES_A_CHUNK = 4000
-PHOTO_GONE = "A photo was deleted after this run, so its lists have a gap."
 
 
 @contextmanager
-def writing(claim: Claim[Deletion]) -> Iterator[None]:
+def writing(claim: Claim[Any]) -> Iterator[None]:
     """A transaction, then on SQLite as long a pause, in which raters' answers get their turn."""
     with claim.holding():
         began = time.monotonic()
@@ -43,15 +43,22 @@ def delete_records(claim: Claim[Deletion]) -> None:
         delete_category(claim, pk)
     elif job.target == Deletion.Target.RUN:
         delete_run(claim, pk)
+    elif job.target == Deletion.Target.IMAGE:
+        erase(claim, Image.objects.filter(pk=pk).first())
+    elif job.everywhere:
+        erase(claim, Image.objects.filter(photos=pk).first())
     else:
-        with claim.holding():
-            delete_photo(pk, job.everywhere)
+        delete_photo(claim, Photo.objects.filter(pk=pk).first())
     discard_abandoned()  # or their photos would pass for being in use
     with claim.finishing():
-        # What a stopped run has worked out so far may name photos that are gone.
-        for run in Run.objects.filter(status__in=Job.HALTED, chunks__stage__gt=0).distinct():
-            run.chunks.all().delete()
-            stages.begin_stage(run, 0)
+        restart_stopped_runs()
+
+
+def restart_stopped_runs() -> None:
+    """What a stopped run has worked out so far may name photos that are gone."""
+    for run in Run.objects.filter(status__in=Job.HALTED, chunks__stage__gt=0).distinct():
+        run.chunks.all().delete()
+        stages.begin_stage(run, 0)
 
 
 def delete_category(claim: Claim[Deletion], pk: int) -> None:
@@ -81,25 +88,10 @@ def delete_run(claim: Claim[Deletion], pk: int) -> None:
         with writing(claim):
             layouts.filter(pk__in=batch).delete()
     with claim.holding():
-        Run.objects.filter(pk=pk).delete()
-
-
-def delete_photo(pk: int, everywhere: bool) -> None:
-    if not (photo := Photo.objects.filter(pk=pk).first()):
-        return
-    if everywhere:
-        erase_from_studies(photo.image)
-        Arrival.objects.filter(image=photo.image).delete()
-    for each in list(photo.image.photos.all()) if everywhere else [photo]:
-        for run in Run.objects.filter(layouts__photo=each).only("notes"):
-            Run.objects.filter(pk=run.pk).update(notes=[*dict.fromkeys([*run.notes, PHOTO_GONE])])
-        Cluster.objects.filter(members__photo=each).update(size=F("size") - 1)
-        Layout.objects.filter(cluster__photo=each).update(cluster=None, similarity=None)
-        each.delete()
-        if each.pooled:
-            Category.objects.filter(pk=each.category_id, pool_size__gt=0).update(
-                pool_size=F("pool_size") - 1
-            )
+        run = Run.objects.filter(pk=pk)
+        for seen in run.filter(is_uploaded=False).values("category_id", "method", "last_photo_id"):
+            DeletedRun.objects.create(**seen)
+        run.delete()
 
 
 def unused_images() -> QuerySet[Image]:

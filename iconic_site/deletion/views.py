@@ -2,9 +2,15 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import path
 
-from iconic_site.deletion.launch import consequence, launch_deletion, studies_showing, title
+from iconic_site.deletion.launch import (
+    ERASING,
+    consequence,
+    launch_deletion,
+    studies_showing,
+    title,
+)
 from iconic_site.models import Deletion
-from pipeline.models import Category, Job, Photo, Run
+from pipeline.models import Category, Image, Job, Photo, Run
 from pipeline.views.access import admin_only
 
 
@@ -15,19 +21,35 @@ def confirm(request: HttpRequest, model: type[Category | Run | Photo], pk: int) 
         return redirect(launch_deletion(doomed, model is Photo and "everywhere" in request.POST))
     context = {"doomed": doomed, "title": title(doomed), "consequence": consequence(doomed)}
     if isinstance(doomed, Photo):
-        context |= {"photo": doomed, "studies": studies_showing(doomed)}
+        context |= {"photo": doomed, "studies": studies_showing(doomed), "erasing": ERASING}
     return render(request, "iconic_site/deletion/confirm.html", context)
+
+
+@admin_only
+def erase(request: HttpRequest, pk: int) -> HttpResponse:
+    """From a study's page, since the picture's category may be gone."""
+    image = get_object_or_404(Image, pk=pk)
+    if request.method == "POST":
+        return redirect(launch_deletion(image, everywhere=True))
+    context = {"image": image, "title": title(image), "consequence": consequence(image)}
+    context["studies"] = studies_showing(image)
+    return render(request, "iconic_site/deletion/erase.html", context)
 
 
 def deletion(request: HttpRequest, pk: int) -> HttpResponse:
     job = get_object_or_404(Deletion, pk=pk)
-    behind = job.is_active and Job.objects.filter(status__in=Job.ACTIVE, pk__lt=pk).exists()
-    return render(request, "iconic_site/deletion/deletion.html", {"job": job, "behind": behind})
+    context = {"job": job, "behind": is_behind(job)}
+    return render(request, "iconic_site/deletion/deletion.html", context)
+
+
+def is_behind(job: Job) -> bool:
+    return job.is_active and Job.objects.filter(status__in=Job.ACTIVE, pk__lt=job.pk).exists()
 
 
 urlpatterns = [
     path("categories/<int:pk>/delete/", confirm, {"model": Category}, name="delete-category"),
     path("runs/<int:pk>/delete/", confirm, {"model": Run}, name="delete-run"),
     path("photos/<int:pk>/delete/", confirm, {"model": Photo}, name="delete-photo"),
+    path("images/<int:pk>/erase/", erase, name="erase-image"),
     path("deletions/<int:pk>/", deletion, name="deletion"),
 ]

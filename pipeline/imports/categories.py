@@ -9,6 +9,7 @@ from collections.abc import Iterable
 
 from django.db import transaction
 
+from pipeline.categories.naming import categories_named
 from pipeline.jobs.stages import lock
 from pipeline.models import Category, Import
 
@@ -39,18 +40,7 @@ def tied_categories(job: Import, names: Iterable[str]) -> dict[str, Category]:
 def destinations(job: Import, names: list[str]) -> dict[str, Category]:
     """The categories for these names' photos, made if need be."""
     categories = tied_categories(job, names)
-    for name in names:
-        if name not in categories:
-            categories[name] = _named(name, job.is_sample)
+    if untied := [name for name in names if name not in categories]:
+        categories |= categories_named(untied, job.is_sample)
     tie(job, {name: category.pk for name, category in categories.items()})
     return categories
-
-
-@transaction.atomic
-def _named(name: str, is_sample: bool) -> Category:
-    """The drawn sample yields its names to users."""
-    if not is_sample:
-        Category.objects.filter(name=name, is_sample=True).update(name=f"{name} (sample)")
-    elif Category.objects.filter(name=name, is_sample=False).exists():
-        name = f"{name} (sample)"
-    return Category.objects.get_or_create(name=name, defaults={"is_sample": is_sample})[0]

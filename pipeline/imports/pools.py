@@ -6,36 +6,23 @@ order in which photos were read.
 
 from collections import defaultdict
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import Any
 
-from django.db.models import Count, Max, QuerySet
+from django.db.models import Count, Max
 
+from pipeline.categories.kept_out import Gate
 from pipeline.imports.arrivals import ROWS_A_WRITE
 from pipeline.imports.categories import destinations
 from pipeline.imports.outcomes import Outcome, record
+from pipeline.imports.repeats import Candidate, candidates, repeats_and_copies
 from pipeline.imports.rows import NewPhoto
 from pipeline.jobs import scratch
 from pipeline.jobs.stages import Claim
 from pipeline.models import Arrival, Category, Import, Photo
 from pipeline.sources.entries import CREDIT_COLUMNS
 from pipeline.storage.bulk import batched, insert
-from pipeline.storage.photos import read_original
-from pipeline.vision.fingerprint import Fingerprint, find_copies
 
 State = Arrival.State
-
-
-class Candidate(NamedTuple):
-    """A photo of the pool, or an arrival."""
-
-    image: int
-    sha256: str
-    fingerprint: bytes
-    width: int
-    height: int
-    source: str
-    pk: int
-    position: int
 
 
 def plan(job: Import) -> Iterator[list[Any]]:
@@ -64,9 +51,9 @@ def _pool_arrivals(claim: Claim[Import], name: str, category: Category, offset: 
     """False if another import added to the category meanwhile, so that it needs a fresh look."""
     newest = _newest_photo(category)
     stored = claim.job.arrivals.filter(state=State.STORED, category=name)
-    arrivals = _candidates(stored.exclude(image=None))
-    pool = _candidates(category.pool())
-    repeats, copies = _repeats_and_copies(pool, arrivals)
+    pool = candidates(category.pool())
+    arrivals = _admitted(claim, category, pool, candidates(stored.exclude(image=None)))
+    repeats, copies = repeats_and_copies(pool, arrivals)
     outside = dict(category.photos.filter(pooled=False).values_list("image", "pk"))
 
     for batch in batched(arrivals, ROWS_A_WRITE):
@@ -94,9 +81,30 @@ def _pool_arrivals(claim: Claim[Import], name: str, category: Category, offset: 
             insert(Photo, NewPhoto._fields, photos)
             for pk, photo in promoted.items():
                 Photo.objects.filter(pk=pk).update(**photo._asdict())
+            if promoted:
+                category.outdate_runs()
             record(outcomes)
             newest = _newest_photo(category, newest)
     return True
+
+
+def _admitted(
+    claim: Claim[Import], category: Category, pool: list[Candidate], arrivals: list[Candidate]
+) -> list[Candidate]:
+    """Record the arrivals that are kept out of the category, and give the others."""
+    if not (gate := Gate(category)):
+        return arrivals
+    pooled = {each.image for each in pool}
+    refusals = {
+        each.pk: Outcome(each.pk, State.SKIPPED, reason=reason)
+        for each in arrivals
+        if each.image not in pooled
+        and (reason := gate.refusal(each.sha256, each.picture, each.source, each.url))
+    }
+    for batch in batched(refusals.values(), ROWS_A_WRITE):
+        with claim.holding():
+            record(batch)
+    return [each for each in arrivals if each.pk not in refusals]
 
 
 def _credits(arrivals: list[Candidate]) -> dict[int, dict[str, Any]]:
@@ -107,34 +115,6 @@ def _credits(arrivals: list[Candidate]) -> dict[int, dict[str, Any]]:
 
 def _newest_photo(category: Category, since: int = 0) -> int:
     return category.photos.filter(pk__gt=since).aggregate(newest=Max("pk"))["newest"] or since
-
-
-def _candidates(rows: QuerySet[Any]) -> list[Candidate]:
-    image = ("image", "image__sha256", "image__fingerprint", "image__width", "image__height")
-    columns = rows.order_by("position", "pk").values_list(*image, "source", "pk", "position")
-    return [Candidate(*row) for row in columns.iterator()]
-
-
-def _repeats_and_copies(
-    pool: list[Candidate], arrivals: list[Candidate]
-) -> tuple[dict[int, str], dict[int, str]]:
-    """Reasons, by arrival, for those that are the same file as another, and for near-copies."""
-    first = {each.image: each for each in pool}
-    repeats = {}
-    for each in arrivals:
-        if (twin := first.setdefault(each.image, each)) is not each:
-            same_file = f"It is the same file as {twin.source}."
-            repeats[each.pk] = Arrival.ALREADY_POOLED if twin.source == each.source else same_file
-    # Of copies that arrive together the largest stays, and of equals the first.
-    new = sorted((a for a in arrivals if a.pk not in repeats), key=lambda a: -a.width * a.height)
-    every = [each for each in pool if each.fingerprint] + new
-    found = find_copies(
-        [Fingerprint(each.fingerprint, each.width, each.height) for each in every],
-        lambda index: read_original(every[index].sha256),
-        settled=len(every) - len(new),
-    )
-    reason = "It is a resized or recompressed copy of {}."
-    return repeats, {every[i].pk: reason.format(every[kept].source) for i, kept in found.items()}
 
 
 def _outcome(arrival: Candidate, reason: str | None) -> Outcome:

@@ -3,6 +3,7 @@ from pipeline.models.composition import CompositionVersion, Retraining
 from pipeline.models.file_jobs import FileJob
 from pipeline.models.imports import Arrival, Import
 from pipeline.models.jobs import Chunk, Job
+from pipeline.models.kept_out import DeletedRun, KeptOut
 from pipeline.models.photos import Category, Image, Measurement, Photo
 from pipeline.models.rate_limits import RequestSlot
 from pipeline.models.runs import Cluster, Layout, Run
@@ -16,10 +17,12 @@ __all__ = [
     "Chunk",
     "Cluster",
     "CompositionVersion",
+    "DeletedRun",
     "FileJob",
     "Image",
     "Import",
     "Job",
+    "KeptOut",
     "Layout",
     "Measurement",
     "Photo",

@@ -42,6 +42,11 @@ class Category(models.Model):
         self.pool_size = self.pool().count()
         self.save(update_fields=["pool_size"])
 
+    def outdate_runs(self) -> None:
+        """Call it when photos join the pool with old ids, which runs would seem to have seen."""
+        self.runs.filter(status="done", is_uploaded=False).update(is_outdated=True)
+        self.deleted_runs.all().delete()
+
 
 def own_or_sample(categories: Iterable[Category]) -> list[Category]:
     """The user's own among these categories; the drawn sample only while they have none."""

@@ -14,6 +14,14 @@ class RunQuerySet(models.QuerySet["Run"]):
         newest = self.order_by().values("category", "method").annotate(newest=models.Max("pk"))
         return self.filter(pk__in=newest.values("newest"))
 
+    def superseded(self) -> "RunQuerySet":
+        """Those of a method's earlier uploads. An upload replaces the whole of the one before."""
+        uploaded = Run.objects.done().filter(is_uploaded=True)
+        newest = uploaded.order_by().values("method").annotate(newest=models.Max("pk"))
+        latest = Run.objects.filter(pk__in=newest.values("newest"))
+        same = latest.filter(method=models.OuterRef("method"), version=models.OuterRef("version"))
+        return self.filter(~models.Exists(same), is_uploaded=True)
+
 
 class Run(Job):
     """One method's work on one category. Uploaded picks are a run that is born done."""
@@ -22,7 +30,9 @@ class Run(Job):
     method = models.CharField(max_length=100)
     parameters = models.JSONField(default=dict, blank=True)
     seed = models.PositiveBigIntegerField(default=0)
-    version = models.CharField(max_length=200, blank=True, help_text="Of the fitted model.")
+    version = models.CharField(max_length=200, blank=True, help_text="Of the model or upload.")
+    is_uploaded = models.BooleanField(default=False)
+    is_outdated = models.BooleanField(default=False, help_text="Older photos joined its pool.")
     last_photo_id = models.BigIntegerField(default=0, help_text="Later photos are not in its pool.")
     inputs = models.JSONField(default=dict, blank=True, help_text="What else launch fixed.")
     notes = models.JSONField(default=list, blank=True, help_text="Sentences for the user.")
@@ -55,7 +65,8 @@ class Cluster(models.Model):
 
     run = models.ForeignKey(Run, models.CASCADE, related_name="clusters")
     rank = models.PositiveIntegerField(null=True, blank=True, help_text="From 1; none if dropped.")
-    photo = models.ForeignKey(Photo, models.CASCADE, related_name="+")
+    # A cluster outlives a head that is deleted, though it is no pick any more.
+    photo = models.ForeignKey(Photo, models.SET_NULL, null=True, blank=True, related_name="+")
     size = models.PositiveIntegerField(default=1)
 
 
@@ -70,6 +81,8 @@ class Layout(models.Model):
 
     run = models.ForeignKey(Run, models.CASCADE, related_name="layouts", db_index=False)
     photo = models.ForeignKey(Photo, models.CASCADE, related_name="layouts")
+    # Null rather than empty, which spares an upgrade from rewriting every row.
+    name = models.TextField(null=True, blank=True, help_text="The photo's, in an upload.")  # noqa: DJ001
     rank = models.PositiveIntegerField(help_text="From 1.")
     score = models.FloatField(null=True, blank=True)
     x0 = models.FloatField(null=True, blank=True)
@@ -89,3 +102,9 @@ class Layout(models.Model):
     @property
     def box(self) -> tuple[float | None, ...] | None:
         return None if self.x0 is None else (self.x0, self.y0, self.x1, self.y1)
+
+    @property
+    def named_photo(self) -> Photo:
+        """Its photo under the name that this run knows it by. For showing, never for saving."""
+        self.photo.source = self.name or self.photo.source
+        return self.photo

@@ -5,12 +5,16 @@ from collections import defaultdict
 from django import forms
 from django.contrib import messages
 from django.core.paginator import Paginator
-from django.http import HttpRequest, HttpResponse
+from django.forms import model_to_dict
+from django.http import HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import path
 
+from pipeline.categories.naming import NameTaken, edit_category
+from pipeline.errors import UserError
 from pipeline.methods import METHODS
-from pipeline.models import Category, Cluster, Job, Photo, Run
+from pipeline.models import Category, Cluster, Job, KeptOut, Photo, Run
+from pipeline.names import LONGEST_CATEGORY
 from pipeline.views.access import admin_only
 
 CATEGORIES_A_PAGE = 48
@@ -18,10 +22,19 @@ PHOTOS_A_PAGE = 120
 COVER_PHOTOS = 3
 
 
-class CategoryForm(forms.ModelForm):
-    class Meta:
-        model = Category
-        fields = ["name", "description", "group"]
+class CategoryForm(forms.Form):
+    name = forms.CharField(max_length=LONGEST_CATEGORY)
+    description = forms.CharField(
+        required=False, widget=forms.Textarea, help_text="Raters see this under the name."
+    )
+    group = forms.CharField(
+        required=False, max_length=200, help_text="Ranking studies give results per group."
+    )
+
+
+def chosen_ids(sent: QueryDict) -> list[int]:
+    """The ids of the photos that were ticked on a page."""
+    return [int(text) for text in sent.getlist("photo") if text.isdecimal() and len(text) < 19]
 
 
 def in_method_order(runs: list[Run]) -> list[Run]:
@@ -35,7 +48,8 @@ def first_picks(runs: list[Run]) -> dict[int, list[Photo]]:
     clusters = Cluster.objects.filter(run__in=foremost.values(), rank__lte=COVER_PHOTOS)
     picks = defaultdict(list)
     for cluster in clusters.select_related("photo__image").order_by("rank"):
-        picks[cluster.photo.category_id].append(cluster.photo)
+        if cluster.photo:
+            picks[cluster.photo.category_id].append(cluster.photo)
     return picks
 
 
@@ -53,6 +67,7 @@ def home(request: HttpRequest) -> HttpResponse:
     context = {
         "page": page,
         "cards": cards,
+        "has_kept_out": KeptOut.objects.exists(),
         "has_runs": bool(ordered),
         "active_count": active.count(),
         "active": [job.specific() for job in active[:3]],
@@ -82,18 +97,25 @@ def pool(request: HttpRequest, pk: int) -> HttpResponse:
     page = Paginator(ids, PHOTOS_A_PAGE).get_page(request.GET.get("page"))
     photos = Photo.objects.filter(id__in=list(page)).select_related("image")
     context = {"category": category, "page": page, "photos": photos.order_by("position", "id")}
+    context["choosing"] = "choose" in request.GET
     return render(request, "pipeline/pool.html", context)
 
 
 @admin_only
 def edit(request: HttpRequest, pk: int) -> HttpResponse:
     category = get_object_or_404(Category, pk=pk)
-    form = CategoryForm(request.POST or None, instance=Category.objects.get(pk=pk))
+    form, namesake = CategoryForm(request.POST or None, initial=model_to_dict(category)), None
     if form.is_valid():
-        form.save()
-        messages.success(request, "Saved. Studies that already exist keep their wording.")
-        return redirect(category)
-    return render(request, "pipeline/category_edit.html", {"category": category, "form": form})
+        try:
+            edit_category(category, **form.cleaned_data)
+        except UserError as error:
+            form.add_error("name", str(error))
+            namesake = error.holder if isinstance(error, NameTaken) else None
+        else:
+            messages.success(request, "Saved. Studies that already exist keep their wording.")
+            return redirect(category)
+    context = {"category": category, "form": form, "namesake": namesake}
+    return render(request, "pipeline/category_edit.html", context)
 
 
 urlpatterns = [

@@ -4,8 +4,9 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from evaluation.models import Study
-from evaluation.studies.create import open_default_study
+from evaluation.studies.default import open_default_study
 from iconic_site.accounts.links import admin_login_link
+from iconic_site.models import Deletion
 from iconic_site.serving.server import add_serving_arguments, serving
 from pipeline.errors import UserError
 from pipeline.imports import report
@@ -41,7 +42,7 @@ class Command(base.Command):
                 wait(left, supervisor)
             except UserError as error:
                 self.say(str(error))
-            if not job and not Category.objects.exists() and not Study.objects.exists():
+            if not job and is_new_site():
                 self.say("Drawing a sample. To use your own photos: iconic start FOLDER")
                 job = launch_sample()
             if job:
@@ -60,6 +61,12 @@ class Command(base.Command):
             self.announce(f"Raters' link: {open_default_study().link}")
         except UserError as error:  # the site is where to put it right, so keep serving
             self.say(f"No study was opened. {error}")
+
+
+def is_new_site() -> bool:
+    """One whose photos have all been deleted is not new, and does not get the sample back."""
+    held = (Category.objects, Study.objects, Deletion.objects)
+    return not any(rows.exists() for rows in held)
 
 
 def launch_sample() -> Import:

@@ -3,7 +3,7 @@ from django.core.management import call_command
 from django.db.models import ProtectedError
 
 from evaluation.models import Item, Pick, Study
-from evaluation.studies.create import open_default_study
+from evaluation.studies.default import open_default_study
 from evaluation.studies.options import create_from_options
 from evaluation.studies.snapshot import colour_slots
 from pipeline.errors import UserError

@@ -65,7 +65,7 @@ def test_two_imports_that_pool_at_once_add_each_photo_once(tmp_path, monkeypatch
         add(tmp_path, "fox")
         return find_copies(*arguments, **options)
 
-    monkeypatch.setattr("pipeline.imports.pools.find_copies", overtaken)
+    monkeypatch.setattr("pipeline.imports.repeats.find_copies", overtaken)
     assert add(write(tmp_path, COPIES), "fox").totals["added"] == 0
     assert pools() == {"fox": ["2-other.jpg", "3-large.jpg"]}
 

@@ -1,0 +1,1 @@
+"""Which category a name stands for, and which photos leave one or stay out of it."""

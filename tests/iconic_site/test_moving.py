@@ -1,0 +1,123 @@
+"""Moving photos to another category, and merging categories."""
+
+import pytest
+from django.urls import reverse
+
+from evaluation.studies.options import create_from_options
+from iconic_site.deletion.launch import launch_deletion
+from iconic_site.moving.launch import launch_merge, launch_move
+from pipeline.errors import UserError
+from pipeline.imports import report
+from pipeline.models import Category, Photo
+from pipeline.runs import launch_missing_runs
+from tests.importing import add, pools, reasons, write
+from tests.mock_web import picture
+from tests.support import make_run, work_off
+
+pytestmark = pytest.mark.django_db
+FILES = {
+    "fox/a.jpg": picture(1, (240, 180)),
+    "fox/b.jpg": picture(2),
+    "vixen/c.jpg": picture(3),
+    "vixen/same-as-b.jpg": picture(2),
+    "vixen/small-a.jpg": picture(1, (120, 90), quality=50),
+}
+
+
+@pytest.fixture
+def added(tmp_path):
+    return add(write(tmp_path, FILES))
+
+
+@pytest.fixture
+def fox(added):
+    return Category.objects.get(name="fox")
+
+
+@pytest.fixture
+def vixen(added):
+    return Category.objects.get(name="vixen")
+
+
+def test_merging_keeps_each_picture_once_and_every_run(admin_client, added, fox, vixen):
+    vixen.photos.update(author="Its owner")
+    run = make_run(vixen, "mine", vixen.pool())
+    study = create_from_options("before")
+
+    page = admin_client.post(reverse("merge-category", args=[vixen.pk]), {"into": fox.pk}).url
+    work_off(run, fox)
+    assert "“fox” gained 1 photo; it had the other 2 already." in admin_client.get(page).text
+    assert pools() == {"fox": ["fox/a.jpg", "fox/b.jpg", "vixen/c.jpg"]}
+    assert (fox.pool_size, fox.photos.get(source="fox/b.jpg").author) == (3, "Its owner")
+    picked = [pick.photo.source for pick in run.picks()]
+    assert (run.category, picked) == (fox, ["vixen/c.jpg", "fox/b.jpg", "vixen/small-a.jpg"])
+    assert list(study.categories.values_list("name", "source")) == [("vixen", fox.pk)]
+    added.refresh_from_db()
+    assert "fox,1,vixen/c.jpg,added" in "".join(report.table(added))
+
+
+def test_a_photo_deleted_from_a_merged_category_stays_out(tmp_path, fox, vixen):
+    work_off(launch_deletion(vixen.pool()[0]))
+    work_off(launch_merge(vixen, fox))
+    assert list(reasons(add(tmp_path / "vixen", "fox"))) == ["c.jpg"]
+
+
+def test_moved_photos_leave_their_runs_and_stay_moved(admin_client, tmp_path, fox, vixen):
+    run, moved = make_run(vixen, "mine", vixen.pool()), vixen.pool()[0]
+    form = f"{reverse('move-photos', args=[vixen.pk])}?photo={moved.pk}"
+    assert "Move 1 photo" in admin_client.get(form).text
+    admin_client.post(form, {"to": "FOX"})
+    work_off(run, vixen)
+    assert (run.layouts.count(), run.picks().count(), vixen.pool_size) == (2, 2, 2)
+    assert "moved out of this category" in reasons(add(tmp_path))["vixen/c.jpg"]
+    assert pools()["fox"] == ["fox/a.jpg", "fox/b.jpg", "vixen/c.jpg"]
+    assert "No photos to move" in admin_client.post(form, {"to": "fox"}).text
+
+
+def test_a_photo_that_is_moved_back_is_at_home_again(tmp_path, fox):
+    work_off(launch_move(fox, [pk := fox.pool()[0].pk], "cub"))
+    work_off(launch_move(Category.objects.get(name="cub"), [pk], "fox"))
+    assert pools()["fox"] == ["fox/b.jpg", "fox/a.jpg"]
+    assert not fox.kept_out.exists()
+
+
+def test_a_photo_moved_onto_an_uploaded_pick_takes_its_place(fox, vixen):
+    moved = vixen.pool()[0]
+    pick = fox.photos.create(image=moved.image, source="1.jpg", pooled=False)
+    run = make_run(fox, "mine", [pick])
+    work_off(launch_move(vixen, [moved.pk], "fox"))
+    assert [layout.photo for layout in run.picks()] == [Photo.objects.get(image=moved.image)]
+    assert moved in fox.pool()
+
+
+def test_start_runs_the_methods_again_on_a_pool_that_photos_were_moved_into(fox, vixen):
+    runs = launch_missing_runs()
+    fox.runs.update(status="done")
+    vixen.runs.update(status="done")
+    work_off(launch_move(vixen, [vixen.pool()[0].pk], "fox"))
+    assert [run.category for run in launch_missing_runs()] == [fox] * (len(runs) // 2)
+
+
+def test_a_second_click_is_the_same_merge_and_a_late_one_says_why_not(fox, vixen):
+    first = launch_merge(vixen, fox)
+    assert launch_merge(vixen, fox) == first
+    late = launch_merge(fox, vixen)
+    work_off(first, late)
+    assert "has been deleted or merged" in late.error
+    assert list(pools()) == ["fox"]
+
+
+def test_a_category_is_not_merged_with_itself_or_the_sample(fox):
+    with pytest.raises(UserError, match="itself"):
+        launch_merge(fox, fox)
+    with pytest.raises(UserError, match="drawn sample"):
+        launch_merge(fox, Category.objects.create(name="tulip", is_sample=True))
+
+
+@pytest.mark.django_db(transaction=True)
+def test_commands_move_and_merge(added, commands):
+    assert "“cub” gained 2 photos." in (
+        commands.run("move", "fox/a.jpg", "fox/b.jpg", "--to", "cub").stderr
+    )
+    commands.run("merge", "VIXEN", "--into", "cub")
+    assert pools() == {"cub": ["fox/a.jpg", "fox/b.jpg", "vixen/c.jpg"], "fox": []}
