@@ -5,9 +5,10 @@ from django.urls import reverse
 
 from evaluation.models.studies import Study
 from pipeline.models import FileJob, Job
+from pipeline.models.file_jobs import ReadsText
 
 
-class VoteImport(FileJob):
+class VoteImport(FileJob, ReadsText):
     """Makes a study of an uploaded table of votes."""
 
     name = models.CharField(max_length=200, help_text="Of the study.")

@@ -32,6 +32,7 @@ def import_votes(
     author: str = "",
     *,
     file_name: str = "",
+    encoding: str = "",
     report: Report = unreported,
     claim: Claim[VoteImport] | None = None,
 ) -> Study:
@@ -39,7 +40,7 @@ def import_votes(
     name = new_name(name)
     study = Study(name=name, status=Study.Status.CLOSED, closed=timezone.now(), imported=True)
     with making(study, claim):
-        kind_of(study).import_votes(study, VoteSource(file, file_name, name), report)
+        kind_of(study).import_votes(study, VoteSource(file, file_name, name, encoding), report)
         study.simulated = not study.raters.exclude(pseudonym__regex="^simulated-").exists()
         study.log("Imported the votes.", author)
     return study
@@ -60,12 +61,13 @@ def launch_vote_import(name: str, file: IO[bytes], file_name: str, author: str =
 
 def import_upload(claim: Claim[VoteImport]) -> None:
     job = claim.job
-    with scratch.open_file(job.token, "votes") as file:
+    with job.decoding(), scratch.open_file(job.token, "votes") as file:
         import_votes(
             job.name,
             file,
             job.author,
             file_name=job.file_name,
+            encoding=job.encoding,
             report=claim.report,
             claim=claim,
         )

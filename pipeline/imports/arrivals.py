@@ -18,33 +18,40 @@ from pipeline.jobs.stages import Claim
 from pipeline.models import Arrival, Import
 from pipeline.names import Spellings, category_name, storable
 from pipeline.sources import flowers
-from pipeline.sources.entries import ON_WEB, Entry, Place, Tree, check_count
-from pipeline.sources.files.listing import list_path, list_upload
+from pipeline.sources.entries import ON_WEB, Entry, Place, check_count
+from pipeline.sources.files.listing import Listing
 from pipeline.sources.files.places import StagingArea, disk_path
+from pipeline.sources.files.reading import Reading
+from pipeline.sources.files.unpacking import gather
 from pipeline.storage.bulk import batched, insert
 from pipeline.storage.photos import read_file
 
 ROWS_A_WRITE = 2000
 
 
-def entries_at_path(job: Import, staging: StagingArea) -> list[Entry]:
-    roots = None if job.roots is None else [Path(root) for root in job.roots]
-    return list_path(disk_path(job.path), job.category, staging, roots, settings.DATA_DIR)
+def list_source(job: Import, staging: StagingArea) -> list[Entry]:
+    """The entries of its path or upload. Sets the job's notes, without saving them."""
+    reading = Reading(job.encoding)
+    listing = Listing(job.category, staging, reading)
+    if job.origin == Import.Origin.UPLOAD:
+        entries = listing.of_upload(gather(_uploaded(job), "the upload", staging, reading))
+    else:
+        roots = None if job.roots is None else [Path(root) for root in job.roots]
+        entries = listing.of_path(disk_path(job.path), roots, settings.DATA_DIR)
+    job.notes = [storable(note) for note in reading.report()]
+    return entries
 
 
 def list_files(claim: Claim[Import]) -> None:
     job = claim.job
     try:
-        with staging_area(job.token) as staging:
-            if job.origin == Import.Origin.UPLOAD:
-                entries = list_upload(_uploaded(job), job.category, staging)
-            elif job.files_sent:
-                entries = _sent(job)
-            else:
-                entries = entries_at_path(job, staging)
+        with job.decoding(), staging_area(job.token) as staging:
+            entries = _sent(job) if job.files_sent else list_source(job, staging)
     except UserError:
         scratch.clear(job.token, UNPACKED)
         raise
+    with claim.holding():
+        job.save(update_fields=["notes"])
     _record_all(claim, entries)
 
 
@@ -53,18 +60,13 @@ def _sent(job: Import) -> list[Entry]:
     return [entry._replace(place=Place(*entry.place)) for entry in entries]
 
 
-def _uploaded(job: Import) -> Tree:
-    tree: Tree = {}
+def _uploaded(job: Import) -> list[tuple[str, Place]]:
+    files = []
     for batch in range(job.batches):
-        for name, place in scratch.read_json(job.token, f"batch-{batch}"):
-            # Files dropped from different folders may share a name.
-            stem, suffix, number = name.removesuffix(Path(name).suffix), Path(name).suffix, 1
-            while name in tree:
-                number += 1
-                name = f"{stem} ({number}){suffix}"
-            tree[name] = Place(*place)
-        check_count(len(tree), "The upload")
-    return tree
+        sent = scratch.read_json(job.token, f"batch-{batch}")
+        files += [(name, Place(*place)) for name, place in sent]
+        check_count(len(files), "The upload")
+    return files
 
 
 def download_flowers(claim: Claim[Import]) -> None:

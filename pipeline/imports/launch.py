@@ -8,7 +8,7 @@ from django.conf import settings
 from django.core.files import File
 
 from pipeline.errors import UserError
-from pipeline.imports.arrivals import entries_at_path, forget_arrivals
+from pipeline.imports.arrivals import forget_arrivals, list_source
 from pipeline.imports.categories import existing_categories, tied_categories
 from pipeline.imports.staging import staging_area
 from pipeline.jobs import queue, scratch
@@ -18,13 +18,16 @@ from pipeline.sources.entries import NOWHERE, ON_DISK, Entry, Place, inner_path,
 from pipeline.sources.files.archives import SUFFIXES
 from pipeline.sources.files.folders import is_within
 from pipeline.sources.files.places import PACK_BYTES, StagingArea, on_disk
+from pipeline.tables.encodings import checked_encoding
 from pipeline.vision.decode import BadPhoto
 
 
-def launch_path(path: str | Path, category: str = "", *, is_sample: bool = False) -> Import:
+def launch_path(
+    path: str | Path, category: str = "", *, is_sample: bool = False, encoding: str = ""
+) -> Import:
     """Import a folder, archive, manifest or photo on this machine."""
     job = _path_import(path, category, roots=None)
-    job.is_sample = is_sample
+    job.is_sample, job.encoding = is_sample, checked_encoding(encoding)
     if settings.SHARED_QUEUE or is_sample:  # the sample's folder is gone by the time it is read
         _send_files(job)
     return _launch(job)
@@ -59,7 +62,7 @@ def _send_files(job: Import) -> None:
             return entry._replace(place=Place(NOWHERE, str(fault)))
 
     with staging_area(job.token, "sent") as staging:
-        entries = [sent(entry, staging) for entry in entries_at_path(job, staging)]
+        entries = [sent(entry, staging) for entry in list_source(job, staging)]
     scratch.save_json(job.token, "entries", entries)
     job.files_sent = True
 

@@ -23,6 +23,7 @@ from pipeline.sources.entries import NOWHERE, Place
 from pipeline.sources.files.folders import walk
 from pipeline.sources.files.picks import Pick, picks_in_file, picks_in_tree
 from pipeline.sources.files.places import StagingArea
+from pipeline.sources.files.reading import Reading
 from pipeline.storage import local
 from pipeline.storage.bulk import batched
 from pipeline.storage.photos import save_original
@@ -34,17 +35,24 @@ MOST_LISTS = 5000
 IMAGES_A_WRITE = 200
 
 
-def upload_path(path: Path, picks: int = DEFAULT_PICKS, report: Report = unreported) -> list[Run]:
+def upload_path(
+    path: Path,
+    picks: int = DEFAULT_PICKS,
+    report: Report = unreported,
+    reading: Reading | None = None,
+) -> list[Run]:
     """Make a finished run of each list in a table, archive or folder on this machine."""
     if not (path.is_dir() or path.is_file()):
         raise UserError(f"There is no file or folder “{path}”; check its path.")
+    reading = reading or Reading()
     with _temporary_staging() as staging:
         if path.is_dir():
             tree = walk(path, None, settings.DATA_DIR)
-            listed = picks_in_tree(tree, path.name, staging, phase(report, 0, 20))
+            listed = picks_in_tree(tree, path.name, staging, phase(report, 0, 20), reading)
             return store_runs(_check(listed, path.name, picks, staging, report))
         with path.open("rb") as file:
-            return store_runs(check_file(file, path.name, picks, staging, report, path.parent))
+            checked = check_file(file, path.name, picks, staging, report, reading, path.parent)
+        return store_runs(checked)
 
 
 def check_file(
@@ -53,13 +61,14 @@ def check_file(
     picks: int,
     staging: StagingArea,
     report: Report,
+    reading: Reading,
     folder: Path | None = None,
 ) -> CheckedPicks:
     """The slow part of an upload. If every pick is sound it stores their images, but no more.
 
     Without a `folder`, a table cannot name files on this machine.
     """
-    listed = picks_in_file(file, name, staging, folder, phase(report, 0, 20))
+    listed = picks_in_file(file, name, staging, folder, phase(report, 0, 20), reading)
     return _check(listed, name, picks, staging, report)
 
 

@@ -10,6 +10,7 @@ from pipeline.imports.uploaded_runs import store_runs
 from pipeline.jobs import scratch
 from pipeline.jobs.stages import Claim, Stage, register
 from pipeline.models import PicksUpload
+from pipeline.sources.files.reading import Reading
 
 
 def launch_picks_upload(file: IO[bytes], name: str, picks: int = DEFAULT_PICKS) -> PicksUpload:
@@ -19,16 +20,21 @@ def launch_picks_upload(file: IO[bytes], name: str, picks: int = DEFAULT_PICKS) 
 
 def _add_picks(claim: Claim[PicksUpload]) -> None:
     job = claim.job
+    reading = Reading(job.encoding)
     try:
-        with scratch.open_file(job.token, SENT) as file, staging_area(job.token) as staging:
-            checked = check_file(file, job.file_name, job.picks, staging, claim.report)
+        with (
+            job.decoding(),
+            scratch.open_file(job.token, SENT) as file,
+            staging_area(job.token) as staging,
+        ):
+            checked = check_file(file, job.file_name, job.picks, staging, claim.report, reading)
     except UserError:
         scratch.clear(job.token, UNPACKED)
         raise
     with claim.finishing():
         runs = store_runs(checked)
         job.runs.set(runs)
-        job.summary = summary(runs)
+        job.summary = [*summary(runs), *reading.report()]
         job.save(update_fields=["summary"])
     scratch.clear(job.token)
 

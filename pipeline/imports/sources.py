@@ -8,10 +8,15 @@ from pipeline.sources.services.base import Search
 
 
 def launch_source(
-    source: str, category: str = "", count: int = DEFAULT_COUNT, any_licence: bool = False
+    source: str,
+    category: str = "",
+    count: int = DEFAULT_COUNT,
+    any_licence: bool = False,
+    *,
+    encoding: str = "",
 ) -> Import:
     """Import what a command line names: a path, or a search such as `commons:lighthouse`."""
     service, colon, words = source.partition(":")
     if colon and service.lower() in SERVICES:
         return launch_search(service.lower(), Search(words, count, any_licence), category)
-    return launch_path(source, category)
+    return launch_path(source, category, encoding=encoding)

@@ -8,9 +8,12 @@ import hashlib
 from io import BufferedIOBase
 from typing import IO, TypeVar, cast
 
+from pipeline.errors import UserError
 from pipeline.jobs import queue, scratch
-from pipeline.models import BoxImport, PicksUpload
+from pipeline.models import BoxImport, Job, PicksUpload
+from pipeline.models.file_jobs import ReadsText
 from pipeline.names import storable
+from pipeline.tables.encodings import checked_encoding
 
 SENT = "sent"  # the file's name among the job's working files
 
@@ -28,3 +31,12 @@ def launch_for_file(model: type[J], file: IO[bytes], name: str, **choices: objec
     if job.token != token:
         scratch.clear(token)
     return job
+
+
+def retry_with_encoding(job: Job, encoding: str) -> None:
+    """Go on with a job that stopped at text which is not Unicode, unless it has gone on since."""
+    if not isinstance(job, ReadsText):
+        raise UserError("This job reads no text; retry it as it is.")
+    halted = type(job)._default_manager.filter(pk=job.pk, status__in=Job.HALTED)
+    if halted.update(encoding=checked_encoding(encoding)):
+        queue.retry(job)

@@ -14,6 +14,7 @@ from django.db import DatabaseError
 from pipeline.errors import UserError
 from pipeline.storage import disk
 from pipeline.storage.upgrade import upgrade_database
+from pipeline.tables.encodings import checked_encoding
 
 
 class Command(BaseCommand):
@@ -89,3 +90,21 @@ def output_file(text: str) -> Path:
 
 def add_workers_argument(parser: ArgumentParser) -> None:
     parser.add_argument("--workers", type=natural, metavar="N", help="default: one a core")
+
+
+def encoding_name(text: str) -> str:
+    try:
+        return checked_encoding(text)
+    except UserError as error:
+        raise ArgumentTypeError(str(error)) from None
+
+
+def add_encoding_argument(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--encoding",
+        type=encoding_name,
+        default="",
+        metavar="NAME",
+        help="of tables, and names in archives, that are not Unicode: "
+        "windows-1252, cp1250, mac_roman, cp932…",
+    )

@@ -2,12 +2,12 @@ from django.db import models
 from django.urls import reverse
 
 from pipeline.models.credit import Credited
-from pipeline.models.file_jobs import FileJob
+from pipeline.models.file_jobs import FileJob, ReadsText
 from pipeline.models.jobs import Job
 from pipeline.models.photos import Image
 
 
-class Import(FileJob):
+class Import(FileJob, ReadsText):
     """The adding of one source's photos. They join their pools together, at the end."""
 
     class Origin(models.TextChoices):

@@ -1,6 +1,8 @@
 """What every source yields: entries, each saying where a photo's bytes are and who made it."""
 
 import re
+from collections.abc import Sequence
+from posixpath import splitext
 from typing import NamedTuple
 
 from pipeline.errors import UserError
@@ -41,6 +43,22 @@ class Entry(NamedTuple):
 
 
 Tree = dict[str, Place]
+
+
+def tree_of(files: Sequence[tuple[str, Place]]) -> Tree:
+    """Keeps every file. One whose name is taken gets a number, as in “a (2).jpg”."""
+    given = {name for name, _ in files}
+    tree: Tree = {}
+    numbers: dict[str, int] = {}
+    for name, place in files:
+        free = name
+        if name in tree:
+            stem, suffix = splitext(name)
+            while free in given:
+                numbers[name] = numbers.get(name, 1) + 1
+                free = f"{stem} ({numbers[name]}){suffix}"
+        tree[free] = place
+    return tree
 
 
 def is_clutter(name: str) -> bool:

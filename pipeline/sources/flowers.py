@@ -8,8 +8,9 @@ from tempfile import TemporaryFile
 from pipeline.errors import UserError
 from pipeline.sources.entries import Entry
 from pipeline.sources.files.folders import arrange
-from pipeline.sources.files.listing import unpack
 from pipeline.sources.files.places import StagingArea
+from pipeline.sources.files.reading import Reading
+from pipeline.sources.files.unpacking import unpack
 from pipeline.sources.web.client import Client, RateLimit
 from pipeline.vision.decode import BadPhoto
 
@@ -47,7 +48,7 @@ def list_flowers(pieces: Iterable[bytes], staging: StagingArea) -> list[Entry]:
         file.seek(0)
         if hashlib.file_digest(file, "sha256").hexdigest() != SHA256:
             raise WrongDigest("The download differs from the published flower set; retry it.")
-        tree = unpack(file, "The flower set", staging)
+        tree = unpack(file, "The flower set", staging, Reading())
     licences = staging.read(tree.pop(f"{FOLDER}LICENSE.txt")).decode(errors="replace")
     credits = {}
     for line in licences.splitlines():

@@ -1,9 +1,12 @@
+from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import path
 from django.views.decorators.http import require_POST
 from django_htmx.http import HttpResponseClientRefresh
 
+from pipeline.errors import UserError
+from pipeline.imports.upload_jobs import retry_with_encoding
 from pipeline.jobs import queue
 from pipeline.jobs.progress import progress
 from pipeline.models import Job, Run
@@ -33,7 +36,13 @@ def cancel_runs(request: HttpRequest) -> HttpResponse:
 @require_POST
 def retry(request: HttpRequest, pk: int) -> HttpResponse:
     job = get_object_or_404(Job, pk=pk).specific()
-    queue.retry(job)
+    if encoding := request.POST.get("encoding"):
+        try:
+            retry_with_encoding(job, encoding)
+        except UserError as error:
+            messages.error(request, str(error))
+    else:
+        queue.retry(job)
     return redirect(job)
 
 

@@ -13,6 +13,7 @@ from evaluation.results.findings import (
 )
 from evaluation.stats.intervals import holm
 from evaluation.stats.rates import Rates, Score
+from pipeline.wording import counted
 
 FEW_CATEGORIES = 4
 
@@ -31,6 +32,14 @@ def comparisons(rates: Rates, arms: list[Arm], category: int | None = None) -> l
     p_values = [difference.p for _, _, difference in pairs]
     corrected = holm(p_values) if category is None else p_values
     return [Comparison(*pair, p) for pair, p in zip(pairs, corrected, strict=True)]
+
+
+def without_method(results: GridResults) -> str:
+    """A sentence on the votes that the scores leave out, if there are scores and such votes."""
+    votes = int(results.clicks.shown[~results.picked.any(axis=1)].sum())
+    if not votes or not results.arms:
+        return ""
+    return f"The scores leave out {counted(votes, 'vote')} on photos with no method."
 
 
 def headline(results: GridResults) -> str:

@@ -1,7 +1,7 @@
 """What a study of clicks on a grid offers, and how it describes its analysis."""
 
 from evaluation.kinds.grid import labels, tables, vote_tables
-from evaluation.kinds.grid.findings import headline
+from evaluation.kinds.grid.findings import headline, without_method
 from evaluation.kinds.grid.results import GridResults
 from evaluation.results.outputs import Output
 from pipeline.wording import counted
@@ -50,4 +50,5 @@ def procedure(results: GridResults) -> str:
 
 def analysis(results: GridResults) -> str:
     method = [ANALYSIS] if results.arms else []
-    return " ".join([procedure(results), *method, headline(results)]).strip()
+    sentences = [procedure(results), without_method(results), *method, headline(results)]
+    return " ".join(filter(None, sentences))

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from django.core.paginator import Paginator
 
-from evaluation.kinds.grid.findings import comparisons, headline, scores
+from evaluation.kinds.grid.findings import comparisons, headline, scores, without_method
 from evaluation.kinds.grid.results import GridResults
 from evaluation.kinds.grid.tables import agreement_in, overlap_in
 from evaluation.models import Arm, Item
@@ -30,6 +30,7 @@ def context(results: GridResults, number: str | None) -> dict[str, Any]:
         "categories": details(results, list(page)),
         "headline": headline(results),
         "votes": len(results.clicks.clicked),
+        "without_method": without_method(results),
         "raters": len(results.votes.raters),
         "photos": np.count_nonzero(results.clicks.shown),
         "has_positions": results.votes.position.any(),

@@ -7,7 +7,8 @@ from evaluation.kinds.base import VoteSource
 from pipeline.errors import UserError
 from pipeline.names import ALL_CATEGORIES, Spellings, plain_name, storable
 from pipeline.reporting import Report
-from pipeline.tables.read import Row, read_table
+from pipeline.tables.read import Row, Table, read_table
+from pipeline.wording import counted
 
 ALIASES = {
     "rater": ["worker", "annotator", "participant"],
@@ -25,6 +26,7 @@ class Vote:
     clicked: bool
     position: int | None
     page: int
+    table: Table
     line: int
 
 
@@ -56,8 +58,9 @@ class Names:
 
 
 class VoteFile:
-    def __init__(self, default_category: str) -> None:
-        self.default_category = default_category
+    def __init__(self, only_category: str) -> None:
+        self.only_category = only_category  # empty if the rows name theirs
+        self.notes: list[str] = []
         self.categories = Names("category", MOST_CATEGORIES)
         self.methods = Names("method", MOST_METHODS)
         self.raters = Names("rater", MOST_VOTES, spellings=Spellings(key=plain_name))
@@ -68,7 +71,7 @@ class VoteFile:
         self.votes: dict[tuple[int, int], dict[int, Vote]] = defaultdict(dict)
 
     def add(self, row: Row) -> None:
-        name = row.text("category") if "category" in row.table.columns else self.default_category
+        name = self.only_category or row.text("category")
         if name == ALL_CATEGORIES:
             raise row.error(f"{name} stands for every category in results; use another name")
         category = self.categories.number(name, row)
@@ -79,26 +82,40 @@ class VoteFile:
             pick = self.methods.number(label, row), item
             if pick not in self.ranks:
                 self.ranks[pick] = count(row, "rank") or None
-        vote = Vote(row.flag("clicked"), count(row, "position"), count(row, "page") or 0, row.line)
+        position, page = count(row, "position"), count(row, "page") or 0
+        vote = Vote(row.flag("clicked"), position, page, row.table, row.line)
         first = self.votes[rater, category].setdefault(item, vote)
         if first.clicked != vote.clicked:
+            sheet = "" if first.table is row.table else f" of the sheet “{first.table.title}”"
             raise row.error(
-                f"{row.get('rater')} voted the other way on {row.get('image')} "
-                f"on line {first.line}; keep one vote, or give different photos different names"
+                f"{row.get('rater')} voted the other way on {row.get('image')} on line "
+                f"{first.line}{sheet}; keep one vote, or give different photos different names"
             )
+
+    def without_method(self) -> int:
+        """How many votes are on photos that no row gives a method."""
+        unpicked = set(self.items.values()) - {item for _, item in self.ranks}
+        if not unpicked:
+            return 0
+        return sum(item in unpicked for cast in self.votes.values() for item in cast)
 
 
 def read_votes(source: VoteSource, report: Report) -> VoteFile:
     """Read every row. A repeated vote counts once, as when two methods picked its photo."""
     optional = ["category", "method", "position", "page", "rank"]
-    table = read_table(source.file, list(ALIASES), optional, ALIASES, source.name)
-    votes = VoteFile(source.category)
+    table = read_table(
+        source.file, list(ALIASES), optional, ALIASES, source.name, encoding=source.encoding
+    )
+    votes = VoteFile("" if "category" in table.columns else source.category)
     for number, row in enumerate(table.reporting(report)):
         if number == MOST_VOTES:
             raise UserError(f"{table.name} has more than {MOST_VOTES:,} rows; split it.")
         votes.add(row)
     if not votes.items:
         raise UserError(f"{table.name} has no votes below its header; add some rows.")
+    votes.notes = table.notes
+    if votes.ranks and (unnamed := votes.without_method()):
+        votes.notes.append(f"It gives no method for {counted(unnamed, 'vote')}.")
     return votes
 
 

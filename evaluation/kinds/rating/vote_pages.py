@@ -39,7 +39,7 @@ def store_votes(study: Study, votes: VoteFile, report: Report) -> None:
 
     pages = list(split_pages(votes))
     first = first_position(page.votes for page in pages)
-    study.options = {"positions": first is not None}
+    study.options = {"positions": first is not None, "notes": votes.notes}
     tasks = store_tasks(study, pages, categories, items)
     kind, now = kind_of(study), timezone.now()
 

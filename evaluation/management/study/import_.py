@@ -8,7 +8,7 @@ from evaluation.results import Results
 from evaluation.results.description import circumstances
 from evaluation.studies.import_votes import import_votes
 from pipeline.jobs.waiting import progress_bar
-from pipeline.management.base import Command
+from pipeline.management.base import Command, add_encoding_argument
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -20,9 +20,14 @@ def add_arguments(parser: ArgumentParser) -> None:
         help="columns rater, image and clicked (or worker, task and label); "
         "optionally category, method, position, page and rank",
     )
+    add_encoding_argument(parser)
 
 
 def handle(command: Command, **options: Any) -> None:
     with progress_bar("Importing") as report:
-        study = import_votes(options["name"], options["file"], report=report)
+        study = import_votes(
+            options["name"], options["file"], encoding=options["encoding"], report=report
+        )
+    for note in study.options.get("notes", []):
+        command.say(note)
     command.say(circumstances(Results(study)))

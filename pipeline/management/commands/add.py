@@ -35,11 +35,16 @@ class Command(base.Command):
             metavar="FILE",
             help="write every entry's outcome as CSV",
         )
+        base.add_encoding_argument(parser)
         base.add_workers_argument(parser)
 
     def handle(self, *args: Any, **options: Any) -> None:
         job = launch_source(
-            options["source"], options["category"], options["count"], options["any_licence"]
+            options["source"],
+            options["category"],
+            options["count"],
+            options["any_licence"],
+            encoding=options["encoding"],
         )
         finish([job], options["workers"])
         self.say("\n".join(report.summary(job)))

@@ -5,6 +5,7 @@ from typing import Any
 from pipeline.imports.picks import DEFAULT_PICKS, summary, upload_path
 from pipeline.jobs.waiting import progress_bar
 from pipeline.management import base
+from pipeline.sources.files.reading import Reading
 
 
 class Command(base.Command):
@@ -25,9 +26,11 @@ class Command(base.Command):
             metavar="N",
             help=f"how many at the top of each list are its picks (default: up to {DEFAULT_PICKS})",
         )
+        base.add_encoding_argument(parser)
 
     def handle(self, *args: Any, **options: Any) -> None:
+        reading = Reading(options["encoding"])
         with progress_bar("Reading picks") as report:
-            runs = upload_path(options["source"].absolute(), options["picks"], report)
-        for line in summary(runs):
+            runs = upload_path(options["source"].absolute(), options["picks"], report, reading)
+        for line in [*reading.report(), *summary(runs)]:
             self.say(line)

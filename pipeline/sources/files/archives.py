@@ -4,6 +4,7 @@ import io
 import lzma
 import re
 import stat
+import struct
 import tarfile
 import zipfile
 import zlib
@@ -15,6 +16,8 @@ from pipeline.errors import UserError
 from pipeline.names import storable
 from pipeline.sources.entries import check_count, check_size, inner_path, is_clutter
 from pipeline.sources.files.places import read_photo
+from pipeline.sources.files.reading import Reading
+from pipeline.tables import encodings
 from pipeline.vision.decode import BadPhoto
 
 SUFFIXES = (".zip", ".tar", ".tgz", ".tar.gz", ".tar.bz2", ".tbz2", ".tar.xz", ".txz")
@@ -24,7 +27,7 @@ MAX_UNPACKED_BYTES = 200 * 10**9
 MAX_SWELLING, ALWAYS_ALLOWED_BYTES = 100, 250 * 10**6
 MAX_ZIP_INDEX_BYTES = 300 * 10**6
 END_RECORD_COUNT, END_RECORD_INDEX_BYTES = 4, 5  # places in a zip's last record
-ZIP_NAME_ENCODINGS = ("utf-8", "cp850", "cp852", "cp866", "cp932", "cp949", "gb18030", "big5")
+UTF8_FLAG, UNICODE_PATH_FIELD = 0x800, 0x7075  # the two ways in which a zip marks a name
 ARCHIVE = re.compile(rb"PK\x03\x04|PK\x05\x06|\x1f\x8b|BZh\d|\xfd7zXZ|.{257}ustar", re.S)
 # Spreadsheets are zips too, and the name of their first member gives them away.
 DOCUMENT = re.compile(rb"PK.{28}(\[Content_Types]|_rels/|docProps/|xl/[\w/]*\.xml|mimetype)", re.S)
@@ -41,6 +44,32 @@ class Member(NamedTuple):
     fault: str = ""
 
 
+class NameDecoder:
+    """Decodes those of an archive's names that are not marked as Unicode."""
+
+    def __init__(self, archive: str, reading: Reading) -> None:
+        self.archive, self.reading = archive, reading
+        self.noted = False
+
+    def decode(self, names: list[bytes]) -> list[str]:
+        """Names that come together share an encoding: a short one may pass for UTF-8 by chance."""
+        encoding = encodings.encoding_for(b"/".join(names), self.reading.encoding)
+        return [self._decode(name, encoding) for name in names]
+
+    def _decode(self, name: bytes, encoding: str) -> str:
+        try:
+            text = encodings.decode(name, encoding)
+        except UnicodeError:
+            sample = encodings.sample_of(name)
+            raise encodings.NotUnicode(f"A name in {self.archive}", sample, encoding) from None
+        if encoding and not self.noted and not name.isascii():
+            self.noted = True
+            self.reading.notes.append(
+                f"Read the names in {self.archive} as {encoding}, which gives “{text[:200]}”."
+            )
+        return text
+
+
 def is_archive(file: IO[bytes]) -> bool:
     file.seek(0)
     opening = file.read(512)
@@ -52,18 +81,19 @@ def without_suffix(name: str) -> str:
     return next((name[: -len(end)] for end in SUFFIXES if name.lower().endswith(end)), name)
 
 
-def read_archive(file: IO[bytes], name: str) -> Iterator[Member]:
+def read_archive(file: IO[bytes], name: str, reading: Reading) -> Iterator[Member]:
     """Yield an archive's files, without clutter. An unsafe or damaged archive raises UserError."""
     size = file.seek(0, io.SEEK_END)
     file.seek(0)
     is_zip = file.read(2) == b"PK"
     file.seek(0)
     try:
-        listed = _checked(_zip_members(file, name) if is_zip else _tar_members(file), name, size)
+        members = _zip_members if is_zip else _tar_members
+        listed = _checked(members(file, NameDecoder(name, reading)), name, size)
         # A zip has an index, so it can be refused before anything is unpacked.
         for path, length, opener in list(listed) if is_zip else listed:
             yield _member(path, length, opener)
-    except DAMAGE as error:
+    except (*DAMAGE, UnicodeError) as error:  # a name that is marked as UTF-8, but is not
         raise UserError(f"{name} is not a whole zip or tar archive; make it again.") from error
 
 
@@ -101,34 +131,45 @@ def _member(name: str, size: int, opener: Callable[[], Any] | None) -> Member:
         return Member(name, fault="It is damaged inside the archive; make the archive again.")
 
 
-def _zip_members(file: IO[bytes], name: str) -> Iterator[Listed]:
+def _zip_members(file: IO[bytes], decoder: NameDecoder) -> Iterator[Listed]:
     # ZipFile loads the whole index, so its stated size is checked first.
     if ending := zipfile._EndRecData(file):  # type: ignore[attr-defined]
-        check_count(ending[END_RECORD_COUNT], name)
+        check_count(ending[END_RECORD_COUNT], decoder.archive)
         if ending[END_RECORD_INDEX_BYTES] > MAX_ZIP_INDEX_BYTES:
             raise zipfile.BadZipFile
     archive = zipfile.ZipFile(file)
-    for info, path in zip(archive.filelist, _zip_names(archive.filelist), strict=True):
+    paths = {info: _marked_name(info) for info in archive.filelist}
+    unmarked = [info for info, path in paths.items() if not path]
+    paths.update(zip(unmarked, decoder.decode([*map(_stored_name, unmarked)]), strict=True))
+    for info, path in paths.items():
         if not path.endswith(("/", "\\")):
             is_link = stat.S_ISLNK(info.external_attr >> 16)
             yield path, info.file_size, None if is_link else partial(archive.open, info)
 
 
-def _zip_names(infos: list[zipfile.ZipInfo]) -> list[str]:
-    """Names that are not marked as UTF-8 are in whatever encoding their maker's system used."""
-    import chardet
-
-    raw = {info: info.orig_filename.encode("cp437") for info in infos if not info.flag_bits & 0x800}
-    parts = {part for name in raw.values() for part in name.split(b"/") if not part.isascii()}
-    sample = b" ".join(sorted(parts))
-    found = chardet.detect(sample, include_encodings=ZIP_NAME_ENCODINGS, no_match_encoding="cp850")
-    encoding = found["encoding"] or "cp850"
-    return [raw[i].decode(encoding, "backslashreplace") if i in raw else i.filename for i in infos]
+def _stored_name(info: zipfile.ZipInfo) -> bytes:
+    return info.orig_filename.encode("cp437")  # as which ZipFile took it
 
 
-def _tar_members(file: IO[bytes]) -> Iterator[Listed]:
-    with tarfile.open(fileobj=file, encoding="utf-8") as archive:
+def _marked_name(info: zipfile.ZipInfo) -> str:
+    """The name, if the zip gives it as Unicode (APPNOTE.TXT, 4.4.4 and 4.6.9)."""
+    if info.flag_bits & UTF8_FLAG:
+        return info.filename
+    extra = info.extra
+    while len(extra) >= 4:
+        field, size = struct.unpack_from("<HH", extra)
+        body, extra = extra[4 : 4 + size], extra[4 + size :]
+        if field == UNICODE_PATH_FIELD:
+            # A program that renames a file may leave the field behind, and this shows it.
+            is_current = body[:5] == struct.pack("<BI", 1, zlib.crc32(_stored_name(info)))
+            return body[5:].decode() if is_current else ""
+    return ""
+
+
+def _tar_members(file: IO[bytes], decoder: NameDecoder) -> Iterator[Listed]:
+    with tarfile.open(fileobj=file, encoding="utf-8", errors="surrogateescape") as archive:
         while info := archive.next():
             archive.members.clear()  # type: ignore[attr-defined]
             opener = partial(archive.extractfile, info) if info.isfile() else None
-            yield "" if info.isdir() else info.name, info.size, opener
+            (name,) = decoder.decode([info.name.encode(errors="surrogateescape")])
+            yield "" if info.isdir() else name, info.size, opener

@@ -6,7 +6,8 @@ from pipeline.errors import UserError
 from pipeline.names import category_name
 from pipeline.sources.entries import CREDIT_COLUMNS, ON_WEB, Entry, Place, check_count, web_address
 from pipeline.sources.files.paths import Finder
-from pipeline.tables.read import MissingColumn, Row, Table, read_table
+from pipeline.sources.files.reading import Reading
+from pipeline.tables.read import Row, TableFile, read_table
 
 COLUMNS = ("category", "file", *CREDIT_COLUMNS, "rank")
 ALIASES = {
@@ -19,20 +20,13 @@ ALIASES = {
 LONGEST_CELL = 2000
 
 
-def open_manifest(file: IO[bytes], name: str) -> Table:
-    try:
-        return read_table(file, ["file"], COLUMNS, ALIASES, name)
-    except MissingColumn:
-        pass
-    try:
-        return read_table(file, ["url"], COLUMNS, ALIASES, name)
-    except MissingColumn:
-        raise MissingColumn(
-            f"There is no column file or url in {name}; give it a header row such as category,file."
-        ) from None
+def open_manifest(file: IO[bytes], name: str, reading: Reading) -> TableFile:
+    return read_table(file, [("file", "url")], COLUMNS, ALIASES, name, encoding=reading.encoding)
 
 
-def manifest_entries(table: Table, category: str, title: str, find: Finder) -> list[Entry]:
+def manifest_entries(
+    table: TableFile, category: str, title: str, find: Finder, reading: Reading
+) -> list[Entry]:
     """Entries in the order of `rank`, or else of the rows. A bad row refuses the whole table.
 
     `category` overrides the column; `title` stands in for it if there is neither.
@@ -41,8 +35,11 @@ def manifest_entries(table: Table, category: str, title: str, find: Finder) -> l
         category = category or title
     ranked = []
     for row in table:
-        ranked.append((row.rank(), _entry(row, category or _category(row), find)))
+        entry = _entry(row, category or _category(row), find)
+        reading.require_one(entry.place, row)
+        ranked.append((row.rank(), entry))
         check_count(len(ranked), table.name)
+    reading.notes += table.notes
     return [entry for _, entry in sorted(ranked, key=lambda pair: pair[0])]
 
 

@@ -36,14 +36,15 @@ def disk_finder(folder: Path, roots: Sequence[Path] | None = None) -> Finder:
     return find
 
 
-def tree_finder(tree: Tree, folder: str, missing: Place) -> Finder:
-    """`folder` holds the table, and is empty or ends with a slash."""
-    paths = Spellings(tree, path_key)
+def tree_finder(tree: Tree, paths: Spellings, folders: Sequence[str], missing: Place) -> Finder:
+    """`paths` are the tree's. A cell's starts in one of `folders`, each "" or ending in a slash."""
 
     def find(cell: str) -> Place | None:
         if (path := inner_path(cell)) is None:
             return None
-        found = paths.find(folder + path)
-        return missing if found is None else tree[found]
+        for folder in folders:
+            if found := paths.find(folder + path):
+                return tree[found]
+        return missing
 
     return find

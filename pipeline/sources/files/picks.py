@@ -1,20 +1,25 @@
 """Anybody's picks: a table of `category,method,file`, or photos in `method/category/` folders."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import IO, NamedTuple
 
 from pipeline.errors import UserError
-from pipeline.names import category_name, plain_name, storable
-from pipeline.reporting import Report
+from pipeline.names import Spellings, category_name, name_key, path_key, plain_name, storable
+from pipeline.reporting import Report, phase
 from pipeline.sources.entries import NOWHERE, Place, Tree, check_count
 from pipeline.sources.files.archives import TABLE_SUFFIXES, is_archive
 from pipeline.sources.files.folders import PHOTO_NAME, arrange, wrapping
-from pipeline.sources.files.listing import unpack
 from pipeline.sources.files.paths import Finder, disk_finder, tree_finder
 from pipeline.sources.files.places import StagingArea
-from pipeline.tables.read import MissingColumn, Table, read_table
+from pipeline.sources.files.reading import Reading
+from pipeline.sources.files.unpacking import unpack
+from pipeline.tables.headers import Required
+from pipeline.tables.read import TableFile, read_table
+from pipeline.tables.sheets import NotATable
+from pipeline.vision.decode import BadPhoto
 
 COLUMNS = ("category", "method", "file")
 ALIASES = {"file": ("source", "filename", "path", "image", "photo")}
@@ -31,44 +36,104 @@ class Pick(NamedTuple):
 
 
 def picks_in_file(
-    file: IO[bytes], name: str, staging: StagingArea, folder: Path | None, report: Report
+    file: IO[bytes],
+    name: str,
+    staging: StagingArea,
+    folder: Path | None,
+    report: Report,
+    reading: Reading,
 ) -> list[Pick]:
     """The picks of an archive or a table, best first. A table's paths start from `folder`."""
     if is_archive(file):
-        return picks_in_tree(unpack(file, name, staging), name, staging, report)
+        return picks_in_tree(unpack(file, name, staging, reading), name, staging, report, reading)
     find = disk_finder(folder) if folder else lambda cell: None
-    return picks_in_table(open_table(file, name), find, report)
+    return picks_in_tables([(open_table(file, name, reading), find)], report, reading)
 
 
-def picks_in_tree(tree: Tree, name: str, staging: StagingArea, report: Report) -> list[Pick]:
-    """The picks of a folder or archive: by the table at its top, or else by its folders."""
-    top = "".join(f"{folder}/" for folder in wrapping(list(tree))) if tree else ""
-    beside = (path for path in tree if "/" not in path.removeprefix(top))
-    tables = [path for path in beside if path.lower().endswith(TABLE_SUFFIXES)]
-    for path in tables:
+def picks_in_tree(
+    tree: Tree, name: str, staging: StagingArea, report: Report, reading: Reading
+) -> list[Pick]:
+    """The picks of a folder or archive: by all its tables of picks, or else by its folders."""
+    photos = {path: place for path, place in tree.items() if PHOTO_NAME.search(path)}
+    tables, strays = _tables_in(tree, staging, reading)
+    if tables:
+        top = "".join(f"{folder}/" for folder in wrapping(list(tree)))
+        paths = Spellings(tree, path_key)
+        finders = [tree_finder(tree, paths, [_folder_of(t), top], NOT_INCLUDED) for t in tables]
+        picks = picks_in_tables(list(zip(tables, finders, strict=True)), report, reading)
+    else:
+        # With no other reading, a spreadsheet was meant as the picks. A text file may be a note.
+        meant = next((strays[path] for path in strays if not path.lower().endswith(".txt")), None)
+        try:
+            picks = picks_in_folders(photos, name, staging)
+        except UserError as error:
+            raise UserError(f"{meant} Without a table: {error}") if meant else error from None
+        if meant and not picks:
+            raise meant
+    used = {pick.place for pick in picks} | {tree[table.name] for table in tables}
+    for path in (path for path, place in tree.items() if place not in used):
+        if path in strays:
+            reading.pass_over(path, "not readable as a table of category, method and file")
+        else:
+            reading.pass_over(path, "not in any table" if tables else "not named as a photo is")
+    return picks
+
+
+def _tables_in(
+    tree: Tree, staging: StagingArea, reading: Reading
+) -> tuple[list[TableFile], dict[str, UserError]]:
+    """The tables of picks, and why each of the other tables is not one."""
+    folders = {name_key(name) for name in {n for path in tree for n in path.split("/")[:-1]}}
+    tables, strays = [], dict[str, UserError]()
+    for path in sorted(path for path in tree if path.lower().endswith(TABLE_SUFFIXES)):
         try:
             with staging.open(tree[path]) as file:
-                table = open_table(file, path)
-        except MissingColumn:
-            if not path.lower().endswith(".txt"):  # which may be only a note
-                raise
-        else:
-            return picks_in_table(table, tree_finder(tree, top, NOT_INCLUDED), report)
-    return picks_in_folders({p: tree[p] for p in tree if PHOTO_NAME.search(p)}, name, staging)
+                tables.append(open_table(file, path, reading))
+        except BadPhoto as error:
+            strays[path] = UserError(f"{path}: {error}")
+        except NotATable as error:
+            with staging.open(tree[path]) as file:
+                if _says_more_than(folders, file, path, reading):
+                    raise
+            strays[path] = error
+    return tables, strays
 
 
-def open_table(file: IO[bytes], name: str) -> Table:
-    return read_table(file, COLUMNS, ["rank"], ALIASES, name)
+def _says_more_than(folders: set[str], file: IO[bytes], name: str, reading: Reading) -> bool:
+    """Whether a table that lacks a column is one of picks all the same, rather than of scores.
+
+    It is if it ranks files, or puts them under categories or methods that no folder is named for.
+    """
+    nearly: Required = ["file", ("category", "method")]
+    with suppress(NotATable):
+        table = read_table(file, nearly, ["rank"], ALIASES, name, encoding=reading.encoding)
+        names = (row.get("category") or row.get("method") for row in table)
+        return "rank" in table.columns or not folders.issuperset(map(name_key, filter(None, names)))
+    return False
 
 
-def picks_in_table(table: Table, find: Finder, report: Report) -> list[Pick]:
+def _folder_of(table: TableFile) -> str:
+    return table.name[: table.name.rfind("/") + 1]
+
+
+def open_table(file: IO[bytes], name: str, reading: Reading) -> TableFile:
+    return read_table(file, COLUMNS, ["rank"], ALIASES, name, encoding=reading.encoding)
+
+
+def picks_in_tables(
+    tables: list[tuple[TableFile, Finder]], report: Report, reading: Reading
+) -> list[Pick]:
     ranked = []
-    for row in table.reporting(report):
-        category, method, source = row.text("category"), row.text("method"), row.text("file", 2000)
-        place = find(source) or NOT_INCLUDED
-        error = partial(table.error, row.line)
-        ranked.append((row.rank(), checked(Pick(category, method, source, place, error))))
-        check_count(len(ranked), table.name)
+    for number, (table, find) in enumerate(tables):
+        start, end = (100 * each // len(tables) for each in (number, number + 1))
+        for row in table.reporting(phase(report, start, end)):
+            category, method = row.text("category"), row.text("method")
+            place = find(source := row.text("file", 2000)) or NOT_INCLUDED
+            reading.require_one(place, row)
+            error = partial(row.table.error, row.line)
+            ranked.append((row.rank(), checked(Pick(category, method, source, place, error))))
+            check_count(len(ranked), table.name)
+        reading.notes += table.notes
     return [pick for _, pick in sorted(ranked, key=lambda pair: pair[0])]
 
 

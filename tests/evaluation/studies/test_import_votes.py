@@ -2,10 +2,11 @@ from io import BytesIO
 
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
+from django.core.management import call_command
 from django.urls import reverse
 
 from evaluation.crowd import quality
-from evaluation.exports.catalog import describe
+from evaluation.exports.catalog import describe, export
 from evaluation.kinds.grid import vote_tables
 from evaluation.kinds.rating import vote_pages
 from evaluation.kinds.rating.vote_files import MOST_METHODS
@@ -17,6 +18,7 @@ from pipeline.errors import UserError
 from pipeline.jobs import queue, scratch
 from tests.evaluation.support import results_of
 from tests.support import work_off
+from tests.workbooks import workbook
 
 
 def votes(study):
@@ -158,3 +160,62 @@ def test_a_category_or_method_in_another_letter_case_is_the_same_one(imported):
 def test_other_forms_of_accents_and_spaces_name_the_same_thing(imported):
     study = imported([("Zoë", "c", "a b", "é", 1), ("Zoe\u0308", "c\0", "a\xa0b", "e\u0301", 1)])
     assert votes(study) == [("Zoë", "c", "a b", "é", 1, None)]
+
+
+HEADER = ["rater", "image", "method", "clicked"]
+
+
+def test_the_results_page_says_which_sheets_were_read_and_counts_votes_without_a_method(
+    admin_client,
+):
+    sheets = {
+        "ann": [HEADER, ["ann", "a", "mine", 1], ["ann", "b", None, 0], ["ann", "c", None, 0]],
+        "bo": [HEADER[::-1], [0, "mine", "a", "bo"], [1, None, "b", "bo"]],
+        "old": [HEADER, ["cy", "a", "mine", 1]],
+    }
+    job_page = upload(admin_client, workbook(sheets, hidden=["old"])).url
+    work_off()
+    page = admin_client.get(job_page, follow=True).text
+    assert "its click rate is 50" in page
+    assert "Read 5 rows of v.csv, from the sheets “ann” and “bo”." in page
+    assert "Passed over the hidden sheet “old”" in page
+    assert "The scores leave out 3 votes on photos with no method." in page
+    assert "leave out 3 votes" in describe(results_of(Study.objects.get()))
+
+
+@pytest.mark.parametrize(
+    ("second", "cause"),
+    [
+        ([[*HEADER, "category"], ["r", "a", "x", 0, "c"]], "“B”: .* line 2 of the sheet “A”"),
+        ([HEADER, ["s", "a", "x", 0]], "“B”: this sheet has no column category"),
+    ],
+)
+def test_sheets_that_disagree_are_refused(db, second, cause):
+    first = [[*HEADER, "category"], ["r", "a", "x", 1, "c"]]
+    with pytest.raises(UserError, match=cause):
+        import_votes("mine", BytesIO(workbook({"A": first, "B": second})))
+
+
+def test_a_studys_own_workbook_imports_as_its_votes(clear_lead):
+    file = BytesIO(b"".join(export(results_of(clear_lead), "workbook")))
+    assert sorted(votes(import_votes("again", file))) == sorted(votes(clear_lead))
+
+
+def test_the_command_stops_at_text_that_is_not_unicode_until_it_is_named(db, tmp_path, capsys):
+    path = tmp_path / "v.csv"
+    path.write_bytes("rater,category,image,clicked\nr,żółw,a,1".encode("cp1250"))
+    with pytest.raises(UserError, match=r"Line 2 of v.csv .*¿ó³w.*--encoding"):
+        call_command("study", "import", "mine", str(path))
+    call_command("study", "import", "mine", str(path), "--encoding", "cp1250")
+    assert Study.objects.get().categories.get().name == "żółw"
+    assert "Read 1 row of v.csv." in capsys.readouterr().err
+
+
+def test_an_upload_that_is_not_unicode_goes_on_with_the_chosen_encoding(admin_client):
+    job_page = upload(admin_client, "rater,image,clicked\n桜,a,1".encode("cp932")).url
+    work_off()
+    assert "桜,a,1" in admin_client.get(job_page).text
+    retry = reverse("pipeline:retry", args=[VoteImport.objects.get().pk])
+    admin_client.post(retry, {"encoding": "cp932"})
+    work_off()
+    assert Study.objects.get().raters.get().pseudonym == "桜"

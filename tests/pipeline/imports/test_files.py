@@ -47,24 +47,6 @@ def test_an_archive_gives_the_same_pools_as_its_folder(tmp_path, pack, monkeypat
     assert not scratch.names(job.token)
 
 
-@pytest.mark.parametrize(
-    ("encoding", "folder"),
-    [
-        ("utf-8", "ねこの写真"),
-        ("cp932", "ねこの写真"),
-        ("cp866", "фотографии кошек"),
-        ("cp850", "São João"),
-        ("cp852", "kočka"),
-        ("cp949", "고양이"),
-    ],
-)
-def test_zip_names_without_a_stated_encoding_survive(tmp_path, encoding, folder):
-    raw = folder.encode(encoding)
-    data = zipped({"x" * len(raw) + "/1.jpg": picture(1)}).replace(b"x" * len(raw), raw)
-    add_archive(tmp_path, data)
-    assert pools() == {folder: [f"{folder}/1.jpg"]}
-
-
 def test_loose_photos_take_their_folders_name_unless_one_is_given(tmp_path):
     folder = write(tmp_path / "fox", {"a.jpg": picture(1), "README.txt": "Hello"})
     add(folder)

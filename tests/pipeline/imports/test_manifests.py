@@ -3,6 +3,7 @@ import pytest
 from pipeline.models import Photo
 from tests.importing import add, add_archive, pools, reasons, write, zipped
 from tests.mock_web import picture
+from tests.workbooks import workbook
 
 pytestmark = pytest.mark.django_db
 
@@ -10,7 +11,7 @@ pytestmark = pytest.mark.django_db
 def test_a_manifest_keeps_its_cells_order_and_credit(tmp_path):
     table = "Category;File;License\nfox;./p\\b.jpg;CC0\nFox;p/café.jpg\nfox;gone.jpg\nowl;p/b.jpg"
     files = {"p/b.jpg": picture(1), "p/cafe\u0301.jpg": picture(2), "m.csv": table.encode("cp1252")}
-    job = add(write(tmp_path, files) / "m.csv")
+    job = add(write(tmp_path, files) / "m.csv", encoding="cp1252")
     assert pools() == {"fox": ["./p\\b.jpg", "p/café.jpg"], "owl": ["p/b.jpg"]}
     assert Photo.objects.get(source="./p\\b.jpg").licence == "CC0"
     assert "no such file" in reasons(job)["gone.jpg"]
@@ -45,3 +46,55 @@ def test_a_table_of_authors_among_the_photos_credits_them(tmp_path, packed, path
     credit = Photo.objects.values_list("category__name", "author", "licence")
     assert sorted(credit) == [("fox", "Ada", "CC BY 2.0"), ("owl", "", "")]
     assert reasons(job) == {}
+
+
+def test_every_sheet_of_a_manifest_is_read_and_the_report_names_them(tmp_path, admin_client):
+    sheets = {
+        "Foxes": [["category", "file"], ["fox", "a.jpg"]],
+        "Notes": [["Hello"]],
+        "Owls": [["file", "category"], ["b.jpg", "owl"]],
+        "Old": [["category", "file"], ["wren", "a.jpg"]],
+    }
+    files = {"m.xlsx": workbook(sheets, hidden=["Old"]), "a.jpg": picture(1), "b.jpg": picture(2)}
+    job = add_archive(tmp_path, zipped(files | {"scores.csv": "score\n1"}))
+    assert pools() == {"fox": ["a.jpg"], "owl": ["b.jpg"]}
+    assert job.notes == [
+        "Read 2 rows of m.xlsx, from the sheets “Foxes” and “Owls”.",
+        "Passed over the hidden sheet “Old” of m.xlsx.",
+        "Passed over the sheet “Notes” of m.xlsx, with no column file or url.",
+        "Passed over scores.csv: m.xlsx is the manifest.",
+    ]
+    assert job.notes[1] in admin_client.get(job.get_absolute_url()).text
+
+
+@pytest.mark.parametrize(
+    ("table", "cause"),
+    [
+        ("category,path,filename\nfox,a.jpg,b.jpg", "Line 2 of t.csv: two columns could be file"),
+        ('file,author\na.jpg,"Ada', "Line 2 of t.csv: a quotation mark"),
+    ],
+    ids=["manifest", "credit"],
+)
+def test_a_faulty_table_among_photos_is_not_taken_for_a_stray_one(tmp_path, table, cause):
+    assert cause in add_archive(tmp_path, zipped({"t.csv": table, "a.jpg": picture(1)})).error
+    assert pools() == {}
+
+
+@pytest.mark.parametrize(
+    "stray",
+    ["method,score\nmine,1", "file,score\né.jpg,1,2".encode("cp1252"), b"", b"PK\3\4", '"'],
+)
+def test_a_stray_table_among_photos_is_only_skipped(tmp_path, stray):
+    job = add_archive(tmp_path, zipped({"scores.csv": stray, "fox/a.jpg": picture(1)}))
+    assert (pools(), list(reasons(job))) == ({"fox": ["fox/a.jpg"]}, ["scores.csv"])
+
+
+def test_every_category_may_have_its_own_table_of_credit(tmp_path):
+    for n in range(35):
+        write(tmp_path / f"c{n}", {"a.jpg": picture(n), "by.csv": f"file,author\na.jpg,c{n}"})
+    job = add(tmp_path)
+    assert dict(Photo.objects.values_list("category__name", "author")) == {
+        f"c{n}": f"c{n}" for n in range(35)
+    }
+    assert job.notes[0].endswith("/by.csv. It credits 1 photo.")
+    assert job.notes[30:] == ["… and 5 more notes like these."]

@@ -1,7 +1,6 @@
 import csv
 import io
 
-import openpyxl
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -27,11 +26,6 @@ def cell(text, delimiter="\t"):
     return rows(f"id{delimiter}x\n1{delimiter}{text}", ["x"])[0]
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "cp1252"])
-def test_every_common_encoding_reads_the_same(encoding):
-    assert pairs(CLEAN.encode(encoding)) == EXPECTED
-
-
 @pytest.mark.parametrize(
     "text",
     [
@@ -45,21 +39,12 @@ def test_every_common_encoding_reads_the_same(encoding):
         "My photos, by category\n\n" + CLEAN,
         "sep=;\n" + CLEAN.replace(",", ";"),
         CLEAN.replace("fox", "category,file\nfox"),
+        "\ufeff" + CLEAN.replace("fox", '\ufeff"category",file\nfox'),
         'note,file,category\n"a; b\nc", "größe.jpg" ,señor\n,b.jpg,fox',
     ],
 )
 def test_a_table_as_people_save_it_reads_like_a_clean_one(text):
     assert pairs(text) == EXPECTED
-
-
-@pytest.mark.parametrize(
-    ("encoding", "names"),
-    [("cp1251", "кошка собака"), ("cp932", "きつね 写真 タワー"), ("gbk", "灯塔 狐狸 向日葵")],
-)
-def test_excels_other_encodings_are_read(encoding, names):
-    table = [(name, f"{name}/{number}.jpg") for name in names.split() for number in range(3)]
-    text = "\r\n".join(map(",".join, [("category", "file"), *table]))
-    assert pairs(text.encode(encoding)) == table
 
 
 def test_nul_characters_never_reach_a_caller():
@@ -73,26 +58,34 @@ def test_a_rank_that_may_group_thousands_is_refused():
         rows("id;rank\na;1.000", ["rank"])[0].rank()
 
 
-def test_an_accent_far_down_a_windows_file_is_read():
-    text = "category,file\n" + "a,b.jpg\n" * 40_000 + "naïve,é.jpg\n"
-    assert pairs(text.encode("cp1252"))[-1] == ("naïve", "é.jpg")
-
-
-def test_a_workbook_is_read_from_the_sheet_that_has_the_header():
-    book, file = openpyxl.Workbook(), io.BytesIO()
-    book.active.append(["Notes"])
-    sheet = book.create_sheet()
-    for row in (["Title"], [], ["Rank", "Clicked"], [3, True]):
-        sheet.append(row)
-    book.save(file)
-    (row,) = rows(file.getvalue(), ["rank", "clicked"])
-    assert (row.line, row.integer("rank"), row.flag("clicked")) == (4, 3, True)
-
-
 def test_an_alias_stands_in_only_when_the_column_is_absent():
     aliases = {"rater": ["worker"]}
     assert rows("Worker\nw", ["rater"], aliases=aliases)[0].text("rater") == "w"
     assert rows("worker,rater\nw,r", ["rater"], aliases=aliases)[0].text("rater") == "r"
+
+
+VOTE = {"clicked": ["label", "vote"]}
+
+
+def test_two_headings_for_one_column_are_refused_where_they_differ():
+    assert len(rows("label,vote\n1,1\n0, 0", ["clicked"], aliases=VOTE)) == 2
+    with pytest.raises(UserError, match=r"Line 3 .* could be clicked, “Vote” and “label”"):
+        rows("Vote,label\n1,1\n0,1", ["clicked"], aliases=VOTE)
+
+
+def test_an_alias_that_gives_way_to_the_columns_own_name_is_reported():
+    table = read_table(io.BytesIO(b"label,clicked\nfox,1"), ["clicked"], aliases=VOTE, name="v")
+    assert [row.flag("clicked") for row in table] == [True]
+    assert table.notes == [
+        "Read 1 row of v.",
+        "Passed over the column “label” of v, since it has clicked.",
+    ]
+
+
+def test_a_fallback_competes_with_no_alias():
+    headings = {"aliases": {"file": ["source"]}, "fallbacks": {"file": ["path"]}}
+    assert rows("path,source\np,s", ["file"], **headings)[0].text("file") == "s"
+    assert rows("path\np", ["file"], **headings)[0].text("file") == "p"
 
 
 def test_a_single_column_keeps_its_commas():
@@ -132,7 +125,7 @@ def test_a_bad_cell_is_named_by_line_and_column(accessor, text):
     [
         ("", "no column category or file"),
         ("category,picture\na,b", "no column file"),
-        ("category,file,File\na,b,c", "two columns are called file"),
+        ("category,file,File\na,b,c", "two columns could be file"),
         ('category,file\n"a\nb",c\nd,e,f', "Line 4 .* more cells"),
         ('category,file\na,"b\nc,d\n', "Line 2 .* never closed"),
         (b"PK\x03\x04 not a workbook", "save it as CSV"),

@@ -1,0 +1,121 @@
+"""Bytes as text. Text is Unicode, unless it cannot be and the user names its encoding."""
+
+import codecs
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import NamedTuple
+
+import webencodings
+
+from pipeline.errors import UserError
+
+# What a page offers. A command takes any name that browsers or Python know.
+COMMON = {
+    "windows-1252": "Western European, Windows",
+    "windows-1250": "Central European, Windows",
+    "windows-1251": "Cyrillic, Windows",
+    "windows-1253": "Greek, Windows",
+    "windows-1254": "Turkish, Windows",
+    "windows-1255": "Hebrew, Windows",
+    "windows-1256": "Arabic, Windows",
+    "windows-1257": "Baltic, Windows",
+    "windows-1258": "Vietnamese, Windows",
+    "windows-874": "Thai, Windows",
+    "mac_roman": "Western European, Mac",
+    "cp850": "Western European, zips and DOS",
+    "cp437": "American, zips and DOS",
+    "cp852": "Central European, zips and DOS",
+    "cp866": "Cyrillic, zips and DOS",
+    "cp857": "Turkish, zips and DOS",
+    "cp932": "Japanese",
+    "gb18030": "Chinese, simplified",
+    "big5": "Chinese, traditional",
+    "cp949": "Korean",
+    "utf-16le": "UTF-16 without its mark",
+}
+OPENING = 64  # characters; a NUL among them shows that it is not UTF-8, however valid
+BEFORE, AFTER = 30, 50  # bytes of a sample, around its first that is not ASCII
+NOT_ASCII = re.compile(rb"[\x80-\xff]")
+CONTROL = re.compile(r"[\x00-\x08\x0e-\x1f\x7f-\x9f]")
+
+
+class NotUnicode(UserError):
+    """Reading can go on once the user names an encoding, which `sample` helps them to choose."""
+
+    def __init__(self, what: str, sample: bytes, encoding: str) -> None:
+        shown = _one_line(CONTROL.sub("�", sample.decode("cp1252", "replace")))
+        super().__init__(
+            f"{what} is {f'neither Unicode nor {encoding}' if encoding else 'not Unicode'}, "
+            f"and would read “{shown}” as Windows-1252; name its encoding "
+            "(with a command, --encoding NAME) or save it as UTF-8."
+        )
+        self.sample = sample
+
+
+class Choice(NamedTuple):
+    encoding: str
+    title: str
+    text: str  # how a sample reads in it
+
+
+def decode(data: bytes, encoding: str = "", errors: str = "strict") -> str:
+    """A byte-order mark wins over `encoding`, which is UTF-8 if empty."""
+    return webencodings.decode(data, _lookup(encoding or "utf-8"), errors)[0]
+
+
+def is_unicode(data: bytes) -> bool:
+    with suppress(UnicodeError):
+        return "\0" not in decode(data)[:OPENING]
+    return False
+
+
+def encoding_for(data: bytes, named: str) -> str:
+    """The named encoding is only for text that needs one, since a zip may hold both kinds."""
+    return named if named and not is_unicode(data) else ""
+
+
+def checked_encoding(name: str) -> str:
+    if name := name.strip():
+        _lookup(name)
+    return name
+
+
+def sample_of(text: bytes) -> bytes:
+    """Enough of the first line that is not ASCII to tell one encoding from another."""
+    if b"\0" in text[:OPENING] or not (found := NOT_ASCII.search(text)):
+        return text[: BEFORE + AFTER]
+    at = found.start()
+    before = re.split(rb"[\r\n]", text[max(0, at - BEFORE) : at])[-1]
+    return before + text[at : at + AFTER].splitlines()[0]
+
+
+def preview(sample: bytes, encoding: str, errors: str = "replace") -> str:
+    """How a sample reads, without the character that its end may have cut."""
+    return _one_line(_lookup(encoding).codec_info.incrementaldecoder(errors).decode(sample))
+
+
+def choices(sample: bytes) -> Iterator[Choice]:
+    """The common encodings in which a sample is text."""
+    for encoding, title in COMMON.items():
+        with suppress(UnicodeError):
+            text = preview(sample, encoding, "strict")
+            if not CONTROL.search(text) and (b"\0" in sample or encoding != "utf-16le"):
+                yield Choice(encoding, title, text)
+
+
+def _lookup(name: str) -> webencodings.Encoding:
+    try:
+        if not (encoding := webencodings.lookup(name)):
+            b"a".decode(name, "replace")  # refuses the codecs that are not for text, like base64
+            encoding = webencodings.Encoding(name, codecs.lookup(name))
+    except (LookupError, ValueError):
+        raise UserError(
+            f"There is no encoding called “{name[:40]}”; "
+            "name one such as windows-1252, cp1250, mac_roman or cp932."
+        ) from None
+    return encoding
+
+
+def _one_line(text: str) -> str:
+    return " ".join(text.split())
