@@ -34,7 +34,8 @@ COMMON = {
     "cp949": "Korean",
     "utf-16le": "UTF-16 without its mark",
 }
-OPENING = 64  # characters; a NUL among them shows that it is not UTF-8, however valid
+# UTF-16 without its mark can be valid UTF-8, but then it has NULs between its letters.
+WIDE, OPENING = re.compile(rb"(?:[A-Za-z]\0{1,3}){3}"), 4096
 BEFORE, AFTER = 30, 50  # bytes of a sample, around its first that is not ASCII
 NOT_ASCII = re.compile(rb"[\x80-\xff]")
 CONTROL = re.compile(r"[\x00-\x08\x0e-\x1f\x7f-\x9f]")
@@ -66,8 +67,12 @@ def decode(data: bytes, encoding: str = "", errors: str = "strict") -> str:
 
 def is_unicode(data: bytes) -> bool:
     with suppress(UnicodeError):
-        return "\0" not in decode(data)[:OPENING]
+        return not is_too_wide(decode(data))
     return False
+
+
+def is_too_wide(text: str) -> bool:
+    return bool(WIDE.search(text[:OPENING].encode(errors="replace")))
 
 
 def encoding_for(data: bytes, named: str) -> str:
@@ -83,7 +88,7 @@ def checked_encoding(name: str) -> str:
 
 def sample_of(text: bytes) -> bytes:
     """Enough of the first line that is not ASCII to tell one encoding from another."""
-    if b"\0" in text[:OPENING] or not (found := NOT_ASCII.search(text)):
+    if WIDE.search(text[:OPENING]) or not (found := NOT_ASCII.search(text)):
         return text[: BEFORE + AFTER]
     at = found.start()
     before = re.split(rb"[\r\n]", text[max(0, at - BEFORE) : at])[-1]

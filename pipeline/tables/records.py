@@ -35,7 +35,7 @@ def contents(file: IO[bytes] | Path, name: str, encoding: str) -> Contents:
     except UnicodeDecodeError as error:
         fault = _undecodable(data, error, name, encoding)
         text = encodings.decode(data, errors="replace")
-    if is_binary := "\0" in text[: encodings.OPENING]:
+    if encodings.is_too_wide(text):
         fault = encodings.NotUnicode(f"Line 1 of {name}", encodings.sample_of(data), encoding)
     if encoding:
         shown = encodings.preview(encodings.sample_of(data), encoding)
@@ -44,7 +44,7 @@ def contents(file: IO[bytes] | Path, name: str, encoding: str) -> Contents:
     data = text.replace("\ufeff", "").encode(errors="replace")
     lines = data.count(b"\n") + 1
     sheets = [Sheet(_records(data, each, name), lines, delimiter=each) for each in DELIMITERS]
-    return Contents(sheets, fault, note, is_binary)
+    return Contents(sheets, fault, note, is_binary="\0" in text[: encodings.OPENING])
 
 
 def _undecodable(data: bytes, error: UnicodeDecodeError, name: str, encoding: str) -> UserError:

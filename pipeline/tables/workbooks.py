@@ -18,10 +18,12 @@ from openpyxl.worksheet._reader import (
     CELL_TAG,
     FORMULA_TAG,
     INLINE_STRING,
+    ROW_TAG,
     VALUE_TAG,
     WorkSheetParser,
 )
 from openpyxl.xml.constants import SHEET_MAIN_NS
+from openpyxl.xml.functions import iterparse
 
 from pipeline.tables.sheets import MAX_BYTES, NotATable, NoValue, Records, Sheet
 
@@ -44,28 +46,36 @@ class Merged(NamedTuple):
 
 
 class Parser(WorkSheetParser):
-    """Its `parse` yields rows as text."""
-
     zeros_are_placeholders = False
 
-    def parse_row(self, row: Element) -> tuple[int, list[str]]:
-        # Rows and cells need not say where they are, if they follow the one before.
-        self.row_counter: int = int(float(row.get("r", self.row_counter + 1)))
+    def records(self) -> Records:
+        line = 0
+        for _, element in iterparse(self.source):
+            if element.tag == ROW_TAG:
+                # Rows and cells need not say where they are, if they follow the one before.
+                line = int(float(element.get("r", line + 1)))
+                yield line, self._cells(element, line)
+                element.clear()
+
+    def _cells(self, row: Element, line: int) -> list[str]:
         cells: list[str] = []
         for cell in row.findall(CELL_TAG):
             letters = cell.get("r", "").rstrip(digits)
             column = column_index_from_string(letters) if letters else len(cells) + 1
             cells += [""] * (column - len(cells))
             if cause := self._fault(cell):
-                cells[column - 1] = NoValue(f"{get_column_letter(column)}{self.row_counter}", cause)
+                cells[column - 1] = NoValue(f"{get_column_letter(column)}{line}", cause)
             else:
                 cells[column - 1] = self._text(cell)
-        return self.row_counter, cells
+        return cells
 
     def _text(self, cell: Element) -> str:
-        # Most cells are plain text, for which `parse_cell` is slow.
-        if cell.get("t") == "s" and (number := cell.findtext(VALUE_TAG)):
-            return self.shared_strings[int(number)]
+        # Most cells are plain text or whole numbers, for which `parse_cell` is slow.
+        kind, stored = cell.get("t", "n"), cell.findtext(VALUE_TAG, "")
+        if kind == "s" and stored:
+            return self.shared_strings[int(stored)]
+        if kind == "n" and stored.isdecimal() and int(cell.get("s") or 0) not in self.date_formats:
+            return stored
         if (inline := cell.find(INLINE_STRING)) is not None and (text := inline.findtext(TEXT_TAG)):
             return text
         value = self.parse_cell(cell)["value"]
@@ -128,7 +138,7 @@ def _records(sheet: Any, to_be_calculated: bool) -> Records:
         )
         parser.zeros_are_placeholders = not calculated
         merged = [Merged(*range_boundaries(each.decode())) for each in ranges]
-        yield from _filled(parser.parse(), merged) if merged else parser.parse()
+        yield from _filled(parser.records(), merged) if merged else parser.records()
 
 
 def _pieces(sheet: Any) -> Iterator[bytes]:

@@ -8,6 +8,7 @@ from pipeline.errors import UserError
 from pipeline.names import ALL_CATEGORIES, Spellings, plain_name, storable
 from pipeline.reporting import Report
 from pipeline.tables.read import Row, Table, read_table
+from pipeline.tables.slips import SlipCheck
 from pipeline.wording import counted
 
 ALIASES = {
@@ -40,13 +41,18 @@ class Names:
     spellings: Spellings = field(default_factory=Spellings)
     names: list[str] = field(default_factory=list)
     numbers: dict[str, int] = field(default_factory=dict)  # by every spelling met
+    slips: SlipCheck | None = None
 
     def number(self, name: str, row: Row) -> int:
         if name not in self.numbers:
+            if self.slips:
+                self.slips.check(name, row)
             first = self.spellings.adopt(name)
             self.numbers[name] = self.numbers.get(first, len(self.names))
             if first == name:
                 self.add(storable(name), row)
+            elif name == plain_name(first):  # the same, without an odd space or accent
+                self.names[self.numbers[name]] = name
         return self.numbers[name]
 
     def add(self, name: str, row: Row) -> None:
@@ -61,9 +67,11 @@ class VoteFile:
     def __init__(self, only_category: str) -> None:
         self.only_category = only_category  # empty if the rows name theirs
         self.notes: list[str] = []
-        self.categories = Names("category", MOST_CATEGORIES)
-        self.methods = Names("method", MOST_METHODS)
-        self.raters = Names("rater", MOST_VOTES, spellings=Spellings(key=plain_name))
+        self.categories = Names("category", MOST_CATEGORIES, slips=SlipCheck("category"))
+        self.methods = Names("method", MOST_METHODS, slips=SlipCheck("method"))
+        self.raters = Names(
+            "rater", MOST_VOTES, spellings=Spellings(key=plain_name), slips=SlipCheck("rater")
+        )
         self.images = Names("image", MOST_VOTES, 2000, Spellings(key=plain_name))
         self.items: dict[tuple[int, int], int] = {}  # by category and image
         self.ranks: dict[tuple[int, int], int | None] = {}  # by method and item

@@ -8,6 +8,7 @@ from pipeline.sources.entries import CREDIT_COLUMNS, ON_WEB, Entry, Place, check
 from pipeline.sources.files.paths import Finder
 from pipeline.sources.files.reading import Reading
 from pipeline.tables.read import Row, TableFile, read_table
+from pipeline.tables.slips import SlipCheck
 
 COLUMNS = ("category", "file", *CREDIT_COLUMNS, "rank")
 ALIASES = {
@@ -33,9 +34,9 @@ def manifest_entries(
     """
     if "category" not in table.columns:
         category = category or title
-    ranked = []
+    ranked, slips = [], SlipCheck("category")
     for row in table:
-        entry = _entry(row, category or _category(row), find)
+        entry = _entry(row, category or slips.check(_category(row), row), find)
         reading.require_one(entry.place, row)
         ranked.append((row.rank(), entry))
         check_count(len(ranked), table.name)

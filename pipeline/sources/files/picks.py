@@ -19,6 +19,7 @@ from pipeline.sources.files.unpacking import unpack
 from pipeline.tables.headers import Required
 from pipeline.tables.read import TableFile, read_table
 from pipeline.tables.sheets import NotATable
+from pipeline.tables.slips import SlipCheck
 from pipeline.vision.decode import BadPhoto
 
 COLUMNS = ("category", "method", "file")
@@ -85,7 +86,8 @@ def _tables_in(
     """The tables of picks, and why each of the other tables is not one."""
     folders = {name_key(name) for name in {n for path in tree for n in path.split("/")[:-1]}}
     tables, strays = [], dict[str, UserError]()
-    for path in sorted(path for path in tree if path.lower().endswith(TABLE_SUFFIXES)):
+    captions = {PHOTO_NAME.sub(".txt", path) for path in tree if PHOTO_NAME.search(path)}
+    for path in sorted(p for p in tree.keys() - captions if p.lower().endswith(TABLE_SUFFIXES)):
         try:
             with staging.open(tree[path]) as file:
                 tables.append(open_table(file, path, reading))
@@ -124,10 +126,12 @@ def picks_in_tables(
     tables: list[tuple[TableFile, Finder]], report: Report, reading: Reading
 ) -> list[Pick]:
     ranked = []
+    categories, methods = SlipCheck("category"), SlipCheck("method")
     for number, (table, find) in enumerate(tables):
         start, end = (100 * each // len(tables) for each in (number, number + 1))
         for row in table.reporting(phase(report, start, end)):
-            category, method = row.text("category"), row.text("method")
+            category = categories.check(row.text("category"), row)
+            method = methods.check(row.text("method"), row)
             place = find(source := row.text("file", 2000)) or NOT_INCLUDED
             reading.require_one(place, row)
             error = partial(row.table.error, row.line)

@@ -62,6 +62,8 @@ def test_positions_are_kept_only_if_they_are_places_on_a_page(imported, given, k
         (("r", "c", "b", "x", "maybe"), "Line 3 .* clicked is “maybe”"),
         (("", "c", "b", "x", 1), "Line 3 .* rater is empty"),
         (("r", "c", "a", "y", 0), "Line 3 .* other way on a on line 2"),
+        (("r", "c", "b", "x.", 1), "Line 3 .* method is “x.” here and “x” above"),
+        (("r", "\uff43", "b", "x", 1), "Line 3 .* category is “\uff43” here and “c” above"),
         (("r", "(all)", "b", "x", 1), "Line 3 .* every category"),
         (("r", "c", "b", "x" * 201, 1), "Line 3 .* method needs a name of up to 200"),
     ],
@@ -160,6 +162,11 @@ def test_a_category_or_method_in_another_letter_case_is_the_same_one(imported):
 def test_other_forms_of_accents_and_spaces_name_the_same_thing(imported):
     study = imported([("Zoë", "c", "a b", "é", 1), ("Zoe\u0308", "c\0", "a\xa0b", "e\u0301", 1)])
     assert votes(study) == [("Zoë", "c", "a b", "é", 1, None)]
+
+
+def test_of_two_forms_of_a_name_the_plain_one_is_kept(imported):
+    study = imported([("r", "c", "a\xa0b", "x", 1), ("s", "c", "a b", "x", 1)])
+    assert {row[2] for row in votes(study)} == {"a b"}
 
 
 HEADER = ["rater", "image", "method", "clicked"]

@@ -71,9 +71,10 @@ def test_every_sheet_of_a_manifest_is_read_and_the_report_names_them(tmp_path, a
     ("table", "cause"),
     [
         ("category,path,filename\nfox,a.jpg,b.jpg", "Line 2 of t.csv: two columns could be file"),
+        ("category,file\nfox.,a.jpg\nfox,b.jpg", "Line 3 of t.csv: category is “fox” here"),
         ('file,author\na.jpg,"Ada', "Line 2 of t.csv: a quotation mark"),
     ],
-    ids=["manifest", "credit"],
+    ids=["manifest", "slip", "credit"],
 )
 def test_a_faulty_table_among_photos_is_not_taken_for_a_stray_one(tmp_path, table, cause):
     assert cause in add_archive(tmp_path, zipped({"t.csv": table, "a.jpg": picture(1)})).error

@@ -73,6 +73,7 @@ def test_a_stray_table_beside_arranged_photos_is_passed_over(upload, stray):
     ("table", "photos", "cause"),
     [
         ("category,method,file\nfox,,a.jpg", ARRANGED, "Line 2 of p.csv: method is empty"),
+        ("category,method,file\nfox,m,a.jpg\nfox,m.,a.jpg", {}, "Line 3 .* “m.” here and “m”"),
         ("category,file,rank\nfox,a.jpg,1", ARRANGED, "no column method in p.csv"),
         ("category,model,file\nowl,x,a.jpg", ARRANGED, "no column method in p.csv"),
         ("category,method,picture\nfox,x,a.jpg", {"a.jpg": picture(1)}, "no column file in p.csv"),

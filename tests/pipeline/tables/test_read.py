@@ -52,6 +52,10 @@ def test_nul_characters_never_reach_a_caller():
     assert pairs(table)[50:] == [("fox", "b.jpg")]
 
 
+def test_a_stray_nul_near_the_top_is_not_taken_for_utf_16():
+    assert pairs("category,file\nfox\0,b.jpg") == [("fox", "b.jpg")]
+
+
 def test_a_rank_that_may_group_thousands_is_refused():
     assert rows("id;rank\na;2,5", ["rank"])[0].rank() == 2.5
     with pytest.raises(UserError, match="thousands or decimals"):
