@@ -2,18 +2,17 @@
 
 from collections.abc import Sequence
 
-from django.template.defaultfilters import pluralize
-from django.utils.text import get_text_list
-
 MOST_NAMED = 20
 
 
 def counted(count: int, noun: str, endings: str = "s") -> str:
-    return f"{count:,} {noun}{pluralize(count, endings)}"
+    """`endings` is the plural's or, as in "y,ies", the singular's and the plural's."""
+    singular, _, plural = endings.rpartition(",")
+    return f"{count:,} {noun}{singular if count == 1 else plural}"
 
 
 def listed(names: Sequence[object]) -> str:
     shown = [str(name) for name in names[:MOST_NAMED]]
     if len(names) > MOST_NAMED:
         shown.append(f"{len(names) - MOST_NAMED:,} more")
-    return str(get_text_list(shown, "and"))
+    return " and ".join([", ".join(shown[:-1]), shown[-1]] if shown[1:] else shown)

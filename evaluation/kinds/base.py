@@ -51,6 +51,7 @@ class VoteSource:
     file: IO[bytes] | Path
     name: str  # what errors call it
     category: str  # of every row, if it has no such column
+    encoding: str = ""  # of text that is not Unicode
 
 
 class Simulation(Protocol):

@@ -1,11 +1,11 @@
 from django.db import models
 from django.urls import reverse
 
-from pipeline.models.file_jobs import FileJob
+from pipeline.models.file_jobs import FileJob, ReadsText
 from pipeline.models.runs import Run
 
 
-class PicksUpload(FileJob):
+class PicksUpload(FileJob, ReadsText):
     """The making of runs from a file of picks that a browser sent."""
 
     file_name = models.TextField()

@@ -12,12 +12,14 @@ from pipeline.errors import UserError
 from pipeline.names import name_key
 from pipeline.reporting import Report
 from pipeline.tables.read import Row, read_table
-from pipeline.tables.records import MAX_BYTES
+from pipeline.tables.sheets import MAX_BYTES
 
 EDGES = ("x0", "y0", "x1", "y1")
 SUBJECTS = ("object", "sky")
+# A table may have a photo's name and its path, as a dataset's metadata.csv does.
+NAMES, PATHS = ["source", "image", "photo"], ["filename", "filepath", "path"]
 ALIASES = {
-    "file": ["source", "image", "filename", "photo", "path", "filepath"],
+    "file": NAMES,
     "x0": ["xmin", "left"],
     "y0": ["ymin", "top"],
     "x1": ["xmax", "right"],
@@ -30,9 +32,10 @@ ALIASES = {
 # Where a table names files on disk, a column of paths wins over one of photos' names, and
 # `category` is a label, since there is no category to look in.
 ALIASES_FOR_FILES = ALIASES | {
-    "file": ["filename", "filepath", "path", "source", "image", "photo"],
-    "label": ["category", "class"],
+    "file": PATHS,
+    "label": ["category"],
 }
+FALLBACKS_FOR_FILES = {"file": NAMES, "label": ALIASES["label"]}
 COPY_SIZE = ("width", "height")
 MOST_BOXES = 1_000_000
 LARGEST_FRACTION = 1.5  # a table with a larger number is in pixels
@@ -105,7 +108,7 @@ def boxes_on_photos(file: IO[bytes], name: str, report: Report) -> list[ListedBo
     if name.lower().endswith(".json"):
         return _all_of(_in_coco(file, name), name)
     optional = ["category", "label", "subject", "origin", *COPY_SIZE]
-    table = read_table(file, ["file", *EDGES], optional, ALIASES, name)
+    table = read_table(file, ["file", *EDGES], optional, ALIASES, name, fallbacks={"file": PATHS})
     return _all_of(_in_table(table.reporting(report)), name)
 
 
@@ -113,7 +116,9 @@ def boxes_on_files(path: Path, optional: Sequence[str]) -> list[ListedBox]:
     """The boxes of a table of files on disk. Columns not asked for may hold anything."""
 
     def read(columns: Sequence[str]) -> list[ListedBox]:
-        table = read_table(path, ["file", *EDGES], columns, ALIASES_FOR_FILES)
+        table = read_table(
+            path, ["file", *EDGES], columns, ALIASES_FOR_FILES, fallbacks=FALLBACKS_FOR_FILES
+        )
         return _all_of(_in_table(table), table.name)
 
     boxes = read(optional)

@@ -1,4 +1,4 @@
-"""Bytes as text. Text is Unicode, unless it cannot be and the user names its encoding."""
+"""Bytes as text. Text is UTF-8, or what its byte-order mark says, unless the user names another."""
 
 import codecs
 import re
@@ -34,8 +34,6 @@ COMMON = {
     "cp949": "Korean",
     "utf-16le": "UTF-16 without its mark",
 }
-# UTF-16 without its mark can be valid UTF-8, but then it has NULs between its letters.
-WIDE, OPENING = re.compile(rb"(?:[A-Za-z]\0{1,3}){3}"), 4096
 BEFORE, AFTER = 30, 50  # bytes of a sample, around its first that is not ASCII
 NOT_ASCII = re.compile(rb"[\x80-\xff]")
 CONTROL = re.compile(r"[\x00-\x08\x0e-\x1f\x7f-\x9f]")
@@ -65,19 +63,9 @@ def decode(data: bytes, encoding: str = "", errors: str = "strict") -> str:
     return webencodings.decode(data, _lookup(encoding or "utf-8"), errors)[0]
 
 
-def is_unicode(data: bytes) -> bool:
-    with suppress(UnicodeError):
-        return not is_too_wide(decode(data))
-    return False
-
-
-def is_too_wide(text: str) -> bool:
-    return bool(WIDE.search(text[:OPENING].encode(errors="replace")))
-
-
-def encoding_for(data: bytes, named: str) -> str:
-    """The named encoding is only for text that needs one, since a zip may hold both kinds."""
-    return named if named and not is_unicode(data) else ""
+def codec_of(encoding: str) -> str:
+    """Python's name for it, for libraries that do their own decoding."""
+    return _lookup(encoding or "utf-8").codec_info.name
 
 
 def checked_encoding(name: str) -> str:
@@ -88,23 +76,24 @@ def checked_encoding(name: str) -> str:
 
 def sample_of(text: bytes) -> bytes:
     """Enough of the first line that is not ASCII to tell one encoding from another."""
-    if WIDE.search(text[:OPENING]) or not (found := NOT_ASCII.search(text)):
+    if b"\0" in text[:AFTER] or not (found := NOT_ASCII.search(text)):
         return text[: BEFORE + AFTER]
     at = found.start()
     before = re.split(rb"[\r\n]", text[max(0, at - BEFORE) : at])[-1]
     return before + text[at : at + AFTER].splitlines()[0]
 
 
-def preview(sample: bytes, encoding: str, errors: str = "replace") -> str:
-    """How a sample reads, without the character that its end may have cut."""
-    return _one_line(_lookup(encoding).codec_info.incrementaldecoder(errors).decode(sample))
+def note_on(what: str, text: str, encoding: str) -> str:
+    """For a report, so that a wrong choice shows."""
+    shown = _one_line(decode(sample_of(text.encode(errors="replace")), errors="ignore"))
+    return f"Read {what} with the encoding {encoding}, which gives “{shown}”."
 
 
 def choices(sample: bytes) -> Iterator[Choice]:
-    """The common encodings in which a sample is text."""
+    """The common encodings in which a sample is text. Its end may cut a character."""
     for encoding, title in COMMON.items():
         with suppress(UnicodeError):
-            text = preview(sample, encoding, "strict")
+            text = _one_line(codecs.getincrementaldecoder(codec_of(encoding))().decode(sample))
             if not CONTROL.search(text) and (b"\0" in sample or encoding != "utf-16le"):
                 yield Choice(encoding, title, text)
 

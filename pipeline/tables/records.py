@@ -12,6 +12,7 @@ from pipeline.tables.sheets import MAX_BYTES, NotATable, Records, Sheet, Unclose
 
 # Tab comes first so that a one-column table keeps the commas in its cells.
 DELIMITERS = "\t,;|"
+OPENING = 4096
 
 
 class Contents(NamedTuple):
@@ -28,23 +29,21 @@ def contents(file: IO[bytes] | Path, name: str, encoding: str) -> Contents:
         from pipeline.tables.workbooks import sheets_of
 
         return Contents(sheets_of(data, name))
-    encoding = encodings.encoding_for(data, encoding)
     fault, note = None, ""
     try:
         text = encodings.decode(data, encoding)
     except UnicodeDecodeError as error:
         fault = _undecodable(data, error, name, encoding)
         text = encodings.decode(data, errors="replace")
-    if encodings.is_too_wide(text):
+    if "\0" in text.partition("\n")[0]:  # as in UTF-16 without its mark
         fault = encodings.NotUnicode(f"Line 1 of {name}", encodings.sample_of(data), encoding)
-    if encoding:
-        shown = encodings.preview(encodings.sample_of(data), encoding)
-        note = f"Read {name} as {encoding}, which gives “{shown}”."
+    if encoding and not text.isascii():
+        note = encodings.note_on(name, text, encoding)
     # Files joined end to end keep their marks. Bytes take a quarter of the room of a StringIO.
     data = text.replace("\ufeff", "").encode(errors="replace")
     lines = data.count(b"\n") + 1
     sheets = [Sheet(_records(data, each, name), lines, delimiter=each) for each in DELIMITERS]
-    return Contents(sheets, fault, note, is_binary="\0" in text[: encodings.OPENING])
+    return Contents(sheets, fault, note, is_binary="\0" in text[:OPENING])
 
 
 def _undecodable(data: bytes, error: UnicodeDecodeError, name: str, encoding: str) -> UserError:

@@ -4,7 +4,6 @@ import io
 import lzma
 import re
 import stat
-import struct
 import tarfile
 import zipfile
 import zlib
@@ -27,7 +26,6 @@ MAX_UNPACKED_BYTES = 200 * 10**9
 MAX_SWELLING, ALWAYS_ALLOWED_BYTES = 100, 250 * 10**6
 MAX_ZIP_INDEX_BYTES = 300 * 10**6
 END_RECORD_COUNT, END_RECORD_INDEX_BYTES = 4, 5  # places in a zip's last record
-UTF8_FLAG, UNICODE_PATH_FIELD = 0x800, 0x7075  # the two ways in which a zip marks a name
 ARCHIVE = re.compile(rb"PK\x03\x04|PK\x05\x06|\x1f\x8b|BZh\d|\xfd7zXZ|.{257}ustar", re.S)
 # Spreadsheets are zips too, and the name of their first member gives them away.
 DOCUMENT = re.compile(rb"PK.{28}(\[Content_Types]|_rels/|docProps/|xl/[\w/]*\.xml|mimetype)", re.S)
@@ -42,32 +40,6 @@ class Member(NamedTuple):
     name: str
     data: bytes = b""
     fault: str = ""
-
-
-class NameDecoder:
-    """Decodes those of an archive's names that are not marked as Unicode."""
-
-    def __init__(self, archive: str, reading: Reading) -> None:
-        self.archive, self.reading = archive, reading
-        self.noted = False
-
-    def decode(self, names: list[bytes]) -> list[str]:
-        """Names that come together share an encoding: a short one may pass for UTF-8 by chance."""
-        encoding = encodings.encoding_for(b"/".join(names), self.reading.encoding)
-        return [self._decode(name, encoding) for name in names]
-
-    def _decode(self, name: bytes, encoding: str) -> str:
-        try:
-            text = encodings.decode(name, encoding)
-        except UnicodeError:
-            sample = encodings.sample_of(name)
-            raise encodings.NotUnicode(f"A name in {self.archive}", sample, encoding) from None
-        if encoding and not self.noted and not name.isascii():
-            self.noted = True
-            self.reading.notes.append(
-                f"Read the names in {self.archive} as {encoding}, which gives “{text[:200]}”."
-            )
-        return text
 
 
 def is_archive(file: IO[bytes]) -> bool:
@@ -87,14 +59,21 @@ def read_archive(file: IO[bytes], name: str, reading: Reading) -> Iterator[Membe
     file.seek(0)
     is_zip = file.read(2) == b"PK"
     file.seek(0)
+    codec, example = encodings.codec_of(reading.encoding), ""
     try:
-        members = _zip_members if is_zip else _tar_members
-        listed = _checked(members(file, NameDecoder(name, reading)), name, size)
+        members = _zip_members(file, name, codec) if is_zip else _tar_members(file, codec)
+        listed = _checked(members, name, size)
         # A zip has an index, so it can be refused before anything is unpacked.
         for path, length, opener in list(listed) if is_zip else listed:
+            example = example if path.isascii() else path
             yield _member(path, length, opener)
-    except (*DAMAGE, UnicodeError) as error:  # a name that is marked as UTF-8, but is not
+    except UnicodeDecodeError as error:
+        sample = encodings.sample_of(error.object)
+        raise encodings.NotUnicode(f"A name in {name}", sample, reading.encoding) from None
+    except DAMAGE as error:
         raise UserError(f"{name} is not a whole zip or tar archive; make it again.") from error
+    if reading.encoding and example:
+        reading.notes.append(encodings.note_on(f"the names in {name}", example, reading.encoding))
 
 
 def _checked(members: Iterator[Listed], archive: str, archive_size: int) -> Iterator[Listed]:
@@ -131,45 +110,22 @@ def _member(name: str, size: int, opener: Callable[[], Any] | None) -> Member:
         return Member(name, fault="It is damaged inside the archive; make the archive again.")
 
 
-def _zip_members(file: IO[bytes], decoder: NameDecoder) -> Iterator[Listed]:
+def _zip_members(file: IO[bytes], name: str, codec: str) -> Iterator[Listed]:
     # ZipFile loads the whole index, so its stated size is checked first.
     if ending := zipfile._EndRecData(file):  # type: ignore[attr-defined]
-        check_count(ending[END_RECORD_COUNT], decoder.archive)
+        check_count(ending[END_RECORD_COUNT], name)
         if ending[END_RECORD_INDEX_BYTES] > MAX_ZIP_INDEX_BYTES:
             raise zipfile.BadZipFile
-    archive = zipfile.ZipFile(file)
-    paths = {info: _marked_name(info) for info in archive.filelist}
-    unmarked = [info for info, path in paths.items() if not path]
-    paths.update(zip(unmarked, decoder.decode([*map(_stored_name, unmarked)]), strict=True))
-    for info, path in paths.items():
-        if not path.endswith(("/", "\\")):
+    archive = zipfile.ZipFile(file, metadata_encoding=codec)  # for names not marked as UTF-8
+    for info in archive.filelist:
+        if not info.filename.endswith(("/", "\\")):
             is_link = stat.S_ISLNK(info.external_attr >> 16)
-            yield path, info.file_size, None if is_link else partial(archive.open, info)
+            yield info.filename, info.file_size, None if is_link else partial(archive.open, info)
 
 
-def _stored_name(info: zipfile.ZipInfo) -> bytes:
-    return info.orig_filename.encode("cp437")  # as which ZipFile took it
-
-
-def _marked_name(info: zipfile.ZipInfo) -> str:
-    """The name, if the zip gives it as Unicode (APPNOTE.TXT, 4.4.4 and 4.6.9)."""
-    if info.flag_bits & UTF8_FLAG:
-        return info.filename
-    extra = info.extra
-    while len(extra) >= 4:
-        field, size = struct.unpack_from("<HH", extra)
-        body, extra = extra[4 : 4 + size], extra[4 + size :]
-        if field == UNICODE_PATH_FIELD:
-            # A program that renames a file may leave the field behind, and this shows it.
-            is_current = body[:5] == struct.pack("<BI", 1, zlib.crc32(_stored_name(info)))
-            return body[5:].decode() if is_current else ""
-    return ""
-
-
-def _tar_members(file: IO[bytes], decoder: NameDecoder) -> Iterator[Listed]:
-    with tarfile.open(fileobj=file, encoding="utf-8", errors="surrogateescape") as archive:
+def _tar_members(file: IO[bytes], codec: str) -> Iterator[Listed]:
+    with tarfile.open(fileobj=file, encoding=codec, errors="strict") as archive:
         while info := archive.next():
             archive.members.clear()  # type: ignore[attr-defined]
             opener = partial(archive.extractfile, info) if info.isfile() else None
-            (name,) = decoder.decode([info.name.encode(errors="surrogateescape")])
-            yield "" if info.isdir() else name, info.size, opener
+            yield "" if info.isdir() else info.name, info.size, opener

@@ -1,10 +1,7 @@
 """Names and tables that are not Unicode, through every kind of import."""
 
 import io
-import struct
 import tarfile
-import zipfile
-import zlib
 
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
@@ -57,7 +54,7 @@ def test_names_that_are_not_unicode_stop_until_their_encoding_is_named(
     job = add(path, encoding=encoding)
     assert pools() == {folder: [f"{folder}/1.jpg"]}
     assert job.notes == [
-        f"Read the names in given.zip as {encoding}, which gives “{folder}/1.jpg”."
+        f"Read the names in given.zip with the encoding {encoding}, which gives “{folder}/1.jpg”."
     ]
 
 
@@ -67,19 +64,13 @@ def test_a_name_that_passes_for_utf_8_is_read_like_the_others(tmp_path):
     assert set(pools()) == {"猫", "狗"}
 
 
-@pytest.mark.parametrize("encoding", ["", "cp1250"])
-@pytest.mark.parametrize("pack", [lambda files, _: zipped(files), unmarked_zip, old_tar])
-def test_utf_8_names_need_no_encoding_and_take_none(tmp_path, pack, encoding):
+@pytest.mark.parametrize(
+    ("pack", "encoding"),
+    [(unmarked_zip, ""), (old_tar, ""), (lambda files, _: zipped(files), "cp1250")],
+)
+def test_utf_8_names_need_no_encoding_and_marked_ones_take_none(tmp_path, pack, encoding):
     add(saved(tmp_path, pack({"ねこ/1.jpg": picture(1)}, "utf-8")), encoding=encoding)
     assert pools() == {"ねこ": ["ねこ/1.jpg"]}
-
-
-def test_a_name_that_a_zip_gives_twice_is_taken_in_unicode(tmp_path):
-    raw, info = "żółw/1.jpg".encode("cp852"), zipfile.ZipInfo("q" * 10)
-    field = struct.pack("<BI", 1, zlib.crc32(raw)) + "żółw/1.jpg".encode()
-    info.extra = struct.pack("<HH", 0x7075, len(field)) + field
-    add(saved(tmp_path, zipped({info: picture(1)}).replace(b"q" * 10, raw)))
-    assert pools() == {"żółw": ["żółw/1.jpg"]}
 
 
 @pytest.mark.parametrize(
@@ -89,7 +80,7 @@ def test_a_name_that_a_zip_gives_twice_is_taken_in_unicode(tmp_path):
 )
 def test_a_table_among_photos_is_never_dropped_for_its_encoding(tmp_path, table):
     files = {"table.csv": table.encode("mac_roman"), "é.jpg": picture(1)}
-    path = saved(tmp_path, unmarked_zip(files, "utf-8"))
+    path = saved(tmp_path, zipped(files))
     assert "Line 2 of table.csv is not Unicode" in add(path).error
     add(path, encoding="mac_roman")
     assert Photo.objects.get().author == "Zoë"

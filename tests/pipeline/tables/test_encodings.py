@@ -39,9 +39,9 @@ def test_the_stop_gives_the_line_as_windows_1252_would(end):
         read(data)
 
 
-@pytest.mark.parametrize("saved", ["utf-8", "utf-8-sig", "utf-16"])
+@pytest.mark.parametrize("saved", ["utf-8-sig", "utf-16"])
 @pytest.mark.parametrize("named", ["", "cp1250", "cp932", "utf-16"])
-def test_unicode_is_read_as_such_whatever_is_named(saved, named):
+def test_text_with_a_mark_is_read_as_unicode_whatever_is_named(saved, named):
     assert read("category\nżółw".encode(saved), named) == ["żółw"]
 
 

@@ -3,7 +3,7 @@ from django.db import migrations, models
 
 class Migration(migrations.Migration):
     dependencies = [
-        ("evaluation", "0004_fuller_credit"),
+        ("evaluation", "0005_declined"),
     ]
 
     operations = [
