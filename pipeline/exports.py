@@ -7,6 +7,7 @@ from typing import Any
 from django.db.models import F
 
 from pipeline.models import Category, Run
+from pipeline.models.runs import LISTED_NAME
 from pipeline.sources.entries import CREDIT_COLUMNS
 from pipeline.tables.boxes import EDGES
 from pipeline.tables.write import csv_text
@@ -18,7 +19,7 @@ PHOTO_COLUMNS = (
 )
 PICK_COLUMNS = (
     *("category", "method", "rank", "source", *EDGES, "cluster_size", "score"),
-    *("run", "seed", "version", *CREDIT_COLUMNS),
+    *("run", "seed", "version", *CREDIT_COLUMNS, "sha256"),
 )
 
 
@@ -28,7 +29,7 @@ def photos(categories: Sequence[Category]) -> Iterator[str]:
 
 
 def picks(categories: Sequence[Category]) -> Iterator[str]:
-    runs = Run.objects.done().filter(category__in=categories).latest_each()
+    runs = Run.objects.filter(category__in=categories).current()
     runs = runs.select_related("category").order_by("category__name", "method")
     rows = (row for run in runs for row in _pick_rows(run))
     return csv_text(PICK_COLUMNS, map(itemgetter(*PICK_COLUMNS), rows))
@@ -49,7 +50,8 @@ def _pick_rows(run: Run) -> Iterator[dict[str, Any]]:
         "seed": run.seed,
         "version": run.version,
     }
-    of_photo = {column: F(f"photo__{column}") for column in ("source", *CREDIT_COLUMNS)}
+    of_photo: dict[str, Any] = {column: F(f"photo__{column}") for column in CREDIT_COLUMNS}
+    of_photo |= {"source": LISTED_NAME, "sha256": F("photo__image__sha256")}
     rows = run.picks().values(
         *EDGES, "score", "cluster__rank", cluster_size=F("cluster__size"), **of_photo
     )

@@ -43,7 +43,8 @@ class Gate:
         records = list(KeptOut.objects.filter(Q(category=None) | Q(category=category)))
         self._by_hash = {each.sha256: each for each in records}
         self._by_url = {each.url: each for each in records if each.url}
-        self._by_name = {each.source: each for each in records if not each.sha256}
+        self._by_name = {each.source: each for each in records}
+        self._by_name_alone = {each.source: each for each in records if not each.sha256}
         self._pictured = [each for each in records if each.fingerprint]
         self._lookalikes = Lookalikes(list(map(_fingerprint, self._pictured)))
 
@@ -54,17 +55,18 @@ class Gate:
         self, sha256: str, picture: Fingerprint | None = None, source: str = "", url: str = ""
     ) -> str | None:
         """The same file, link or name, or with `picture` a resized or recompressed copy."""
-        if (
-            record := self._by_hash.get(sha256)
-            or self._by_url.get(url)
-            or self._by_name.get(source)
-        ):
+        record = self._by_hash.get(sha256) or self._by_url.get(url)
+        if record := record or self._by_name_alone.get(source):
             return _sentence("It was", record)
         if picture and picture.pixels and self._pictured:
             for index in self._lookalikes.near(picture):
                 record = self._pictured[index]
                 return _sentence(f"It looks the same as {record.source}, which was", record)
         return None
+
+    def refusal_by_name(self, source: str) -> str | None:
+        """For a name that comes without a file."""
+        return _sentence("It was", self._by_name[source]) if source in self._by_name else None
 
 
 def _fingerprint(record: KeptOut) -> Fingerprint:

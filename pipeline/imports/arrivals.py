@@ -9,7 +9,7 @@ from pathlib import Path
 from django.conf import settings
 
 from pipeline.errors import UserError
-from pipeline.imports.categories import existing_categories, tie
+from pipeline.imports.categories import deleted_names, existing_categories, tie
 from pipeline.imports.rate_limits import web_client
 from pipeline.imports.rows import NewArrival
 from pipeline.imports.staging import UNPACKED, staging_area
@@ -27,6 +27,7 @@ from pipeline.storage.bulk import batched, insert
 from pipeline.storage.photos import read_file
 
 ROWS_A_WRITE = 2000
+CATEGORY_DELETED = "Its category was deleted; `iconic add` brings that back."
 
 
 def list_source(job: Import, staging: StagingArea) -> list[Entry]:
@@ -114,7 +115,7 @@ def forget_arrivals(job: Import) -> None:
 
 def arrival_rows(job: Import, entries: Iterable[Entry], before: int = 0) -> list[NewArrival]:
     """Ties the names of existing categories to them, whatever their letter case."""
-    existing = existing_categories(job)
+    existing, deleted = existing_categories(job), deleted_names(job)
     spellings = Spellings(existing)
 
     @cache
@@ -144,6 +145,8 @@ def arrival_rows(job: Import, entries: Iterable[Entry], before: int = 0) -> list
             licence_url=storable(entry.licence_url),
             attribution=storable(entry.attribution),
         )
+        if category in deleted:
+            row = row._replace(state=Arrival.State.SKIPPED.value, reason=CATEGORY_DELETED)
         rows.append(row)
     tie(job, {name: existing[name] for name in counts if name in existing})
     return rows

@@ -14,6 +14,25 @@ from pipeline.jobs.stages import lock
 from pipeline.models import Category, Import
 
 
+def go_on_from_earlier(job: Import) -> None:
+    """Give a new import the ties of the earlier ones of its source, as when `start` is repeated.
+
+    Its photos then follow categories that were renamed or merged, and make no deleted one again.
+    """
+    identity = ("origin", "path", "service", "words", "category")
+    same = Import.objects.filter(**{name: getattr(job, name) for name in identity})
+    for ids in same.order_by("pk").values_list("category_ids", flat=True):
+        job.category_ids |= ids
+    job.goes_on = bool(job.category_ids)
+
+
+def deleted_names(job: Import) -> set[str]:
+    """Of the categories that an import which goes on from earlier ones must not bring back."""
+    if not job.goes_on:
+        return set()
+    return job.category_ids.keys() - tied_categories(job, job.category_ids).keys()
+
+
 def existing_categories(job: Import) -> dict[str, int]:
     """Ids by name, of those that it may add to. A name that it has tied keeps its id."""
     own = Category.objects.filter(is_sample=job.is_sample)

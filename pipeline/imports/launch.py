@@ -9,7 +9,7 @@ from django.core.files import File
 
 from pipeline.errors import UserError
 from pipeline.imports.arrivals import forget_arrivals, list_source
-from pipeline.imports.categories import existing_categories, tied_categories
+from pipeline.imports.categories import existing_categories, go_on_from_earlier, tied_categories
 from pipeline.imports.staging import staging_area
 from pipeline.jobs import queue, scratch
 from pipeline.models import Import, Job
@@ -23,11 +23,21 @@ from pipeline.vision.decode import BadPhoto
 
 
 def launch_path(
-    path: str | Path, category: str = "", *, is_sample: bool = False, encoding: str = ""
+    path: str | Path,
+    category: str = "",
+    *,
+    is_sample: bool = False,
+    encoding: str = "",
+    again: bool = False,
 ) -> Import:
-    """Import a folder, archive, manifest or photo on this machine."""
+    """Import a folder, archive, manifest or photo on this machine.
+
+    With `again`, it goes on from any earlier import of this path.
+    """
     job = _path_import(path, category, roots=None)
     job.is_sample, job.encoding = is_sample, checked_encoding(encoding)
+    if again:
+        go_on_from_earlier(job)
     if settings.SHARED_QUEUE or is_sample:  # the sample's folder is gone by the time it is read
         _send_files(job)
     return _launch(job)

@@ -1,23 +1,23 @@
-"""Anybody's method: reading and checking an upload of picks, and saying what it added."""
+"""Anybody's method: reading and checking an upload of picks."""
 
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import IO
 
 from django.conf import settings
 from django.core.files.storage import FileSystemStorage
 from django.db import transaction
 
+from pipeline.categories.kept_out import Gate
 from pipeline.errors import UserError
 from pipeline.imports.images import NewImage, digest, examine, register
-from pipeline.imports.uploaded_runs import CheckedPicks, store_runs
+from pipeline.imports.named_photos import NamedPhotos
+from pipeline.imports.uploaded_runs import CheckedPicks, Upload, store_runs
 from pipeline.methods import METHODS
-from pipeline.models import Category, Photo, Run
-from pipeline.names import Spellings, path_key
+from pipeline.models import Category, Run
+from pipeline.names import Spellings, name_key, storable
 from pipeline.reporting import Report, phase, unreported
 from pipeline.sources.entries import NOWHERE, Place
 from pipeline.sources.files.folders import walk
@@ -27,8 +27,9 @@ from pipeline.sources.files.reading import Reading
 from pipeline.storage import local
 from pipeline.storage.bulk import batched
 from pipeline.storage.photos import save_original
+from pipeline.storage.working import working_folder
 from pipeline.vision.decode import BadPhoto
-from pipeline.wording import counted
+from pipeline.vision.fingerprint import Fingerprint
 
 DEFAULT_PICKS, MOST_PICKS = 100, 1000
 MOST_LISTS = 5000
@@ -40,7 +41,7 @@ def upload_path(
     picks: int = DEFAULT_PICKS,
     report: Report = unreported,
     reading: Reading | None = None,
-) -> list[Run]:
+) -> Upload:
     """Make a finished run of each list in a table, archive or folder on this machine."""
     if not (path.is_dir() or path.is_file()):
         raise UserError(f"There is no file or folder “{path}”; check its path.")
@@ -77,21 +78,6 @@ def check_pick_count(picks: int) -> None:
         raise UserError(f"The number of picks must be between 1 and {MOST_PICKS:,}.")
 
 
-def summary(runs: Sequence[Run]) -> list[str]:
-    """A sentence for each method."""
-    by_method = defaultdict(list)
-    for run in runs:
-        by_method[run.method].append(run)
-    sentences = []
-    for method, own in by_method.items():
-        ranked = sum(run.counts["ranked"] for run in own)
-        picks = sum(run.clusters.count() for run in own)
-        where = f"“{own[0].category}”" if len(own) == 1 else f"{len(own):,} categories"
-        rest = f", heading rankings of {ranked:,} photos" if ranked > picks else ""
-        sentences.append(f"Added “{method}”: {counted(picks, 'pick')} in {where}{rest}.")
-    return sentences
-
-
 class IncludedFiles:
     """The files that came with the picks. Each is read once, in the order they are stored in."""
 
@@ -111,14 +97,21 @@ class IncludedFiles:
             except BadPhoto as fault:
                 self.faults[place] = str(fault)
 
-    def hash_of(self, pick: Pick) -> str:
+    def refusal(self, pick: Pick, gate: Gate) -> str | None:
+        if not gate or pick.place in self.faults:
+            return None
+        image, _ = self.images[self.hashes[pick.place]]
+        return gate.refusal(image.sha256, Fingerprint(image.fingerprint, image.width, image.height))
+
+    def hash_of(self, pick: Pick, method: str) -> str:
         if pick.place in self.faults:
             raise pick.error(f"“{pick.source}” is not a usable photo. {self.faults[pick.place]}")
         return self.hashes[pick.place]
 
-    def store(self, report: Report) -> None:
-        for number, batch in enumerate(batched(self.images.values(), IMAGES_A_WRITE)):
-            report(number * IMAGES_A_WRITE, len(self.images))
+    def store(self, hashes: set[str], report: Report) -> None:
+        wanted = [each for sha256, each in self.images.items() if sha256 in hashes]
+        for number, batch in enumerate(batched(wanted, IMAGES_A_WRITE)):
+            report(number * IMAGES_A_WRITE, len(wanted))
             with local.flushing_together():
                 for image, place in batch:
                     save_original(image.sha256, self.staging.read(place))
@@ -126,21 +119,16 @@ class IncludedFiles:
                 register([image for image, _ in batch])
 
 
-class AddedPhotos:
-    """The photos that a category has already, by the names that they were added under."""
+class MethodNames:
+    """One spelling for each uploaded method, and never that of a built-in one."""
 
-    def __init__(self, category: str, category_id: int | None) -> None:
-        self.category = category
-        # Of namesakes the last counts: one in the pool, and then the oldest.
-        photos = Photo.objects.filter(category=category_id).order_by("pooled", "-pk")
-        self.hashes = dict(photos.values_list("source", "image__sha256").iterator())
-        self.sources = Spellings(self.hashes, path_key)
+    def __init__(self) -> None:
+        uploaded = Run.objects.filter(is_uploaded=True).values_list("method", flat=True)
+        self.spellings = Spellings(uploaded.order_by("method").distinct())
 
-    def hash_of(self, pick: Pick) -> str:
-        if (source := self.sources.find(pick.source)) is None:
-            advice = pick.place.name
-            raise pick.error(f"“{pick.source}” is not a photo of “{self.category}”. {advice}")
-        return self.hashes[source]
+    def of(self, name: str) -> str:
+        # Or else the picks would pass for that method's latest run.
+        return self.spellings.adopt(f"{name} (uploaded)" if name_key(name) in METHODS else name)
 
 
 def _check(
@@ -153,26 +141,31 @@ def _check(
             "or photos in method/category folders."
         )
     included = IncludedFiles(listed, staging, phase(report, 20, 70))
-    checked = CheckedPicks(picks, dict(Category.objects.values_list("name", "pk")))
-    categories, methods = Spellings(sorted(checked.category_ids)), Spellings()
-
-    @cache
-    def added_to(category: str) -> AddedPhotos:
-        return AddedPhotos(category, checked.category_ids.get(category))
-
+    checked = CheckedPicks(storable(name), picks, dict(Category.objects.values_list("name", "pk")))
+    categories, method_name = Spellings(sorted(checked.category_ids)), cache(MethodNames().of)
+    named_in = cache(lambda category: NamedPhotos(category, checked.category_ids.get(category)))
+    gate_of = cache(lambda category: Gate(checked.category_ids.get(category)))
     for pick in listed:
-        category, method = categories.adopt(pick.category), methods.adopt(pick.method)
-        if method in METHODS:  # the picks would pass for that method's latest run
-            method = f"{method} (uploaded)"
-        photos = added_to(category) if pick.place.kind == NOWHERE else included
-        checked.add(category, method, photos.hash_of(pick), pick.source)
+        category, method = categories.adopt(pick.category), method_name(pick.method)
+        photos = named_in(category) if pick.place.kind == NOWHERE else included
+        if refusal := photos.refusal(pick, gate_of(category)):
+            checked.left_out[f"{pick.source} of “{category}”"] = refusal
+        else:
+            checked.add(category, method, photos.hash_of(pick, method), pick.source)
+    if not checked.lists:
+        raise UserError(f"No pick in {name} can be added. {next(iter(checked.left_out.values()))}")
     if sum(map(len, checked.lists.values())) > MOST_LISTS:
-        raise UserError(f"{name} has more than {MOST_LISTS:,} lists of picks; upload it in parts.")
-    included.store(phase(report, 70, 95))
+        raise UserError(
+            f"{name} has more than {MOST_LISTS:,} lists of picks; upload fewer methods at a time."
+        )
+    included.store(checked.hashes(), phase(report, 70, 95))
     return checked
 
 
 @contextmanager
 def _temporary_staging() -> Iterator[StagingArea]:
-    with TemporaryDirectory() as folder, StagingArea(FileSystemStorage(folder), "picks") as staging:
+    with (
+        working_folder("iconic-picks-") as folder,
+        StagingArea(FileSystemStorage(folder), "picks") as staging,
+    ):
         yield staging

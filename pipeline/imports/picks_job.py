@@ -3,7 +3,7 @@
 from typing import IO
 
 from pipeline.errors import UserError
-from pipeline.imports.picks import DEFAULT_PICKS, check_file, check_pick_count, summary
+from pipeline.imports.picks import DEFAULT_PICKS, check_file, check_pick_count
 from pipeline.imports.staging import UNPACKED, staging_area
 from pipeline.imports.upload_jobs import SENT, launch_for_file
 from pipeline.imports.uploaded_runs import store_runs
@@ -32,9 +32,9 @@ def _add_picks(claim: Claim[PicksUpload]) -> None:
         scratch.clear(job.token, UNPACKED)
         raise
     with claim.finishing():
-        runs = store_runs(checked)
-        job.runs.set(runs)
-        job.summary = [*summary(runs), *reading.report()]
+        upload = store_runs(checked)
+        job.runs.set(upload.runs)
+        job.summary = [*upload.report, *reading.report()]
         job.save(update_fields=["summary"])
     scratch.clear(job.token)
 

@@ -14,9 +14,10 @@ def launch_source(
     any_licence: bool = False,
     *,
     encoding: str = "",
+    again: bool = False,
 ) -> Import:
     """Import what a command line names: a path, or a search such as `commons:lighthouse`."""
     service, colon, words = source.partition(":")
     if colon and service.lower() in SERVICES:
         return launch_search(service.lower(), Search(words, count, any_licence), category)
-    return launch_path(source, category, encoding=encoding)
+    return launch_path(source, category, encoding=encoding, again=again)

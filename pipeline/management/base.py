@@ -14,6 +14,7 @@ from django.db import DatabaseError
 from pipeline.errors import UserError
 from pipeline.storage import disk
 from pipeline.storage.upgrade import upgrade_database
+from pipeline.storage.working import clear_working_folders
 from pipeline.tables.encodings import checked_encoding
 
 
@@ -47,6 +48,7 @@ class Command(BaseCommand):
             raise UserError(explain(error)) from error
 
     def execute(self, *args: Any, **options: Any) -> Any:
+        clear_working_folders()
         if self.migrates:
             upgrade_database()
         return super().execute(*args, **options)

@@ -25,6 +25,7 @@ class Import(FileJob, ReadsText):
         default=dict, blank=True, help_text="By the names that its arrivals and counts use."
     )
     is_sample = models.BooleanField(default=False)
+    goes_on = models.BooleanField(default=False, help_text="From earlier imports of its source.")
     cut_short = models.BooleanField(default=False, help_text="Finish with what has arrived.")
     counts = models.JSONField(default=dict, blank=True, help_text="By category and outcome.")
     notes = models.JSONField(default=list, blank=True, help_text="Sentences for its report.")

@@ -1,8 +1,12 @@
 from django.db import models
+from django.db.models.functions import Coalesce
 from django.urls import reverse
 
 from pipeline.models.jobs import Job
 from pipeline.models.photos import Category, Photo
+
+# What a layout's run calls its photo, for queries.
+LISTED_NAME = Coalesce("name", "photo__source")
 
 
 class RunQuerySet(models.QuerySet["Run"]):
@@ -21,6 +25,10 @@ class RunQuerySet(models.QuerySet["Run"]):
         latest = Run.objects.filter(pk__in=newest.values("newest"))
         same = latest.filter(method=models.OuterRef("method"), version=models.OuterRef("version"))
         return self.filter(~models.Exists(same), is_uploaded=True)
+
+    def current(self) -> "RunQuerySet":
+        """The finished runs that their methods' names stand for."""
+        return self.done().exclude(pk__in=self.superseded()).latest_each()
 
 
 class Run(Job):

@@ -1,6 +1,5 @@
 from argparse import ArgumentParser
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 from evaluation.models import Study
@@ -17,6 +16,7 @@ from pipeline.jobs.waiting import wait
 from pipeline.management import base
 from pipeline.models import Category, Import, Job
 from pipeline.runs import launch_missing_runs
+from pipeline.storage.working import working_folder
 
 SAMPLE_PHOTOS = 160  # in each category
 
@@ -31,12 +31,14 @@ class Command(base.Command):
             metavar="SOURCE",
             help="anything that `iconic add` takes (default: a drawn sample, on an empty site)",
         )
+        base.add_encoding_argument(parser)
         add_serving_arguments(parser)
 
     def handle(self, *args: Any, **options: Any) -> None:
         with serving(options["host"], options["port"], options["workers"]) as supervisor:
             left = list(Import.objects.filter(status__in=Job.ACTIVE))  # by an interrupted start
-            job = launch_source(options["source"]) if options["source"] else None
+            source, encoding = options["source"], options["encoding"]
+            job = launch_source(source, encoding=encoding, again=True) if source else None
             self.announce(f"Admin login (works once): {admin_login_link()}")
             try:
                 wait(left, supervisor)
@@ -48,7 +50,8 @@ class Command(base.Command):
             if job:
                 wait([job], supervisor)
                 self.say("\n".join(report.summary(job)))
-                report.require_photos(job)
+                if not job.goes_on:
+                    report.require_photos(job)
             self.open_study(supervisor)
             self.say("Ctrl-C stops everything.")
             supervisor.tend_forever()
@@ -72,7 +75,7 @@ def is_new_site() -> bool:
 def launch_sample() -> Import:
     from pipeline.sources.sample import CATEGORIES, draw_pool
 
-    with TemporaryDirectory() as scratch:
+    with working_folder("iconic-sample-") as scratch:
         folder = Path(scratch, "the drawn sample")
         for category in CATEGORIES:
             (folder / category).mkdir(parents=True)

@@ -2,7 +2,7 @@ from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
-from pipeline.imports.picks import DEFAULT_PICKS, summary, upload_path
+from pipeline.imports.picks import DEFAULT_PICKS, upload_path
 from pipeline.jobs.waiting import progress_bar
 from pipeline.management import base
 from pipeline.sources.files.reading import Reading
@@ -31,6 +31,6 @@ class Command(base.Command):
     def handle(self, *args: Any, **options: Any) -> None:
         reading = Reading(options["encoding"])
         with progress_bar("Reading picks") as report:
-            runs = upload_path(options["source"].absolute(), options["picks"], report, reading)
-        for line in [*reading.report(), *summary(runs)]:
+            upload = upload_path(options["source"].absolute(), options["picks"], report, reading)
+        for line in [*reading.report(), *upload.report]:
             self.say(line)

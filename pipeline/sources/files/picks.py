@@ -34,6 +34,7 @@ class Pick(NamedTuple):
     source: str
     place: Place
     error: Callable[[str], UserError]  # says where in the upload a fault lies
+    sha256: str = ""  # as exports give it, to tell namesakes apart
 
 
 def picks_in_file(
@@ -119,7 +120,7 @@ def _folder_of(table: TableFile) -> str:
 
 
 def open_table(file: IO[bytes], name: str, reading: Reading) -> TableFile:
-    return read_table(file, COLUMNS, ["rank"], ALIASES, name, encoding=reading.encoding)
+    return read_table(file, COLUMNS, ["rank", "sha256"], ALIASES, name, encoding=reading.encoding)
 
 
 def picks_in_tables(
@@ -135,7 +136,8 @@ def picks_in_tables(
             place = find(source := row.text("file", 2000)) or NOT_INCLUDED
             reading.require_one(place, row)
             error = partial(row.table.error, row.line)
-            ranked.append((row.rank(), checked(Pick(category, method, source, place, error))))
+            pick = Pick(category, method, source, place, error, row.get("sha256"))
+            ranked.append((row.rank(), checked(pick)))
             check_count(len(ranked), table.name)
         reading.notes += table.notes
     return [pick for _, pick in sorted(ranked, key=lambda pair: pair[0])]

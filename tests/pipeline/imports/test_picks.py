@@ -93,7 +93,7 @@ def test_a_table_finds_files_in_any_case_and_form_of_accent(tmp_path):
     (tmp_path / "cafe\u0301").mkdir()
     (tmp_path / "cafe\u0301" / "É.JPG").write_bytes(PHOTOS[0])
     (tmp_path / "picks.csv").write_bytes(table("tulip,mine,café/é.jpg").getvalue())
-    assert picked(*picks.upload_path(tmp_path / "picks.csv")) == ["café/é.jpg"]
+    assert picked(*picks.upload_path(tmp_path / "picks.csv").runs) == ["café/é.jpg"]
 
 
 def test_names_that_differ_only_in_case_stay_different_photos():

@@ -23,7 +23,7 @@ def upload(request, tmp_path):
             path = write(tmp_path, {"p.zip": zipped(files)}) / "p.zip"
         else:
             path = write(tmp_path, files)
-        runs = upload_path(path, reading=(reading := Reading()))
+        runs = upload_path(path, reading=(reading := Reading())).runs
         picks = {run.method: [each.photo.source for each in run.picks()] for run in runs}
         return picks, reading.report()
 
