@@ -4,11 +4,12 @@ from typing import Any, NamedTuple
 
 from django.db.models import QuerySet
 
-from evaluation.models import BoxConsensus, Item, Study
+from evaluation.models import Item, Study
 from evaluation.models.material import current_name
+from pipeline.boxes.precedence import Topic, counting
 from pipeline.models import Box
+from pipeline.names import name_key
 from pipeline.sources.entries import CREDIT_COLUMNS
-from pipeline.tables.boxes import EDGES
 
 Placed = tuple[list[float] | None, str | None]  # a box and its origin
 
@@ -54,22 +55,13 @@ def item_files(study: Study) -> dict[int, ItemFile]:
     return {pk: ItemFile(*rest) for pk, *rest in rows.iterator()}
 
 
-def peoples_boxes(study: Study) -> dict[tuple[int, str | None], Placed]:
-    """By image and today's category name, since a box round the dog is no box of the sofa.
-
-    A box that is tied to no category, such as an imported one, is under None.
-    """
-    images = items_of(study).values("image")
-    agreed = BoxConsensus.of_people(Box.Subject.OBJECT).filter(
-        item__image__in=images, state=BoxConsensus.State.BOXED
-    )
-    rows = agreed.order_by("pk").values_list("item__image", current_name("item__category__"), "box")
-    found: dict[tuple[int, str | None], Placed] = {
-        (image, category): (box, Box.Origin.DRAWN.value) for image, category, box in rows
-    }
-    in_studies = {image for image, _ in found}
-    boxes: Any = Box.objects.filter(image__in=images, subject=Box.Subject.OBJECT)
-    for image, origin, *box in boxes.values_list("image", "origin", *EDGES):
-        if origin == Box.Origin.IMPORTED or image not in in_studies:
-            found[image, None] = box, origin
+def peoples_boxes(study: Study, photos: dict[int, ItemFile]) -> dict[int, Placed]:
+    """By item, the box that counts for its category. It is None if there is nothing to box."""
+    subject = Box.Subject.OBJECT.value
+    boxes = counting(Box.objects.filter(image__in=items_of(study).values("image"), subject=subject))
+    found: dict[int, Placed] = {}
+    for item, photo in photos.items():
+        if box := boxes.get(Topic(photo.image, subject, name_key(photo.category_today))):
+            origin = "imported" if box.origin == Box.Origin.IMPORTED else "drawn"
+            found[item] = (box.corners, origin) if box.corners else (None, None)
     return found

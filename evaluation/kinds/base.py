@@ -173,6 +173,9 @@ class Kind(Generic[C, A, R]):
     def recount(self, study: Study, tasks: list[int]) -> None:
         """Called when these tasks' rater is excluded, restored or erased, or their quota raised."""
 
+    def after_opening_or_closing(self, study: Study) -> None:
+        """Called once the study has its new status, and again if that is asked for twice."""
+
     # Rehearsals
 
     # Takes the rehearsal, the first method's invented lead as a share, and the seed.

@@ -51,11 +51,10 @@ class BoxConsensus(models.Model):
     answers = models.PositiveIntegerField(default=0)
     agreeing = models.PositiveIntegerField(default=0)
     ruled = models.BooleanField(default=False)  # an admin set `box`, so answers do not change it
+    # Its copy among the site's boxes, once it is settled. That outlasts the study.
+    published = models.OneToOneField(
+        Box, models.SET_NULL, null=True, blank=True, related_name="consensus"
+    )
 
     class Meta:
         verbose_name_plural = "box consensus"
-
-    @classmethod
-    def of_people(cls, subject: str) -> models.QuerySet["BoxConsensus"]:
-        """Those of real studies. Nothing outside a rehearsal may depend on its boxes."""
-        return cls.objects.filter(subject=subject, item__category__study__simulated=False)

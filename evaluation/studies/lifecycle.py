@@ -30,6 +30,7 @@ def open_study(study: Study, author: str = "") -> None:
         raise UserError(f"“{study}” has no photos to show. Put back one that was withdrawn.")
     study.opened, study.closed = study.opened or timezone.now(), None
     move(study, Status.OPEN, "Opened the study.", author)
+    kind_of(study).after_opening_or_closing(study)
 
 
 def pause_study(study: Study, author: str = "") -> None:
@@ -44,6 +45,7 @@ def close_study(study: Study, author: str = "") -> None:
     study.closed = study.closed or timezone.now()
     move(study, Status.CLOSED, "Closed the study.", author)
     quality.apply_rules_to_the_unfinished(study)
+    kind_of(study).after_opening_or_closing(study)
 
 
 CHANGES = {"open": open_study, "pause": pause_study, "close": close_study}

@@ -9,18 +9,18 @@ from pipeline.jobs.stages import Claim, Stage, register
 from pipeline.models import Box, BoxImport
 
 
-def launch_box_import(file: IO[bytes], name: str, subject: str = Box.Subject.OBJECT) -> BoxImport:
-    return launch_for_file(BoxImport, file, name, subject=subject)
+def launch_box_import(
+    file: IO[bytes], name: str, subject: str = Box.Subject.OBJECT, labels: str = ""
+) -> BoxImport:
+    return launch_for_file(BoxImport, file, name, subject=subject, labels=labels)
 
 
 def _add_boxes(claim: Claim[BoxImport]) -> None:
     job = claim.job
     with scratch.open_file(job.token, SENT) as file:
-        boxes = check_boxes(file, job.file_name, job.subject, claim.report)
+        boxes = check_boxes(job, file, claim.report)
     with claim.finishing():
-        store_boxes(boxes)
-        job.summary = boxes.summary()
-        job.save(update_fields=["summary"])
+        store_boxes(job, boxes)
     scratch.clear(job.token)
 
 

@@ -1,12 +1,14 @@
 """The one reader of boxes that people drew elsewhere, from a table or from COCO JSON."""
 
 import json
+import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from io import SEEK_END
-from math import isclose
+from math import isclose, isfinite
 from pathlib import Path
 from typing import IO, Any, NamedTuple
+from urllib.parse import unquote
 
 from pipeline.errors import UserError
 from pipeline.names import name_key
@@ -24,7 +26,7 @@ ALIASES = {
     "y0": ["ymin", "top"],
     "x1": ["xmax", "right"],
     "y1": ["ymax", "bottom"],
-    "label": ["class"],
+    "label": ["class", "class_name", "label_name"],
     "subject": ["box_subject"],
     "origin": ["box_origin"],
     "truncated": ["cut"],
@@ -39,7 +41,13 @@ FALLBACKS_FOR_FILES = {"file": NAMES, "label": ALIASES["label"]}
 COPY_SIZE = ("width", "height")
 MOST_BOXES = 1_000_000
 LARGEST_FRACTION = 1.5  # a table with a larger number is in pixels
-OVERHANG = 0.02  # drawing tools let a box stray this far off the photo
+# Label Studio puts eight hex digits before the name of an upload. A date is part of a name.
+UPLOAD_PREFIX = re.compile(r"(?!(19|20)\d\d[01]\d[0-3]\d)([0-9a-f]{8}__)?[0-9a-f]{8}(-|__)")
+
+
+def area(corners: Sequence[float]) -> float:
+    x0, y0, x1, y1 = corners
+    return (x1 - x0) * (y1 - y0)
 
 
 class Size(NamedTuple):
@@ -69,7 +77,7 @@ class ListedBox(NamedTuple):
 
     def subject_or(self, default: str) -> str:
         """What it is drawn round. The label “sky” says so as well as the column does."""
-        return self.subject or ("sky" if name_key(self.label) == "sky" else default)
+        return self.subject or ("sky" if self.label and name_key(self.label) == "sky" else default)
 
     @property
     def fits_any_photo(self) -> bool:
@@ -77,30 +85,45 @@ class ListedBox(NamedTuple):
         x0, y0, x1, y1 = self.corners
         return not self.in_pixels and 0 <= x0 < x1 <= 1 and 0 <= y0 < y1 <= 1
 
-    def fractions(self, upright: Size) -> list[float]:
-        """Its corners as fractions of a photo of this size. A box that does not fit is refused."""
+    @property
+    def is_backwards(self) -> bool:
+        x0, y0, x1, y1 = self.corners
+        return x0 > x1 or y0 > y1
+
+    @property
+    def is_a_click(self) -> bool:
+        """Whether it covers nothing, or less than a pixel across."""
+        x0, y0, x1, y1 = self.corners
+        side = min(abs(x1 - x0), abs(y1 - y0))
+        return side < (1 if max(self.corners) > LARGEST_FRACTION else 1e-5)
+
+    @property
+    def name_before_upload(self) -> str:
+        """Its file's own name if Label Studio seems to have renamed it, or else empty."""
+        name = re.split(r"[/\\]", self.file)[-1]
+        prefix = UPLOAD_PREFIX.match(name)
+        return unquote(name[prefix.end() :]) if prefix else ""
+
+    def drawn_on(self, upright: Size) -> Size:
+        """The size that its pixels refer to, which must have its photo's shape."""
         size = self.copy_size or upright
         if min(size) <= 0 or not size.has_shape_of(upright):
             raise self.error(
                 f"it is for a photo of {size}, but upright “{self.file[:100]}” is {upright}; "
                 "give boxes on the whole, upright photo"
             )
-        x0, y0, x1, y1 = self.corners
-        if self.in_pixels:
-            if max(self.corners) <= 1:
-                raise self.error(
-                    "this box is in fractions, but others are in pixels; use one or the other"
-                )
-            x0, y0, x1, y1 = x0 / size.width, y0 / size.height, x1 / size.width, y1 / size.height
-        if not all(-OVERHANG <= edge <= 1 + OVERHANG for edge in (x0, y0, x1, y1)):
+        return size
+
+    def fractions(self, size: Size) -> list[float]:
+        """Its corners as fractions of a photo of this size, still unturned and unclipped."""
+        if not self.in_pixels:
+            return self.corners
+        if max(map(abs, self.corners)) <= LARGEST_FRACTION:
             raise self.error(
-                "the box is not inside the photo; give fractions from 0 to 1 throughout, "
-                f"or pixels within {size}"
+                "this box is in fractions, but the file is in pixels; give it in pixels"
             )
-        x0, y0, x1, y1 = (round(min(max(edge, 0.0), 1.0), 5) for edge in (x0, y0, x1, y1))
-        if x0 >= x1 or y0 >= y1:
-            raise self.error("the box is empty or inside out; give its top left corner first")
-        return [x0, y0, x1, y1]
+        x0, y0, x1, y1 = self.corners
+        return [x0 / size.width, y0 / size.height, x1 / size.width, y1 / size.height]
 
 
 def boxes_on_photos(file: IO[bytes], name: str, report: Report) -> list[ListedBox]:
@@ -171,7 +194,7 @@ def _in_coco(file: IO[bytes], name: str) -> Iterator[ListedBox]:
     coco = _load_json(file, name)
     try:
         images = {image["id"]: image for image in coco["images"]}
-        labels = {one["id"]: str(one["name"]) for one in coco.get("categories", [])}
+        labels = {str(one["id"]): str(one["name"] or "") for one in coco.get("categories", [])}
         annotations = list(coco["annotations"])
     except (KeyError, TypeError):
         raise UserError(f"{name} is not COCO JSON; it needs images and annotations.") from None
@@ -199,6 +222,8 @@ def _from_annotation(
 ) -> ListedBox:
     image = images[one["image_id"]]
     x, y, width, height = map(float, one["bbox"])
+    if not isfinite(x + y + width + height):
+        raise ValueError
     sized = image.get("width") and image.get("height")
     is_our_export = "origin" in one and "source" in image
     return ListedBox(
@@ -207,6 +232,6 @@ def _from_annotation(
         in_pixels=True,
         error=error,
         copy_size=Size(float(image["width"]), float(image["height"])) if sized else None,
-        label=labels.get(one.get("category_id"), ""),
+        label=labels.get(str(one.get("category_id")), ""),
         predicted=one.get("origin") == "predicted",
     )

@@ -3,16 +3,17 @@
 from typing import TYPE_CHECKING, NotRequired, TypedDict
 
 import numpy as np
+from django.db.models import QuerySet
 from PIL.Image import Image as Picture
 
+from pipeline.boxes.precedence import main_boxes
 from pipeline.cache import Measure, cached, measuring
 from pipeline.errors import UserError
 from pipeline.jobs import queue
 from pipeline.jobs.stages import Claim, Stage, register
 from pipeline.methods.full.ranking import CUE_SIDE
-from pipeline.models import Box, CompositionVersion, Retraining
+from pipeline.models import Box, CompositionVersion, Image, Retraining
 from pipeline.models.composition import photo_name
-from pipeline.tables.boxes import EDGES
 
 if TYPE_CHECKING:
     from pipeline.vision.composition.fitting import Example
@@ -39,17 +40,23 @@ def launch_retraining() -> Retraining:
     return queue.launch_once(job, Retraining.objects.all(), ("baseline", "training", "testing"))
 
 
+def usable_boxes() -> QuerySet[Box]:
+    return Box.objects.filter(image__fault="")
+
+
 def boxed_images() -> list[BoxedImage]:
     """In order of hash, which shuffles them alike on every site."""
-    images: dict[int, BoxedImage] = {}
-    boxes = Box.objects.filter(image__fault="").order_by("image__sha256")
-    for pk, sha256, subject, *box in boxes.values_list("image", "image__sha256", "subject", *EDGES):
-        image = images.setdefault(pk, {"image": pk, "name": photo_name(sha256)})
-        if subject == Box.Subject.SKY:
-            image["sky"] = box
-        else:
+    boxes, images = main_boxes(usable_boxes()), []
+    boxed = Image.objects.filter(pk__in=Box.objects.values("image")).order_by("sha256")
+    for pk, sha256 in boxed.values_list("pk", "sha256"):
+        image: BoxedImage = {"image": pk, "name": photo_name(sha256)}
+        if box := boxes.get((pk, Box.Subject.OBJECT)):
             image["object"] = box
-    return list(images.values())
+        if sky := boxes.get((pk, Box.Subject.SKY)):
+            image["sky"] = sky
+        if box or sky:
+            images.append(image)
+    return images
 
 
 def split(

@@ -10,7 +10,8 @@ from pipeline.imports.images import digest
 from pipeline.methods.full.ranking import CUE_SIDE
 from pipeline.models import CompositionVersion
 from pipeline.models.composition import photo_name
-from pipeline.training.box_tables import BoxOnFile, decode_photo, read_box_table
+from pipeline.tables.boxes import area
+from pipeline.training.box_tables import BoxOnFile, Tell, decode_photo, read_box_table, untold
 from pipeline.training.composition import FEWEST_FITTED, FEWEST_TESTED, MOST_FITTED
 from pipeline.vision.composition.box_scores import compare
 from pipeline.vision.composition.cues import squeeze
@@ -20,11 +21,11 @@ MOST_ROWS = 4 * MOST_FITTED
 
 
 def refit(
-    table: Path, first: int | None, bins: int, bars: int
+    table: Path, first: int | None, bins: int, bars: int, tell: Tell = untold
 ) -> tuple[CompositionVersion, dict[str, Any] | None]:
     """Fit on a table's first photos, or all, and compare with the version in use on the rest."""
     baseline = CompositionVersion.current()
-    examples = read_examples(table)
+    examples = read_examples(table, tell)
     training = examples[:first]
     objects = sum(bool(example.box) for example in training)
     if not FEWEST_FITTED <= objects <= MOST_FITTED:
@@ -40,23 +41,24 @@ def refit(
     return version, compare(model, baseline.model, training, testing) if enough else None
 
 
-def read_examples(table: Path) -> list[Example]:
-    """Read a table's photos in order, joining each one's object and sky."""
-    boxes = list(read_box_table(table))
+def read_examples(table: Path, tell: Tell = untold) -> list[Example]:
+    """Read a table's photos in order, each with its largest object and its largest sky."""
+    boxes = read_box_table(table, tell=tell)
     if len(boxes) > MOST_ROWS:
         raise UserError(f"{table.name} has more than {MOST_ROWS:,} rows; use a part of it.")
-    examples: dict[str, Example] = {}
+    photos: dict[Path, Example] = {}
+    largest: dict[tuple[str, bool], list[float]] = {}
     for box in boxes:
-        photo = _without_boxes(box)
-        known = examples.get(photo.name, photo)
-        if box.is_sky:
-            earlier, joined = known.sky, known._replace(sky=box.corners)
-        else:
-            earlier, joined = known.box, known._replace(box=box.corners)
-        if earlier not in (None, box.corners):
-            raise box.listed.error("an earlier row gives this photo another box; keep one of them")
-        examples[photo.name] = joined
-    return list(examples.values())
+        if box.file not in photos:
+            photos[box.file] = _without_boxes(box)
+        key = photos[box.file].name, box.is_sky
+        largest[key] = max(largest.get(key, box.corners), box.corners, key=area)
+    if smaller := len(boxes) - len(largest):
+        tell(f"{table.name}: Left out {smaller:,} beside a larger box on the same photo.")
+    return [
+        photo._replace(box=largest.get((name, False)), sky=largest.get((name, True)))
+        for name, photo in {photo.name: photo for photo in photos.values()}.items()
+    ]
 
 
 def _without_boxes(box: BoxOnFile) -> Example:

@@ -12,7 +12,7 @@ from tqdm import tqdm
 
 from pipeline.errors import UserError
 from pipeline.names import name_key
-from pipeline.training.box_tables import read_box_table
+from pipeline.training.box_tables import Tell, read_box_table, untold
 from pipeline.vision.decode import decode
 from pipeline.vision.deep.arrays import Array
 from pipeline.vision.deep.descriptors import CLOSE, GLANCE
@@ -28,10 +28,10 @@ class LabelledBox(NamedTuple):
     truncated: bool | None
 
 
-def read_photos(tables: Sequence[Path]) -> dict[Path, Objects]:
+def read_photos(tables: Sequence[Path], tell: Tell = untold) -> dict[Path, Objects]:
     """Each photo's objects. A table names files from its own folder."""
     found: dict[Path, list[LabelledBox]] = defaultdict(list)
-    boxes = (box for table in tables for box in read_box_table(table, ["truncated"]))
+    boxes = (box for table in tables for box in read_box_table(table, ["truncated"], tell))
     for count, box in enumerate((box for box in boxes if not box.is_sky), 1):
         labelled = LabelledBox(box.corners, name_key(box.listed.label), box.listed.truncated)
         if labelled not in found[box.file]:

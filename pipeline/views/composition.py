@@ -10,9 +10,15 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import path
 from django.views.decorators.http import require_POST
 
+from pipeline.boxes.precedence import count_main_boxes
 from pipeline.errors import UserError
-from pipeline.models import Box, CompositionVersion, Image, Retraining, Run
-from pipeline.training.composition import FEWEST_FITTED, FEWEST_TESTED, launch_retraining
+from pipeline.models import Box, BoxImport, CompositionVersion, Image, Retraining, Run
+from pipeline.training.composition import (
+    FEWEST_FITTED,
+    FEWEST_TESTED,
+    launch_retraining,
+    usable_boxes,
+)
 
 PER_PAGE = 12
 LISTED = 20
@@ -31,7 +37,8 @@ def versions(request: HttpRequest) -> HttpResponse:
         "page": page,
         "versions": [(version, runs.get(version.label, 0)) for version in page],
         "retrainings": retrainings.defer("training", "testing")[:LISTED],
-        "boxes": dict(Box.objects.values_list("subject").annotate(Count("pk"))),
+        "boxes": {name: count_main_boxes(usable_boxes(), name) for name in Box.Subject.values},
+        "has_imports": BoxImport.objects.exists(),
         "needed": FEWEST_FITTED + FEWEST_TESTED,
     }
     return render(request, "pipeline/composition/versions.html", context)

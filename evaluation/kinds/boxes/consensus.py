@@ -1,4 +1,4 @@
-"""Turn the rectangles that raters drew into agreed boxes, and hand those on to retraining."""
+"""Turn the rectangles that raters drew into agreed boxes."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -6,15 +6,16 @@ from itertools import chain
 from typing import Any, NamedTuple
 
 from django.db.models import QuerySet
+from django.utils import timezone
 
 from evaluation.crowd import slots
+from evaluation.kinds.boxes.publishing import publish
 from evaluation.kinds.boxes.rectangles import is_rectangle
 from evaluation.models import Assignment, BoxConsensus, Item, Study, Task
 from evaluation.results.loading import UnreadableAnswer
 from evaluation.stats.boxes import merge
 from pipeline.models import Box
 from pipeline.storage.bulk import batched
-from pipeline.tables.boxes import EDGES
 
 State = BoxConsensus.State
 LEAST_ANSWERS = 3  # with fewer, one careless rater could move a box
@@ -45,14 +46,17 @@ def work_out(
 ) -> Iterator[BoxConsensus]:
     """Work out these items' consensus, unsaved. An admin's box among `ruled` is kept."""
     rulings = dict(ruled.filter(ruled=True).values_list("pk", "box"))
+    # Asked afresh, since it may have been closed while this answer was on its way.
+    is_closed = Study.every.filter(pk=study.pk, status=Study.Status.CLOSED).exists()
+    expected = 1 if is_closed else study.quota
     items = list(drawn.keys() | rulings.keys())
     merged = merge([[one.box for one in drawn.get(item, [])] for item in items])
     for item, found in zip(items, merged, strict=True):
         box, answers = rulings.get(item, found.box), len(found.agreeing)
-        if item in rulings or (found.has_majority and answers >= min(LEAST_ANSWERS, study.quota)):
+        if item in rulings or (found.has_majority and answers >= min(LEAST_ANSWERS, expected)):
             state = State.BOXED if box else State.EMPTY
         else:
-            state = State.DISPUTED if answers >= study.quota else State.OPEN
+            state = State.DISPUTED if answers >= expected else State.OPEN
         yield BoxConsensus(
             item_id=item,
             subject=study.options["subject"],
@@ -73,9 +77,11 @@ def settle(study: Study, items: list[int], answers: QuerySet[Assignment]) -> Non
     with slots.locked(study):
         stored = BoxConsensus.objects.filter(pk__in=items)
         fresh = list(work_out(study, drawings(study, answers), stored))
+        publish(
+            study, fresh, {item: box for item, box in stored.values_list("pk", "published") if box}
+        )
         stored.delete()
         BoxConsensus.objects.bulk_create(fresh)
-        publish(items, study.options["subject"])
 
 
 def settle_tasks(study: Study, tasks: list[int]) -> None:
@@ -85,27 +91,17 @@ def settle_tasks(study: Study, tasks: list[int]) -> None:
         settle(study, list(chain(*pages)), study.answers().filter(task__in=batch))
 
 
+def settle_unfinished(study: Study) -> None:
+    """Closing a study settles the photos that were waiting for answers; opening it undoes that."""
+    short = of_study(study).filter(answers__lt=study.quota, ruled=False)
+    if waiting := set(short.values_list("pk", flat=True)):
+        tasks = study.tasks.values_list("pk", "items")
+        settle_tasks(study, [pk for pk, items in tasks if waiting.intersection(items)])
+
+
 def answers_on(item: Item) -> QuerySet[Assignment]:
     tasks = item.category.tasks.filter(items__0=item.pk)
     return item.category.study.answers().filter(task__in=tasks)
-
-
-def publish(items: list[int], subject: str) -> None:
-    """Give these items' images the box last agreed in any real study. Imported boxes stand."""
-    images = Item.objects.filter(pk__in=items, category__study__simulated=False).values("image")
-    agreed = BoxConsensus.of_people(subject).filter(item__image__in=images, state=State.BOXED)
-    latest = dict(agreed.order_by("pk").values_list("item__image", "box"))
-    Box.objects.filter(image__in=images, subject=subject, origin=Box.Origin.DRAWN).delete()
-    boxes = (
-        Box(
-            image_id=image,
-            subject=subject,
-            origin=Box.Origin.DRAWN,
-            **dict(zip(EDGES, box, strict=True)),
-        )
-        for image, box in latest.items()
-    )
-    Box.objects.bulk_create(boxes, ignore_conflicts=True)
 
 
 def rule(item: Item, box: list[float] | None, author: str = "") -> None:
@@ -116,5 +112,7 @@ def rule(item: Item, box: list[float] | None, author: str = "") -> None:
             {"box": box or [], "ruled": box is not None}, item=item
         )
         settle(study, [item.pk], answers_on(item))
+        if box is not None:
+            Box.objects.filter(consensus=item.pk).update(dated=timezone.now())
         what = "Left to the raters" if box is None else "Decided"
         study.log(f"{what} the box on {item} ({item.category}).", author)

@@ -10,8 +10,8 @@ from django.db.models import QuerySet
 from evaluation.kinds.cleanup.decisions import accepted
 from evaluation.kinds.cleanup.forms import check_photo_count, photos_field
 from evaluation.kinds.grid.results import GridResults
-from evaluation.models import BoxConsensus, Study
-from evaluation.models.material import current_name
+from evaluation.models import Study
+from pipeline.boxes.precedence import not_yet_boxed
 from pipeline.models import Box, Category, Photo
 from pipeline.models.photos import own_or_sample
 
@@ -39,15 +39,8 @@ class BoxChoices:
                 yield category, photos
 
     def candidates(self, category: Category) -> QuerySet[Photo]:
-        pool = category.pool().filter(image__fault="").order_by("image__sha256")
-        if self.again:
-            return pool
-        empty = BoxConsensus.of_people(self.subject).alias(
-            category=current_name("item__category__")
-        )
-        empty = empty.filter(state=BoxConsensus.State.EMPTY, category=category.name)
-        pool = pool.exclude(image__in=Box.objects.filter(subject=self.subject).values("image"))
-        return pool.exclude(image__in=empty.exclude(item__image=None).values("item__image"))
+        pool = category.pool() if self.again else not_yet_boxed(category, self.subject)
+        return pool.filter(image__fault="").order_by("image__sha256")
 
 
 class BoxesForm(forms.Form):

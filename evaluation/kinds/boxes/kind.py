@@ -1,3 +1,4 @@
+from contextlib import suppress
 from functools import partial
 from typing import Any
 
@@ -14,6 +15,7 @@ from evaluation.kinds.boxes.results import BoxResults
 from evaluation.kinds.boxes.simulation import SimulatedBoxes
 from evaluation.models import Assignment, Study
 from evaluation.results import Output
+from evaluation.results.loading import UnreadableAnswer
 from evaluation.studies.estimate import describe_work
 from evaluation.studies.snapshot import copy_category, copy_photos
 from pipeline.errors import UserError
@@ -93,6 +95,10 @@ class Boxes(Kind[BoxChoices, Rectangle, BoxResults]):
 
     def recount(self, study: Study, tasks: list[int]) -> None:
         transaction.on_commit(partial(consensus.settle_tasks, study, tasks), robust=True)
+
+    def after_opening_or_closing(self, study: Study) -> None:
+        with suppress(UnreadableAnswer):  # the results name it; it must not stop a closing
+            consensus.settle_unfinished(study)
 
     def results(self, study: Study, *, everyone: bool = False) -> BoxResults:
         return BoxResults(study, everyone=everyone)

@@ -54,8 +54,11 @@ def describe(results: BoxResults) -> str:
     rows = [dict(zip(BOXES.columns, row, strict=True)) for row in box_rows(results)]
     count = Counter(row["status"] for row in rows)
     ruled = sum(row["decided_by"] == "admin" for row in rows)
+    quota = results.study.quota
+    short = sum(0 < row["answers"] < quota for row in rows)
+    fewer = f" ({short:,} had fewer answers)" if short else ""
     return (
-        f"Each photo went to {counted(results.study.quota, 'rater')}. Its box is the median of a "
+        f"Each photo went to {counted(quota, 'rater')}{fewer}. Its box is the median of a "
         "majority whose boxes overlap the most central one by half or more (IoU). Of the photos, "
         f"{count[State.BOXED]:,} got a box, {count[State.EMPTY]:,} had nothing to box, "
         f"{count[State.DISPUTED]:,} were disputed and {count[State.OPEN]:,} left open. "

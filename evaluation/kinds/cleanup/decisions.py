@@ -97,16 +97,13 @@ LABELS: Table[GridResults] = Table(
 
 
 def accepted(results: GridResults) -> Iterator[Sample]:
-    """A clean-up's accepted photos, each with people's box if it has one, or else the run's."""
+    """A clean-up's accepted photos, each with the run's box unless people have had their say."""
     study = results.study
-    photos, peoples = item_files(study), peoples_boxes(study)
+    photos = item_files(study)
+    peoples = peoples_boxes(study, photos)
     predicted = dict(study.labels.values_list("pk", "predicted"))
     for decision in decisions(results):
         if decision.status == "accepted" and (photo := photos.get(decision.item)):
             guess = predicted.get(decision.item)
-            box, origin = (
-                peoples.get((photo.image, photo.category_today))
-                or peoples.get((photo.image, None))
-                or (guess, guess and "predicted")
-            )
+            box, origin = peoples.get(decision.item, (guess, guess and "predicted"))
             yield Sample(photo, decision.confidence, decision.decided_by, box, origin)

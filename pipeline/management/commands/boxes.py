@@ -19,8 +19,16 @@ class Command(base.Command):
             default=Box.Subject.OBJECT.value,
             help="what they are drawn round, where the file does not say (default: object)",
         )
+        parser.add_argument(
+            "--label",
+            action="append",
+            default=[],
+            metavar="LABEL=CATEGORY",
+            help="the category that one of the file's labels means; none for each photo's own",
+        )
 
     def handle(self, *args: Any, **options: Any) -> None:
-        with options["file"].open("rb") as file, progress_bar("Importing boxes") as report:
-            summary = import_boxes(file, options["file"].name, options["subject"], report)
+        path, labels = options["file"], "\n".join(options["label"])
+        with path.open("rb") as file, progress_bar("Importing boxes") as report:
+            summary = import_boxes(file, path.name, options["subject"], report, labels)
         self.say(summary)

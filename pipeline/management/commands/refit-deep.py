@@ -26,7 +26,7 @@ class Command(base.Command):
         from pipeline.vision.deep.fitting import fit, training_pools
         from pipeline.vision.networks.dinov2 import DINOV2_SMALL, Network
 
-        photos = read_photos(tables)
+        photos = read_photos(tables, self.say)
         pools = training_pools(list(photos.values()))  # refuses too few before the slow part
         network = Network(DINOV2_SMALL.fetch(settings.DEEP_WEIGHTS))
         glances, closes = measure(network, list(photos))

@@ -42,7 +42,7 @@ class Command(base.Command):
         if table:
             from pipeline.training.composition_table import refit  # needs Numba, OpenCV and SciPy
 
-            version, comparison = refit(table, first, bins or 11, bars or 5)
+            version, comparison = refit(table, first, bins or 11, bars or 5, self.say)
         elif first is not None or bins or bars:
             raise UserError("--first, --bins and --bars apply to a table; name one, or drop them.")
         else:

@@ -52,6 +52,10 @@ def table(tmp_path):
     [
         HEADER + "a.jpg,0.1,0.25,0.6,0.5",
         HEADER + ".\\A.JPG,30,100,180,200\nb.jpg,,,,",
+        HEADER + "a.jpg,180,200,30,100",
+        HEADER + "a.jpg,0.6,0.25,0.1,0.5",
+        HEADER + "a.jpg,0,0,0,0\na.jpg,7,7,7.4,7.2\na.jpg,30,100,180,200",
+        HEADER + "images/3f2a9c1b-a.jpg,30,100,180,200",
         "filepath,left,top,right,bottom\na.jpg,10%,25%,60%,50%",
         "image,width,height,xmin,ymin,xmax,ymax\na.jpg,600,800,60,200,360,400",
     ],
@@ -64,14 +68,28 @@ def test_every_command_reads_the_same_box(table, read, text):
 @pytest.mark.parametrize(
     ("rows", "cause"),
     [
-        ("a.jpg,0.6,0,0.2,1", "the box is empty or inside out"),
         ("a.jpg,0,0,400,300", "the box is not inside the photo.* 300 × 400"),
-        ("a.jpg,0,0,1,1\na.jpg,0,0,30,30", "this box is in fractions, but others are in pixels"),
+        ("a.jpg,0,0,1,1\na.jpg,0,0,30,30", "this box is in fractions, but the file is in pixels"),
     ],
 )
 def test_every_command_refuses_a_box_in_the_same_words(table, read, rows, cause):
     with pytest.raises(UserError, match=f"Line 2 of boxes.csv: {cause}"):
         read(table(HEADER + rows))
+
+
+@each_command
+@pytest.mark.parametrize("row", ["a.jpg,-15,100,180,440", "a.jpg,-0.05,0.25,0.6,1.1"])
+def test_every_command_clips_a_box(table, read, row):
+    assert read(table(HEADER + row)) == (0, 0.25, 0.6, 1)
+
+
+def test_fitting_says_what_it_mended_and_left_out(table):
+    file, notes = table(HEADER + "a.jpg,1,1,0,0\na.jpg,0,0,0,0\na.jpg,0,0,0.5,0.5"), []
+    (example,) = read_examples(file, notes.append)
+    read_photos([file], notes.append)
+    mended = "boxes.csv: Turned 1 box drawn backwards. Left out 1 empty box."
+    assert notes == [mended, "boxes.csv: Left out 1 beside a larger box on the same photo.", mended]
+    assert example.box == [0, 0, 1, 1]
 
 
 @each_refit

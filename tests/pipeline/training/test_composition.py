@@ -132,9 +132,6 @@ def test_refitting_a_table_twice_gives_one_version_and_scores_the_rest(table, tm
 @pytest.mark.parametrize(
     ("row", "cause"),
     [
-        ("tulip-001.jpg,0,0,1.2,1,", "give fractions"),
-        ("tulip-001.jpg,0.5,0,0.2,1,", "inside out"),
-        ("tulip-001.jpg,0,0,1,1,", "another box"),
         ("tulip-001.jpg,0,0,1,1,cloud", "object or sky"),
         ("lost.jpg,0,0,1,1,", "no file “lost.jpg”"),
         ("boxes.csv,0,0,1,1,", "not a photo"),

@@ -1,10 +1,25 @@
+import json
+from io import BytesIO
+from zipfile import ZipFile
+
 import pytest
 
 from evaluation.crowd import assignments, quality, recruiting
-from evaluation.models import Item
+from evaluation.models import Item, Study
+from evaluation.studies import lifecycle
+from pipeline.boxes.precedence import counting
 from pipeline.errors import UserError
 from pipeline.models import Box
-from tests.evaluation.kinds.support import add_photo, download, launch, marked, newcomer, rows, work
+from tests.evaluation.kinds.support import (
+    add_photo,
+    download,
+    launch,
+    marked,
+    newcomer,
+    rows,
+    unzipped,
+    work,
+)
 
 pytestmark = pytest.mark.django_db(transaction=True)
 LEFT, NEAR_LEFT, RIGHT = [0.1, 0.1, 0.4, 0.9], [0.1, 0.2, 0.5, 0.9], [0.6, 0.1, 0.9, 0.9]
@@ -20,7 +35,8 @@ def draw(study, *boxes):
 
 
 def stored():
-    return [(box.subject, box.origin, list(box.box)) for box in Box.objects.all()]
+    boxes = counting(Box.objects.all())
+    return [(topic.subject, box.origin, box.corners) for topic, box in boxes.items()]
 
 
 def status(study, **options):
@@ -78,7 +94,7 @@ def test_an_admin_decides_a_disputed_box_and_later_changes_leave_it(admin_client
     assert admin_client.get(address).text.count("Use this box") == 2
     admin_client.post(f"{address}decide/", {"box": "0.2,0.2,0.8,0.8"})
     quality.review(first, True, "Lazy", "me")
-    assert stored() == [("object", "drawn", [0.2, 0.2, 0.8, 0.8])]
+    assert stored() == [("object", "decided", [0.2, 0.2, 0.8, 0.8])]
     admin_client.post(f"{address}decide/", {"undo": ""})
     assert (stored(), status(study)) == ([], "open")
 
@@ -96,3 +112,39 @@ def test_a_new_study_leaves_out_photos_that_are_done(answer):
     draw(launch("boxes", quota=1), answer)
     with pytest.raises(UserError, match="no photo to draw on"):
         launch("boxes", "Again")
+
+
+@pytest.mark.parametrize(
+    ("answers", "state", "boxes"),
+    [
+        ([LEFT, NEAR_LEFT], "boxed", [("object", "drawn", [0.1, 0.15, 0.45, 0.9])]),
+        ([LEFT], "boxed", [("object", "lone", LEFT)]),
+        ([[], []], "empty", [("object", "drawn", [])]),
+        ([LEFT, RIGHT], "disputed", []),
+        ([], "open", []),
+    ],
+)
+def test_closing_settles_what_raters_agree_on_until_the_study_opens_again(answers, state, boxes):
+    draw(study := launch("boxes"), *answers)
+    lifecycle.close_study(study)
+    assert (status(study), status(study, everyone=True), stored()) == (state, state, boxes)
+    lifecycle.open_study(study)
+    assert (status(study), stored()) == ("open", [])
+
+
+def test_an_answer_that_was_on_its_way_at_closing_is_settled_too():
+    page = assignments.resume(newcomer(study := launch("boxes")))
+    lifecycle.close_study(Study.objects.get())
+    assignments.submit(page, [LEFT])
+    assert status(study) == "boxed"
+
+
+def test_the_zip_of_everything_holds_the_dataset_once_there_is_one():
+    draw(study := launch("boxes"), LEFT, LEFT)
+    assert not {"coco.zip", "annotations.json"} & set(unzipped(study, "all"))
+    lifecycle.close_study(study)
+    files = unzipped(study, "all")
+    assert json.loads(files["annotations.json"])["annotations"][0]["bbox"] == [30, 40, 90, 320]
+    for name in ("coco.zip", "imagefolder.zip"):
+        archive = ZipFile(BytesIO(files[name]))
+        assert marked() in map(archive.read, archive.namelist())
