@@ -173,7 +173,9 @@ def downloads(
         def cost(results: R) -> float:
             return PHOTO_COST * len(results.items) if format == "zip" else 0
 
-        return File(name, format, summary, pieces, zipped=False, cost=cost)
+        return File(
+            name, format, summary, pieces, zipped=lambda results: any(samples(results)), cost=cost
+        )
 
     return [
         file("imagefolder", "zip", "The dataset, a folder a category.", Dataset.image_folder),

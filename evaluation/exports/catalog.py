@@ -122,8 +122,11 @@ def workbook_cost(results: Results) -> float:
 
 
 def zip_cost(results: Results) -> float:
-    # Besides the workbook, answers are listed in two tables of two formats each.
-    return workbook_cost(results) + 4 * ROW_COST * results.rough_answer_count
+    files = (
+        one for one in outputs(results.study) if isinstance(one, File) and one is not EVERYTHING
+    )
+    # Besides those, answers are listed in two tables of two formats each.
+    return sum(file.cost(results) for file in files) + 4 * ROW_COST * results.rough_answer_count
 
 
 def write_zip(results: Results) -> Iterator[bytes]:
@@ -131,7 +134,7 @@ def write_zip(results: Results) -> Iterator[bytes]:
 
     archive = ZipStream(compress_type=ZIP_DEFLATED, compress_level=1)
     for output in outputs(results.study):
-        if not isinstance(output, File) or output.zipped:
+        if not isinstance(output, File) or output.zipped(results):
             for format in output.formats:
                 file = Export(results, output, format)
                 archive.add(iter(file), file.filename)
@@ -153,4 +156,6 @@ DESCRIPTION = File[Results](
 WORKBOOK = File(
     "workbook", "xlsx", "The tables in one Excel workbook.", write_workbook, cost=workbook_cost
 )
-EVERYTHING = File("all", "zip", "All of these in one zip.", write_zip, zipped=False, cost=zip_cost)
+EVERYTHING = File(
+    "all", "zip", "All of these in one zip.", write_zip, zipped=lambda results: False, cost=zip_cost
+)

@@ -49,7 +49,7 @@ class File(Generic[R]):
     format: str  # its extension
     summary: str
     write: Callable[[R], Iterable[str | bytes]]
-    zipped: bool = True  # it belongs in the zip of everything
+    zipped: Callable[[R], bool] = lambda results: True  # it belongs in the zip of everything
     cost: Callable[[R], float] = lambda results: 0
 
     @property

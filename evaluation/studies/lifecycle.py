@@ -5,8 +5,8 @@ from django.utils import timezone
 
 from evaluation.crowd import quality, slots
 from evaluation.kinds import find_kind, kind_of
-from evaluation.models import Study
-from evaluation.models.studies import MOST_RATERS
+from evaluation.models import Declined, Study
+from evaluation.models.studies import DEFAULT_KIND, MOST_RATERS
 from evaluation.studies.saving import discard, discard_abandoned
 from pipeline.errors import UserError
 
@@ -77,5 +77,10 @@ def raise_quota(study: Study, quota: int, author: str = "") -> None:
 def delete_study(study: Study) -> None:
     if study.status in (Status.OPEN, Status.PAUSED):
         raise UserError(f"Close “{study}” before you delete it.")
+    if study.opened and study.kind == DEFAULT_KIND and not study.simulated:
+        sources = study.categories.exclude(source=None).values_list("source", flat=True)
+        Declined.objects.bulk_create(
+            [Declined(category_id=pk) for pk in sources], ignore_conflicts=True
+        )
     discard(study)
     discard_abandoned()  # such as a rehearsal of it that was cut short

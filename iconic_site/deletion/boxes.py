@@ -7,14 +7,13 @@ from pipeline.boxes.precedence import counting
 from pipeline.models import Box, Category, Photo
 
 
-def count_lost_boxes(doomed: Category | Photo, everywhere: bool = False) -> int:
+def count_lost_boxes(doomed: Category | Photo) -> int:
     """How many boxes that count would go. They stay while a category or study has their image."""
     photos = (
         doomed.photos.all() if isinstance(doomed, Category) else Photo.objects.filter(pk=doomed.pk)
     )
     boxes = Box.objects.filter(image__in=photos.values("image"))
-    if not everywhere:
-        others = Photo.objects.exclude(pk__in=photos.values("pk"))
-        for keepers in (others, Item.objects.all(), Example.objects.all()):
-            boxes = boxes.filter(~Exists(keepers.filter(image=OuterRef("image"))))
+    others = Photo.objects.exclude(pk__in=photos.values("pk"))
+    for keepers in (others, Item.objects.all(), Example.objects.all()):
+        boxes = boxes.filter(~Exists(keepers.filter(image=OuterRef("image"))))
     return sum(bool(box.corners) for box in counting(boxes).values())

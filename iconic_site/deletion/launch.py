@@ -4,6 +4,7 @@ from django.db import transaction
 from django.db.models import QuerySet
 
 from evaluation.models import Study
+from iconic_site.deletion.boxes import count_lost_boxes
 from iconic_site.models import Deletion
 from pipeline.jobs import queue
 from pipeline.models import Category, Image, Job, Photo, Run
@@ -12,7 +13,7 @@ from pipeline.wording import counted
 Doomed = Category | Run | Photo | Image
 
 ERASING = (
-    "The picture and its resized copies leave every category and study, "
+    "The picture, its resized copies and its boxes leave every category and study, "
     "and are kept out of later imports. Votes on it are kept."
 )
 
@@ -30,12 +31,14 @@ def title(doomed: Doomed) -> str:
 def consequence(doomed: Doomed) -> str:
     if isinstance(doomed, Run):
         return "Its ranking and picks go. The pool stays, and studies keep what they copied."
-    if isinstance(doomed, Photo):
-        return "It leaves its category and that category’s runs, and is kept out of later imports."
     if isinstance(doomed, Image):
         return ERASING
+    count = count_lost_boxes(doomed)
+    boxes = f" So {'does' if count == 1 else 'do'} {counted(count, 'box', 'es')}." if count else ""
+    if isinstance(doomed, Photo):
+        return f"It goes from its category and its runs.{boxes} Later imports will leave it out."
     photos, runs = counted(doomed.photos.count(), "photo"), counted(doomed.runs.count(), "run")
-    return f"Its {photos} and {runs} go. Studies keep their votes and the photos that they show."
+    return f"Its {photos} and {runs} go.{boxes} Studies keep their votes and the photos that they show."
 
 
 def studies_showing(doomed: Photo | Image) -> QuerySet[Study]:

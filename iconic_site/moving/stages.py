@@ -6,6 +6,7 @@ from django.db.models import F, Max, QuerySet
 from evaluation.models import Declined, StudyCategory
 from iconic_site.deletion.stages import restart_stopped_runs
 from iconic_site.models import Move
+from pipeline.boxes.moving import carry_boxes
 from pipeline.categories.kept_out import Reason, record_of
 from pipeline.categories.leaving import take_out_of_runs
 from pipeline.errors import UserError
@@ -30,7 +31,10 @@ def move(claim: Claim[Move]) -> None:
     newcomers = candidates(photos.filter(pooled=True))
     repeats, copies = repeats_and_copies(candidates(target.pool()), newcomers)
     with claim.finishing():
-        if not job.whole:
+        if job.whole:
+            carry_boxes(source, target)
+        else:
+            carry_boxes(source, target, [each.image for each in newcomers])
             _leave(source, photos)
         for batch in batched(copies, IDS_A_QUERY):
             Photo.objects.filter(pk__in=batch).update(pooled=False)

@@ -9,6 +9,7 @@ from itertools import count
 
 from django.db import connection, transaction
 
+from pipeline.boxes.moving import tie_boxes
 from pipeline.errors import UserError
 from pipeline.models import Category
 from pipeline.names import Spellings, category_name
@@ -72,6 +73,7 @@ def categories_named(names: Iterable[str], is_sample: bool = False) -> dict[str,
 def edit_category(category: Category, name: str, description: str, group: str) -> None:
     known = CategoryNames()
     if (name := category_name(name)) != category.name:
+        tie_boxes(category)
         known.give(name, category)
     category.description, category.group = description, group
     category.save(update_fields=["description", "group"])

@@ -17,7 +17,7 @@ def launch_box_import(
 
 def _add_boxes(claim: Claim[BoxImport]) -> None:
     job = claim.job
-    with scratch.open_file(job.token, SENT) as file:
+    with job.decoding(), scratch.open_file(job.token, SENT) as file:
         boxes = check_boxes(job, file, claim.report)
     with claim.finishing():
         store_boxes(job, boxes)

@@ -40,6 +40,7 @@ COLUMNS = (
 class CheckedBoxes:
     """A file's boxes, ready to be stored, and what was done to them."""
 
+    read: list[str]  # sentences on its tables
     kept: dict[Topic, list[float]] = field(default_factory=dict)
     categories: dict[str, int | None] = field(default_factory=dict)  # by label
     mended: list[str] = field(default_factory=list)
@@ -61,7 +62,7 @@ class CheckedBoxes:
             )
         imported = f"Imported {counted(len(self.kept), 'box', 'es')}."
         notes = (*self.changes.notes(), *self.mended, *self.left_out(), *self.without_category())
-        return " ".join([imported, *notes])
+        return " ".join([imported, *notes, *self.read])
 
     def left_out(self) -> list[str]:
         said = []
@@ -99,6 +100,7 @@ def import_boxes(
     subject: str = Box.Subject.OBJECT,
     report: Report = unreported,
     labels: str = "",
+    encoding: str = "",
 ) -> str:
     """Store every box, or none if the file is faulty, and say what was done. No worker is used."""
     job = BoxImport(
@@ -107,6 +109,7 @@ def import_boxes(
         sha256=hashlib.file_digest(cast(BufferedIOBase, file), "sha256").hexdigest(),
         subject=subject,
         labels=storable(labels),
+        encoding=encoding,
     )
     file.seek(0)
     boxes = check_boxes(job, file, report)
@@ -120,13 +123,13 @@ def import_boxes(
 def check_boxes(job: BoxImport, file: IO[bytes], report: Report) -> CheckedBoxes:
     """The slow part of an import, which stores nothing. Each label keeps a photo's largest box."""
     name, labels = job.file_name, Labels(job.labels)
-    every = boxes_on_photos(file, name, phase(report, 0, 50))
+    every, read = boxes_on_photos(file, name, phase(report, 0, 50), job.encoding)
     if not every:
         raise UserError(f"{name} has no boxes; add some, or choose another file.")
     drawn = [box for box in every if not box.predicted]
     if not drawn:
         raise UserError(f"A model predicted every box in {name}; import boxes that people drew.")
-    checked = CheckedBoxes(predicted=len(every) - len(drawn))
+    checked = CheckedBoxes(read, predicted=len(every) - len(drawn))
     known, checked.unknown = _find_photos(drawn, phase(report, 50, 85))
     if not known:
         raise UserError(

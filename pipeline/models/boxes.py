@@ -2,7 +2,7 @@ from django.db import models
 from django.urls import reverse
 from django.utils import timezone
 
-from pipeline.models.file_jobs import FileJob
+from pipeline.models.file_jobs import FileJob, ReadsText
 from pipeline.models.photos import Category, Image
 
 
@@ -61,7 +61,7 @@ class Box(models.Model):
         return str(self.category or self.label or "No label")
 
 
-class BoxImport(FileJob):
+class BoxImport(FileJob, ReadsText):
     """A file of boxes, from a browser or from the command, and what became of it."""
 
     file_name = models.TextField()

@@ -126,26 +126,44 @@ class ListedBox(NamedTuple):
         return [x0 / size.width, y0 / size.height, x1 / size.width, y1 / size.height]
 
 
-def boxes_on_photos(file: IO[bytes], name: str, report: Report) -> list[ListedBox]:
+class BoxFile(NamedTuple):
+    boxes: list[ListedBox]
+    notes: list[str]  # on what was read
+
+
+def boxes_on_photos(file: IO[bytes], name: str, report: Report, encoding: str = "") -> BoxFile:
     """The boxes of a table or a COCO file that names photos as they were added to the site."""
     if name.lower().endswith(".json"):
-        return _all_of(_in_coco(file, name), name)
+        return BoxFile(_all_of(_in_coco(file, name), name), [])
     optional = ["category", "label", "subject", "origin", *COPY_SIZE]
-    table = read_table(file, ["file", *EDGES], optional, ALIASES, name, fallbacks={"file": PATHS})
-    return _all_of(_in_table(table.reporting(report)), name)
+    table = read_table(
+        file,
+        ["file", *EDGES],
+        optional,
+        ALIASES,
+        name,
+        encoding=encoding,
+        fallbacks={"file": PATHS},
+    )
+    return BoxFile(_all_of(_in_table(table.reporting(report)), name), table.notes)
 
 
-def boxes_on_files(path: Path, optional: Sequence[str]) -> list[ListedBox]:
+def boxes_on_files(path: Path, optional: Sequence[str], encoding: str = "") -> BoxFile:
     """The boxes of a table of files on disk. Columns not asked for may hold anything."""
 
-    def read(columns: Sequence[str]) -> list[ListedBox]:
+    def read(columns: Sequence[str]) -> BoxFile:
         table = read_table(
-            path, ["file", *EDGES], columns, ALIASES_FOR_FILES, fallbacks=FALLBACKS_FOR_FILES
+            path,
+            ["file", *EDGES],
+            columns,
+            ALIASES_FOR_FILES,
+            encoding=encoding,
+            fallbacks=FALLBACKS_FOR_FILES,
         )
-        return _all_of(_in_table(table), table.name)
+        return BoxFile(_all_of(_in_table(table), table.name), table.notes)
 
-    boxes = read(optional)
-    return read([*optional, *COPY_SIZE]) if boxes and boxes[0].in_pixels else boxes
+    found = read(optional)
+    return read([*optional, *COPY_SIZE]) if found.boxes and found.boxes[0].in_pixels else found
 
 
 def _all_of(listed: Iterable[ListedBox], name: str) -> list[ListedBox]:

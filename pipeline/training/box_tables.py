@@ -30,13 +30,13 @@ def untold(note: str) -> None:
 
 
 def read_box_table(
-    table: Path, optional: Sequence[str] = (), tell: Tell = untold
+    table: Path, optional: Sequence[str] = (), tell: Tell = untold, encoding: str = ""
 ) -> list[BoxOnFile]:
     """The boxes that people drew, without any that are empty or that a model predicted.
 
     Paths start at the table's folder. A photo is opened only if a box needs its size.
     """
-    listed = boxes_on_files(table, ["label", "subject", "origin", *optional])
+    listed, read = boxes_on_files(table, ["label", "subject", "origin", *optional], encoding)
     boxes = [box for box in listed if not box.predicted]
     find = disk_finder(table.parent)
     files = [_file_of(box, find) for box in boxes]
@@ -49,8 +49,7 @@ def read_box_table(
         return sizes[file]
 
     placed = place(boxes, upright)
-    if notes := placed.notes():
-        tell(f"{table.name}: {' '.join(notes)}")
+    tell(" ".join([*read, *placed.notes()]))
     return [box for box in map(BoxOnFile, files, placed.corners, boxes) if box.corners]
 
 

@@ -21,7 +21,7 @@ MOST_ROWS = 4 * MOST_FITTED
 
 
 def refit(
-    table: Path, first: int | None, bins: int, bars: int, tell: Tell = untold
+    table: Path, first: int | None, bins: int, bars: int, tell: Tell = untold, encoding: str = ""
 ) -> tuple[CompositionVersion, dict[str, Any] | None]:
     """Fit on a table's first photos, or all, and compare with the version in use on the rest."""
     baseline = CompositionVersion.current()
@@ -41,9 +41,9 @@ def refit(
     return version, compare(model, baseline.model, training, testing) if enough else None
 
 
-def read_examples(table: Path, tell: Tell = untold) -> list[Example]:
+def read_examples(table: Path, tell: Tell = untold, encoding: str = "") -> list[Example]:
     """Read a table's photos in order, each with its largest object and its largest sky."""
-    boxes = read_box_table(table, tell=tell)
+    boxes = read_box_table(table, tell=tell, encoding=encoding)
     if len(boxes) > MOST_ROWS:
         raise UserError(f"{table.name} has more than {MOST_ROWS:,} rows; use a part of it.")
     photos: dict[Path, Example] = {}

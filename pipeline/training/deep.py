@@ -28,10 +28,14 @@ class LabelledBox(NamedTuple):
     truncated: bool | None
 
 
-def read_photos(tables: Sequence[Path], tell: Tell = untold) -> dict[Path, Objects]:
+def read_photos(
+    tables: Sequence[Path], tell: Tell = untold, encoding: str = ""
+) -> dict[Path, Objects]:
     """Each photo's objects. A table names files from its own folder."""
     found: dict[Path, list[LabelledBox]] = defaultdict(list)
-    boxes = (box for table in tables for box in read_box_table(table, ["truncated"], tell))
+    boxes = (
+        box for table in tables for box in read_box_table(table, ["truncated"], tell, encoding)
+    )
     for count, box in enumerate((box for box in boxes if not box.is_sky), 1):
         labelled = LabelledBox(box.corners, name_key(box.listed.label), box.listed.truncated)
         if labelled not in found[box.file]:

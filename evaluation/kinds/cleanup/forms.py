@@ -40,7 +40,7 @@ class CleanupChoices:
         return layouts[: self.photos]
 
     def photos_of(self, run: Run) -> list[Photo]:
-        return [layout.photo for layout in self.taken(run).select_related("photo")]
+        return [layout.named_photo for layout in self.taken(run).select_related("photo")]
 
 
 def photos_field(initial: int, help_text: str) -> forms.IntegerField:

@@ -2,6 +2,7 @@ import sys
 from argparse import ArgumentParser
 from typing import Any
 
+from iconic_site.deletion.boxes import count_lost_boxes
 from iconic_site.deletion.launch import (
     ERASING,
     Doomed,
@@ -14,8 +15,9 @@ from iconic_site.management.photos import NAMED_HELP, find_photo, find_picture
 from pipeline.errors import UserError
 from pipeline.jobs.waiting import finish
 from pipeline.management import base
-from pipeline.models import Photo, Run
+from pipeline.models import Category, Photo, Run
 from pipeline.runs import find_categories
+from pipeline.wording import counted
 
 
 class Command(base.Command):
@@ -46,16 +48,21 @@ class Command(base.Command):
         if not options["yes"]:
             self.ask(doomed, everywhere)
         studies = list(studies_showing(doomed)) if isinstance(doomed, Photo) else []
+        boxes = count_lost_boxes(doomed) if isinstance(doomed, Category | Photo) else 0
         deletion = launch_deletion(doomed, everywhere)
         finish([deletion])
-        self.say(f"Deleted {deletion.title}.")
+        with_boxes = f", with {counted(boxes, 'box', 'es')}" if boxes and not everywhere else ""
+        self.say(f"Deleted {deletion.title}{with_boxes}.")
         if studies and not everywhere:
             self.say(f"These studies keep their copy: {', '.join(map(str, studies))}.")
 
     def ask(self, doomed: Doomed, everywhere: bool) -> None:
+        what = ERASING if everywhere else consequence(doomed)
         if not sys.stdin.isatty():
-            raise UserError(f"Deleting {title(doomed)} cannot be undone; add --yes to go ahead.")
-        self.say(f"Delete {title(doomed)}? {ERASING if everywhere else consequence(doomed)} [y/N]")
+            raise UserError(
+                f"Deleting {title(doomed)} cannot be undone; add --yes to go ahead. {what}"
+            )
+        self.say(f"Delete {title(doomed)}? {what} [y/N]")
         if sys.stdin.readline().strip().lower() not in ("y", "yes"):
             raise UserError("Nothing was deleted.")
 

@@ -26,9 +26,12 @@ class Command(base.Command):
             metavar="LABEL=CATEGORY",
             help="the category that one of the file's labels means; none for each photo's own",
         )
+        base.add_encoding_argument(parser)
 
     def handle(self, *args: Any, **options: Any) -> None:
         path, labels = options["file"], "\n".join(options["label"])
         with path.open("rb") as file, progress_bar("Importing boxes") as report:
-            summary = import_boxes(file, path.name, options["subject"], report, labels)
+            summary = import_boxes(
+                file, path.name, options["subject"], report, labels, options["encoding"]
+            )
         self.say(summary)

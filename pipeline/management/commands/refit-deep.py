@@ -20,13 +20,14 @@ class Command(base.Command):
             help="a row for each object: file,x0,y0,x1,y1 and, where known, label and truncated",
         )
         parser.add_argument("--output", type=base.output_file, required=True, metavar="FILE")
+        base.add_encoding_argument(parser)
 
     def handle(self, *args: Any, tables: list[Path], output: Path, **options: Any) -> None:
         from pipeline.training.deep import measure, read_photos
         from pipeline.vision.deep.fitting import fit, training_pools
         from pipeline.vision.networks.dinov2 import DINOV2_SMALL, Network
 
-        photos = read_photos(tables, self.say)
+        photos = read_photos(tables, self.say, options["encoding"])
         pools = training_pools(list(photos.values()))  # refuses too few before the slow part
         network = Network(DINOV2_SMALL.fetch(settings.DEEP_WEIGHTS))
         glances, closes = measure(network, list(photos))

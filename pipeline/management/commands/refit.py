@@ -26,6 +26,7 @@ class Command(base.Command):
             "--output", type=base.output_file, metavar="FILE", help="also save it as .npz"
         )
         base.add_workers_argument(parser)
+        base.add_encoding_argument(parser)
         table = parser.add_argument_group("with a table")
         table.add_argument(
             "--first", type=base.natural, metavar="N", help="fit on N photos, test on the rest"
@@ -42,7 +43,9 @@ class Command(base.Command):
         if table:
             from pipeline.training.composition_table import refit  # needs Numba, OpenCV and SciPy
 
-            version, comparison = refit(table, first, bins or 11, bars or 5, self.say)
+            version, comparison = refit(
+                table, first, bins or 11, bars or 5, self.say, options["encoding"]
+            )
         elif first is not None or bins or bars:
             raise UserError("--first, --bins and --bars apply to a table; name one, or drop them.")
         else:

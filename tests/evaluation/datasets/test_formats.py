@@ -81,7 +81,7 @@ def test_the_image_folder_has_accepted_photos_their_credit_and_each_boxs_origin(
     assert [(row["source"], row["box_origin"], row["x1"]) for row in table] == [
         ("0.jpg", "imported", "1.0"),
         ("1.jpg", "drawn", "0.6"),
-        ("2.jpg", "predicted", "0.5"),
+        ("2.jpg", "", ""),  # raters saw nothing to box
         ("3.jpg", "", ""),
     ]
     assert {(r["label"], r["author"], r["licence"]) for r in table} == {

@@ -18,7 +18,7 @@ def keep_one_box_each(apps: Any, editor: Any) -> None:
 
 class Migration(migrations.Migration):
     dependencies = [
-        ("pipeline", "0006_fuller_credit"),
+        ("pipeline", "0010_import_goes_on"),
     ]
 
     operations = [

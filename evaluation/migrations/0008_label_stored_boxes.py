@@ -110,7 +110,7 @@ def publish_studies(apps: Any, editor: Any) -> None:
 
 
 class Migration(migrations.Migration):
-    dependencies = [("evaluation", "0005_published_boxes")]
+    dependencies = [("evaluation", "0007_published_boxes")]
 
     operations = [
         migrations.RunPython(step, migrations.RunPython.noop)

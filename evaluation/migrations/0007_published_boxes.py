@@ -4,8 +4,8 @@ from django.db import migrations, models
 
 class Migration(migrations.Migration):
     dependencies = [
-        ("evaluation", "0004_fuller_credit"),
-        ("pipeline", "0007_labelled_boxes"),
+        ("evaluation", "0006_encodings"),
+        ("pipeline", "0011_labelled_boxes"),
     ]
 
     operations = [
