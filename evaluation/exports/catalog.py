@@ -13,6 +13,7 @@ from evaluation.results.loading import Results
 from evaluation.results.outputs import ROW_COST, SHEET_ROW_COST, Chart, File, Output, Table
 from evaluation.results.tables import PAGES, Rows
 from pipeline.errors import UserError
+from pipeline.tables.write import csv_file
 
 LONGEST_WAIT = 2  # seconds
 LONGEST_CELL = 32_767  # Excel's limit
@@ -36,6 +37,7 @@ class Export:
     results: Results
     output: Output
     format: str
+    is_saved: bool = True  # rather than printed
 
     @property
     def filename(self) -> str:
@@ -69,9 +71,11 @@ class Export:
 
     def __iter__(self) -> Iterator[bytes]:
         match self.output:
+            case Table() if self.format == "csv":
+                text = formats.as_csv(self.output, self.results)
+                yield from csv_file(text) if self.is_saved else map(str.encode, text)
             case Table():
-                write = formats.as_csv if self.format == "csv" else formats.as_json
-                yield from map(str.encode, write(self.output, self.results))
+                yield from map(str.encode, formats.as_json(self.output, self.results))
             case Chart():
                 yield drawing.render(self.output, self.results, self.format)
             case File():

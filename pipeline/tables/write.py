@@ -1,5 +1,6 @@
 """Writing CSV in which users' text stays text."""
 
+import codecs
 import csv
 import re
 from collections.abc import Iterable, Iterator, Sequence
@@ -17,13 +18,23 @@ def as_text(cell: Any) -> Any:
 
 
 def csv_text(columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> Iterator[str]:
-    """Yield a table as CSV, a few thousand rows at a time."""
+    """Yield a table as CSV that is safe to open in a spreadsheet."""
+    return verbatim_csv(columns, (map(as_text, row) for row in rows))
 
-    def lines(rows: Iterable[Sequence[Any]]) -> str:
+
+def verbatim_csv(columns: Sequence[str], rows: Iterable[Iterable[Any]]) -> Iterator[str]:
+    """Yield a table as CSV for programs, a few thousand rows at a time."""
+
+    def lines(rows: Iterable[Iterable[Any]]) -> str:
         text = StringIO()
         # With this terminator the writer quotes both kinds of line break inside a cell.
-        csv.writer(text, lineterminator="\r\n").writerows(map(as_text, row) for row in rows)
+        csv.writer(text, lineterminator="\r\n").writerows(rows)
         return text.getvalue()
 
     yield lines([columns])
     yield from map(lines, batched(rows, 2000))
+
+
+def csv_file(text: Iterable[str]) -> Iterator[bytes]:
+    """CSV as it is saved or downloaded. Without a byte-order mark, Excel garbles UTF-8."""
+    return codecs.iterencode(text, "utf-8-sig")

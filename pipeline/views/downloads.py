@@ -6,6 +6,8 @@ from collections.abc import Iterable
 from django.http import StreamingHttpResponse
 from django.utils.http import content_disposition_header
 
+from pipeline.tables.write import csv_file
+
 
 def attachment(name: str) -> str:
     """The Content-Disposition of a file whose name may hold anything that a user typed."""
@@ -16,3 +18,7 @@ def download(name: str, parts: Iterable[str | bytes], content_type: str) -> Stre
     return StreamingHttpResponse(
         parts, content_type=content_type, headers={"Content-Disposition": attachment(name)}
     )
+
+
+def download_csv(name: str, text: Iterable[str]) -> StreamingHttpResponse:
+    return download(name, csv_file(text), "text/csv; charset=utf-8")

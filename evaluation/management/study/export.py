@@ -1,14 +1,14 @@
 """Write one of a study's tables or charts, or a zip of them all."""
 
 from argparse import ArgumentParser
-from pathlib import Path
+from dataclasses import replace
 from typing import Any
 
 from evaluation.exports.catalog import CONTENT_TYPES, Export, export, outputs
 from evaluation.kinds import kind_of
 from evaluation.studies.create import find_study
 from pipeline.errors import UserError
-from pipeline.management.base import Command
+from pipeline.management.base import Command, output_file
 
 BINARY = ("xlsx", "pdf", "png", "zip")
 
@@ -24,7 +24,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         "leave it out for the study's list",
     )
     add("--format", choices=CONTENT_TYPES, help="default: by FILE's extension, else CSV for tables")
-    add("-o", "--output", metavar="FILE", type=Path, help="default: standard output")
+    add("-o", "--output", metavar="FILE", type=output_file, help="default: standard output")
     add("--everyone", action="store_true", help="count excluded raters too")
 
 
@@ -45,7 +45,7 @@ def handle(command: Command, **options: Any) -> None:
         with path.open("wb") as opened:
             opened.writelines(pieces)
     else:
-        show(command, file)
+        show(command, replace(file, is_saved=False))
 
 
 def show(command: Command, file: Export) -> None:

@@ -13,7 +13,7 @@ from evaluation.studies import progress
 from evaluation.views.staff.actions import action, author
 from pipeline.tables.write import csv_text
 from pipeline.views.access import admin_only
-from pipeline.views.downloads import download
+from pipeline.views.downloads import download_csv
 from pipeline.wording import counted
 
 
@@ -82,14 +82,14 @@ def invite(request: HttpRequest, study: Study) -> None:
 def invitation_list(request: HttpRequest, pk: int) -> StreamingHttpResponse:
     study = get_object_or_404(Study, pk=pk)
     rows = ([one.participant, one.link] for one in recruiting.invited(study))
-    return download(f"{study} invitations.csv", csv_text(["participant", "link"], rows), "text/csv")
+    return download_csv(f"{study} invitations.csv", csv_text(["participant", "link"], rows))
 
 
 @admin_only
 def payment_list(request: HttpRequest, pk: int) -> StreamingHttpResponse:
     study = get_object_or_404(Study, pk=pk)
     text = csv_text(recruiting.PAYMENT_COLUMNS, recruiting.payments(study))
-    return download(f"{study} payments.csv", text, "text/csv")
+    return download_csv(f"{study} payments.csv", text)
 
 
 urlpatterns = [

@@ -3,6 +3,7 @@ from typing import Any
 
 from pipeline.exports import TABLES
 from pipeline.management import base
+from pipeline.management.output import add_csv_output, write_csv
 from pipeline.models import Category
 from pipeline.runs import find_categories
 
@@ -15,9 +16,9 @@ class Command(base.Command):
         parser.add_argument(
             "--category", action="append", metavar="NAME", help="repeat for more (default: all)"
         )
+        add_csv_output(parser)
 
     def handle(self, *args: Any, **options: Any) -> None:
         names = options["category"]
         categories = find_categories(names) if names else list(Category.objects.all())
-        for text in TABLES[options["table"]](categories):
-            self.stdout.write(text, ending="")
+        write_csv(self, TABLES[options["table"]](categories), options["output"])
