@@ -1,22 +1,23 @@
 """Per-photo results, computed once for each image and key, whatever the run or category."""
 
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from math import ceil
 
 from django.db.models import Avg
 from PIL.Image import Image as Picture
 
-from pipeline.errors import UserError
 from pipeline.jobs.stages import Claim, J, Stage
 from pipeline.models import Image, Measurement
 from pipeline.storage.bulk import batched, insert
 from pipeline.storage.photos import read_original
-from pipeline.vision.decode import decode
+from pipeline.vision.decode import BadPhoto, OutOfMemory, decode, within_memory
 
 IDS_A_QUERY = 5000
 BYTES_A_CHUNK = 100_000_000  # about a second of decoding
 DECODED_TOGETHER = 16  # alternating decoding with computing, photo by photo, slows both
+LARGE = 16_000_000  # pixels. If a smaller photo does not fit in memory, the worker is at fault.
 
 
 @dataclass(frozen=True)
@@ -66,7 +67,7 @@ def measuring(
             insert(Measurement, ["image_id", "key", "value"], rows)
 
     def on_crash(job: J, image_id: int) -> None:
-        set_aside(image_id, "It crashed its worker.")
+        set_aside(image_id, "It crashed its worker, perhaps for lack of memory.")
 
     return Stage(name, work, plan, on_crash)
 
@@ -75,17 +76,28 @@ def measure_images(measure: Measure, image_ids: list[int]) -> Iterator[tuple[int
     # Another run may have measured some since this chunk was planned.
     pictures = decoded(list(missing(measure.key, image_ids)), measure.at_least)
     for batch in batched(pictures, DECODED_TOGETHER if measure.at_least else 1):
-        yield from ((pk, measure.key, measure.compute(picture, pk)) for pk, picture in batch)
+        for pk, picture in batch:
+            with setting_aside(pk, picture.width * picture.height):
+                yield pk, measure.key, measure.compute(picture, pk)
 
 
 def decoded(image_ids: list[int], at_least: int | None) -> Iterator[tuple[int, Picture]]:
     images = Image.objects.filter(pk__in=image_ids, fault="")
-    for pk, sha256 in list(images.values_list("pk", "sha256")):
-        data = read_original(sha256)
-        try:
-            yield pk, decode(data, at_least)
-        except UserError as error:
-            set_aside(pk, str(error))
+    for pk, sha256, width, height in list(images.values_list("pk", "sha256", "width", "height")):
+        with setting_aside(pk, width * height):
+            yield pk, decode(read_original(sha256), at_least, stored=True)
+
+
+@contextmanager
+def setting_aside(image_id: int, pixels: int) -> Iterator[None]:
+    """Around work on one image: if the image is why it fails, go on without it."""
+    try:
+        with within_memory():
+            yield
+    except BadPhoto as fault:
+        if isinstance(fault, OutOfMemory) and pixels < LARGE:
+            raise MemoryError from fault
+        set_aside(image_id, str(fault))
 
 
 def set_aside(image_id: int, reason: str) -> None:

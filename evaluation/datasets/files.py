@@ -9,8 +9,10 @@ from itertools import count
 from PIL import Image
 
 from evaluation.datasets.samples import ItemFile
+from pipeline.errors import UserError
 from pipeline.storage.photos import read_original
-from pipeline.vision.decode import decode
+from pipeline.vision.decode import BadPhoto, decode, within_memory
+from pipeline.vision.decoding.jpeg import with_end_marker
 
 LOSSY = ("JPEG", "HEIF", "WEBP", "AVIF")
 LONGEST_JPEG_SIDE = 65_500
@@ -47,11 +49,20 @@ def file_name(photo: ItemFile) -> str:
 
 def upright_file(photo: ItemFile) -> bytes:
     """The whole photo, upright and without metadata, so that every reader sees what raters saw."""
-    data = read_original(photo.sha256)
+    try:
+        with within_memory():
+            return _upright(photo, read_original(photo.sha256))
+    except BadPhoto as fault:
+        raise UserError(f"“{photo.source}” cannot be put in the dataset. {fault}") from fault
+
+
+def _upright(photo: ItemFile, data: bytes) -> bytes:
     if photo.format == "JPEG" and is_plain(data):
-        return data
+        return with_end_marker(data)
     options = {"quality": 95, "subsampling": 0} if is_jpeg(photo) else {"compress_level": 1}
-    decode(data).save(file := BytesIO(), "JPEG" if is_jpeg(photo) else "PNG", **options)
+    decode(data, stored=True).save(
+        file := BytesIO(), "JPEG" if is_jpeg(photo) else "PNG", **options
+    )
     return file.getvalue()
 
 

@@ -36,15 +36,24 @@ def image_ids(hashes: Iterable[str]) -> dict[str, int]:
     return dict(Image.objects.filter(sha256__in=list(hashes)).values_list("sha256", "pk"))
 
 
+def unexamined(hashes: Iterable[str]) -> set[str]:
+    """Those that are new, and those that a run set aside: adding them again is a second try."""
+    wanted = set(hashes)
+    sound = Image.objects.filter(sha256__in=wanted, fault="")
+    return wanted - set(sound.values_list("sha256", flat=True))
+
+
 def register(images: Sequence[NewImage]) -> None:
     # In one order, so that two workers with the same files cannot deadlock.
     insert(Image, NewImage._fields, sorted(images))
+    hashes = [image.sha256 for image in images]
+    Image.objects.filter(sha256__in=hashes).exclude(fault="").update(fault="")
 
 
 def store_image(data: bytes) -> Image:
     """The image with these bytes, stored if it is new. Raises BadPhoto, a UserError."""
     sha256 = digest(data)
-    if not image_ids([sha256]):
+    if unexamined([sha256]):
         new = examine(sha256, data)
         save_original(sha256, data)
         register([new])

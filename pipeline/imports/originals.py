@@ -13,7 +13,7 @@ from pipeline.sources.entries import ON_WEB, Place
 from pipeline.sources.files.padding import without_padding
 from pipeline.storage.bulk import batched
 from pipeline.storage.photos import save_original
-from pipeline.vision.decode import BadPhoto
+from pipeline.vision.decode import BadPhoto, within_memory
 
 FILES_A_CHUNK, BYTES_A_CHUNK = 500, 32_000_000
 DOWNLOADS_A_CHUNK = 200
@@ -62,7 +62,7 @@ def work(claim: Claim[Import]) -> None:
 
 
 def set_aside(job: Import, pk: int) -> None:
-    reason = "It crashed the worker that read it; save it again in a common format."
+    reason = "It crashed its worker, perhaps for lack of memory; save a smaller copy as JPEG."
     Arrival.objects.filter(pk=pk, state=State.LISTED).update(state=State.SKIPPED, reason=reason)
 
 
@@ -71,14 +71,15 @@ def _read_files(claim: Claim[Import], waiting: list[WaitingFile]) -> None:
     with staging_area(claim.job.token) as staging:
         for pk, place, aspect in waiting:
             try:
-                data = staging.read(place)
-                data = without_padding(data, aspect) if aspect > 0 else data
+                with within_memory():
+                    data = staging.read(place)
+                    data = without_padding(data, aspect) if aspect > 0 else data
                 hashes[pk] = images.digest(data)
                 files[hashes[pk]] = data
             except BadPhoto as fault:
                 faults[pk] = str(fault)
     new, bad = [], {}
-    for sha256 in files.keys() - images.image_ids(files).keys():
+    for sha256 in images.unexamined(files):
         try:
             new.append(images.examine(sha256, files[sha256]))
         except BadPhoto as fault:

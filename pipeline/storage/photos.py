@@ -1,5 +1,6 @@
 """Photos' files, stored once by content hash, and the copies made for showing them."""
 
+import logging
 from contextlib import suppress
 from io import BytesIO
 
@@ -7,17 +8,23 @@ from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
 from PIL import Image
 
-from pipeline.vision.decode import decode
+from pipeline.vision.decode import BadPhoto, decode, within_memory
+
+log = logging.getLogger(__name__)
 
 SIDES = {"small": 400, "large": 1200}
+# Raise it when some photo comes to look different, so that no earlier copy of it is shown.
+EDITION = 2
 
 
 def original_name(sha256: str) -> str:
     return f"originals/{sha256[:2]}/{sha256}"
 
 
-def copy_name(sha256: str, variant: str) -> str:
-    return f"copies/{sha256[:2]}/{sha256}-{variant}.jpg"
+def copy_names(sha256: str, size: str) -> list[str]:
+    """A display copy's name in each edition, newest first."""
+    stem = f"copies/{sha256[:2]}/{sha256}-{size}"
+    return [*(f"{stem}-{edition}.jpg" for edition in range(EDITION, 1, -1)), f"{stem}.jpg"]
 
 
 def read_file(name: str) -> bytes:
@@ -39,7 +46,8 @@ def has_original(sha256: str) -> bool:
 
 def delete_files(sha256: str) -> None:
     """Remove an image's original and its display copies."""
-    for name in (original_name(sha256), *(copy_name(sha256, size) for size in SIDES)):
+    copies = [name for size in SIDES for name in copy_names(sha256, size)]
+    for name in (original_name(sha256), *copies):
         default_storage.delete(name)
 
 
@@ -61,17 +69,24 @@ def display_copy(sha256: str, size: str) -> bytes:
     Every copy of one size has the same longer side, so that a photo's own resolution
     gives nothing away to a rater.
     """
-    name = copy_name(sha256, size)
+    name, *outdated = copy_names(sha256, size)
     with suppress(FileNotFoundError):
         return read_file(name)
 
     side = SIDES[size]
-    picture = decode(read_original(sha256), at_least=side)
+    try:
+        with within_memory():
+            picture = decode(read_original(sha256), at_least=side, stored=True)
+    except BadPhoto as fault:
+        log.warning("The photo with sha256 %s cannot be shown. %s", sha256, fault)
+        raise
     width, height = (max(1, round(n * side / max(picture.size))) for n in picture.size)
     picture = picture.resize((width, height), Image.Resampling.BICUBIC, reducing_gap=2)
     picture.info.clear()
     jpeg = BytesIO()
     picture.save(jpeg, "JPEG", quality=82)
     with suppress(OSError):  # a full disk must not blank a rater's page
+        for old in outdated:
+            default_storage.delete(old)
         default_storage.save(name, ContentFile(jpeg.getvalue()))
     return jpeg.getvalue()

@@ -1,7 +1,8 @@
 """A file's bytes as an upright sRGB picture."""
 
-import struct
 import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import lru_cache
 from io import BytesIO
 from typing import NamedTuple
@@ -11,9 +12,19 @@ import pillow_heif
 from PIL import ExifTags, Image, ImageCms, UnidentifiedImageError
 
 from pipeline.errors import UserError
+from pipeline.vision.decoding import depth, jpeg
+from pipeline.vision.decoding.damage import Damaged, check_whole, webp_pixels
+from pipeline.vision.decoding.isolation import call_apart
+from pipeline.vision.decoding.transparency import flattened
 
 MAX_PIXELS = 250_000_000
 TOO_MANY_PIXELS = f"It has more than {MAX_PIXELS // 10**6} megapixels; save a smaller copy."
+DAMAGED = "It is damaged or cut short; copy or download it again."
+UNREADABLE = "It is damaged, or a rare kind of its format; copy it again, or save it as JPEG."
+NO_MEMORY = "There was not enough memory for it; add a smaller copy, or add it with more memory."
+# A picture of more pixels could get its process killed, so it is decoded in one of its own.
+HUGE = 64_000_000
+BYTES_A_PIXEL = 8  # that a decoder may need besides the picture
 # Pillow knows more formats, but some of them run outside programs.
 FORMATS = ("JPEG", "PNG", "GIF", "BMP", "PPM", "HEIF", "WEBP", "AVIF", "TIFF", "JPEG2000")
 TURNS = {
@@ -37,6 +48,28 @@ class BadPhoto(UserError):
     """A file that cannot serve as a photo. The message says why, without naming the file."""
 
 
+class OutOfMemory(BadPhoto):
+    """A file that may be sound, but that this machine could not hold just now."""
+
+
+class Opened(NamedTuple):
+    """A file of which only the header has been read."""
+
+    data: bytes
+    file: Image.Image | None  # None for a TIFF of floats that Pillow cannot open
+    width: int
+    height: int
+    # The photo's place in a reduced JPEG, whose last row and column may lie partly outside it.
+    drafted: tuple[float, float, float, float] | None
+
+    @property
+    def pixels_held(self) -> int:
+        """A progressive JPEG is held whole even if it is drafted."""
+        if self.file and self.drafted and not self.file.info.get("progressive"):
+            return self.file.width * self.file.height
+        return self.width * self.height
+
+
 class Decoded(NamedTuple):
     """A picture, perhaps reduced, with the upright size and the format of its file."""
 
@@ -46,26 +79,53 @@ class Decoded(NamedTuple):
     format: str
 
 
-def decode(data: bytes, at_least: int | None = None) -> Image.Image:
-    """Decode a photo, smaller if that is quicker, keeping its shorter side `at_least` long."""
-    return decode_file(data, at_least).picture
+def decode(data: bytes, at_least: int | None = None, *, stored: bool = False) -> Image.Image:
+    """Decode a photo, smaller if that is quicker, keeping its shorter side `at_least` long.
+
+    A `stored` photo is not searched for damage: runs and studies may rest on it as it is.
+    """
+    return decode_file(data, at_least, stored=stored).picture
 
 
-def decode_file(data: bytes, at_least: int | None = None, square: int | None = None) -> Decoded:
+def decode_file(
+    data: bytes, at_least: int | None = None, square: int | None = None, *, stored: bool = False
+) -> Decoded:
     """Like `decode`. With `square`, average the picture down to that many pixels each way.
 
     Squares are for comparing copies. They ignore colour profiles, which copies often lose.
     """
+    with within_memory():
+        opened = open_file(data, at_least)
+        # Reduced, it is little to send back. A whole picture would only be held twice.
+        if at_least and opened.pixels_held > HUGE:
+            del opened
+            return call_apart(_open_and_decode, data, at_least, square, stored)
+        return _decode(opened, at_least, square, stored)
+
+
+def open_file(data: bytes, at_least: int | None = None) -> Opened:
+    with _blaming_the_file(webp_pixels(data)):  # WebP's decoder takes its memory on opening
+        try:
+            file = Image.open(BytesIO(jpeg.with_end_marker(data)), formats=FORMATS)
+            size = file.size
+        except UnidentifiedImageError as error:
+            check_opening(data[:100])
+            if not (float_size := depth.float_tiff_size(data)):
+                raise BadPhoto(UNREADABLE) from error
+            file, size = None, float_size
+        if size[0] * size[1] > MAX_PIXELS:
+            raise BadPhoto(TOO_MANY_PIXELS)
+        drafted = file.draft(None, (at_least, at_least)) if file and at_least else None
+        return Opened(data, file, *size, drafted[1] if drafted else None)
+
+
+@contextmanager
+def within_memory() -> Iterator[None]:
+    """Around work on one photo: running out of memory costs that photo, and not the others."""
     try:
-        return _decode(data, at_least, square)
-    except (BadPhoto, MemoryError):
-        raise
-    except Image.DecompressionBombError as error:
-        raise BadPhoto(TOO_MANY_PIXELS) from error
-    except UnidentifiedImageError as error:
-        raise BadPhoto(_what_it_is(data)) from error
-    except Exception as error:  # Each decoder has its own ways to fail on a damaged file.
-        raise BadPhoto("It is damaged or cut short; copy or download it again.") from error
+        yield
+    except MemoryError as error:
+        raise OutOfMemory(NO_MEMORY) from error
 
 
 def check_opening(opening: bytes) -> None:
@@ -76,41 +136,56 @@ def check_opening(opening: bytes) -> None:
         raise BadPhoto(_what_it_is(opening))
 
 
-def _decode(data: bytes, at_least: int | None, square: int | None) -> Decoded:
-    file = Image.open(BytesIO(data), formats=FORMATS)
-    width, height = file.size
-    if width * height > MAX_PIXELS:
-        raise BadPhoto(TOO_MANY_PIXELS)
-    if file.format == "HEIF" and _ends_inside_a_box(data):
-        raise EOFError
-    drafted = file.draft(None, (at_least, at_least)) if at_least else None
-    file.load()
-    picture = _eight_bit(file)
-    # Reducing rounds the size up, so the last row and column may lie partly outside the photo.
-    right, bottom = drafted[1][2:] if drafted else picture.size
-    if square:
-        picture = picture.resize((square, square), Image.Resampling.BILINEAR, (0, 0, right, bottom))
-    elif at_least and (factor := min(picture.size) // at_least) > 1 and not drafted:
-        picture = picture.reduce(factor)
-    picture = _srgb(picture, None if square else file.info.get("icc_profile"))
-    if (orientation := _orientation(file)) in TURNS:
-        picture = picture.transpose(TURNS[orientation])
-        if orientation > 4:
-            width, height = height, width
+@contextmanager
+def _blaming_the_file(pixels: int) -> Iterator[None]:
+    try:
+        yield
+    except (BadPhoto, MemoryError):
+        raise
+    except Image.DecompressionBombError as error:
+        raise BadPhoto(TOO_MANY_PIXELS) from error
+    except Damaged as error:
+        raise BadPhoto(DAMAGED) from error
+    except Exception as error:
+        # Each decoder has its own ways to fail on damage, and most fail alike for lack of memory.
+        np.empty(min(pixels, MAX_PIXELS) * BYTES_A_PIXEL, np.uint8)  # MemoryError, if it was that
+        raise BadPhoto(DAMAGED) from error
+
+
+def _open_and_decode(data: bytes, at_least: int, square: int | None, stored: bool) -> Decoded:
+    return _decode(open_file(data, at_least), at_least, square, stored)
+
+
+def _decode(opened: Opened, at_least: int | None, square: int | None, stored: bool) -> Decoded:
+    _, file, width, height, drafted = opened
+    with _blaming_the_file(opened.pixels_held):
+        picture = _opaque(_load(opened, stored))
+        if square:
+            picture = picture.resize((square, square), Image.Resampling.BILINEAR, drafted)
+        elif at_least and (factor := min(picture.size) // at_least) > 1 and not drafted:
+            picture = picture.reduce(factor)
+        picture = _srgb(picture, file.info.get("icc_profile") if file and not square else None)
+        if file and (orientation := _orientation(file)) in TURNS:
+            picture = picture.transpose(TURNS[orientation])
+            if orientation > 4:
+                width, height = height, width
     picture.info = {}  # Or saving it would carry over a turn and a profile already applied.
-    return Decoded(picture, width, height, "JPEG" if file.format == "MPO" else str(file.format))
+    format = str(file.format) if file else "TIFF"
+    return Decoded(picture, width, height, "JPEG" if format == "MPO" else format)
 
 
-def _ends_inside_a_box(data: bytes) -> bool:
-    """Whether a HEIF file is cut short: its decoder would paint the missing tiles black."""
-    start = 0
-    while start + 16 <= len(data):
-        length, kind, long_length = struct.unpack_from(">I4sQ", data, start)
-        length = long_length if length == 1 else length
-        start += length or len(data) - start
-        if kind == b"mdat" and start > len(data):
-            return True
-    return False
+def _load(opened: Opened, stored: bool) -> Image.Image:
+    """The file's pixels, with 8 bits a channel."""
+    data, file = opened.data, opened.file
+    if file is None:
+        return depth.read_with_opencv(data)
+    if not stored:
+        if file.format in ("JPEG", "MPO"):
+            return jpeg.load_whole(data, file)
+        check_whole(data, file, opened.width * opened.height)
+    is_deep = depth.is_deep(file)
+    file.load()
+    return depth.eight_bit(file, data) if is_deep else file
 
 
 def _what_it_is(data: bytes) -> str:
@@ -128,21 +203,13 @@ def _orientation(file: Image.Image) -> int:
         return 1
 
 
-def _eight_bit(file: Image.Image) -> Image.Image:
-    """The picture as L, RGB, CMYK or LAB, with anything transparent laid over white."""
-    if file.mode[0] in "IF":
-        levels = np.nan_to_num(np.asarray(file, dtype=np.float32))
-        bits = getattr(file, "tag_v2", {}).get(ExifTags.Base.BitsPerSample, (16,))[0]
-        white = max(1 if file.mode == "F" else 2 ** min(bits, 16) - 1, levels.max())
-        return Image.fromarray((levels.clip(0) * (255 / white)).round().astype(np.uint8))
-    if file.has_transparency_data:
-        layer = file if file.mode in ("LA", "RGBA") else file.convert("RGBA")
-        sheet = Image.new(layer.mode[:-1], file.size, "white")
-        sheet.paste(layer, mask=layer)
-        return sheet
-    if file.mode in ("L", "RGB", "CMYK", "LAB"):
-        return file
-    return file.convert("L" if file.mode == "1" else "RGB")
+def _opaque(picture: Image.Image) -> Image.Image:
+    """The picture as L, RGB, CMYK or LAB."""
+    if picture.has_transparency_data:
+        return flattened(picture)
+    if picture.mode in ("L", "RGB", "CMYK", "LAB"):
+        return picture
+    return picture.convert("L" if picture.mode == "1" else "RGB")
 
 
 def _srgb(picture: Image.Image, profile: bytes | None) -> Image.Image:

@@ -6,16 +6,21 @@ so that different pictures with the same layout stay apart.
 
 from collections import defaultdict, deque
 from collections.abc import Callable, Sequence
-from io import BytesIO
 from itertools import product
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from PIL import Image
 from PIL.JpegImagePlugin import JpegImageFile
 
-from pipeline.vision.decode import FORMATS, Decoded, decode_file
+from pipeline.vision.decode import (
+    Decoded,
+    Opened,
+    OutOfMemory,
+    decode_file,
+    open_file,
+    within_memory,
+)
 
 SIDE = 8
 # In grey levels: the root-mean-square distance between fingerprints that earns a comparison,
@@ -40,9 +45,9 @@ class Fingerprint(NamedTuple):
     height: int
 
 
-def fingerprinted(data: bytes) -> Decoded:
+def fingerprinted(data: bytes, *, stored: bool = False) -> Decoded:
     """Decode a file to its fingerprint, `picture.tobytes()`. Damaged files raise BadPhoto."""
-    return decode_file(data, at_least=4 * SIDE, square=SIDE)
+    return decode_file(data, at_least=4 * SIDE, square=SIDE, stored=stored)
 
 
 def find_copies(
@@ -65,12 +70,21 @@ def find_copies(
     ):
         around = [] if index < settled else [i for s in steps for i in cells.get(corner + s, ())]
         for other in _nearest(thumbnails, fingerprints, index, around):
-            if same_picture(read(index), read(other)):
+            if _is_confirmed(read, index, other):
                 copies[index] = other
                 break
         else:
             cells[home].append(index)
     return copies
+
+
+def _is_confirmed(read: Callable[[int], bytes], index: int, other: int) -> bool:
+    """Photos that there is no memory to compare both stay."""
+    try:
+        with within_memory():
+            return same_picture(read(index), read(other))
+    except OutOfMemory:
+        return False
 
 
 def _keys(thumbnails: NDArray[np.uint8]) -> NDArray[np.float64]:
@@ -106,17 +120,18 @@ def _same_shape(a: Fingerprint, b: Fingerprint) -> bool:
 
 def same_picture(first: bytes, second: bytes) -> bool:
     """Whether two files differ nowhere by more than resizing and compression explain."""
-    files = [Image.open(BytesIO(data), formats=FORMATS) for data in (first, second)]
-    shortest = min(*files[0].size, *files[1].size)
+    files = [open_file(first), open_file(second)]
+    shortest, allowed = min(min(file.width, file.height) for file in files), _tolerance(*files)
+    del files  # An open WebP holds all the memory that it will need.
     side = int(np.clip(shortest // 16 * 8, 16, COMPARED_SIDE))
     a, b = (
-        np.asarray(decode_file(data, 2 * side, side).picture, dtype=np.float32) @ YCBCR.T
+        np.asarray(decode_file(data, 2 * side, side, stored=True).picture, np.float32) @ YCBCR.T
         for data in (first, second)
     )
     # A blank picture has nothing to be recognised by but its exact colour.
     contrast = min(a.std(axis=(0, 1)).max(), b.std(axis=(0, 1)).max())
     texture = (_spread(a[..., 0], 4) > 2).mean()
-    tolerance = np.interp(texture, (0, 1), _tolerance(*files)) * min(1, contrast / 4)
+    tolerance = np.interp(texture, (0, 1), allowed) * min(1, contrast / 4)
     return bool(_mismatch(a, b) <= tolerance)
 
 
@@ -131,11 +146,12 @@ def _mismatch(a: NDArray[np.float32], b: NDArray[np.float32]) -> float:
     return float(max(shapes[..., 0].max(), colours[..., 1:].max()))
 
 
-def _tolerance(a: Image.Image, b: Image.Image) -> tuple[float, float]:
+def _tolerance(first: Opened, second: Opened) -> tuple[float, float]:
     """Files of one size, saved the same way, were neither resized nor compressed any harder."""
-    if sorted(a.size) != sorted(b.size):
+    if sorted([first.width, first.height]) != sorted([second.width, second.height]):
         return RESIZED
-    if (a.size, a.mode) != (b.size, b.mode):
+    a, b = first.file, second.file
+    if not (a and b) or (a.size, a.mode) != (b.size, b.mode):
         return RECOMPRESSED
     if {a.format, b.format} <= {"PNG", "BMP", "PPM"}:
         return LOSSLESS

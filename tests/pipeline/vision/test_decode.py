@@ -2,24 +2,14 @@ import struct
 import zlib
 from io import BytesIO
 
-import numpy as np
 import pytest
 from PIL import Image, ImageCms, ImageOps
 
 from pipeline.vision.decode import BadPhoto, decode, decode_file
 from tests.mock_web import picture
+from tests.pictures import distance, saved
 
 UPRIGHT = Image.open(BytesIO(picture(1, (96, 64), "PNG"))).convert("RGB")
-
-
-def saved(image, format, **options):
-    file = BytesIO()
-    image.save(file, format, **options)
-    return file.getvalue()
-
-
-def distance(a, b):
-    return np.abs(np.asarray(a, dtype=int) - np.asarray(b, dtype=int)).mean()
 
 
 @pytest.mark.parametrize("format", ["JPEG", "PNG", "WEBP", "TIFF", "BMP", "GIF", "AVIF", "HEIF"])
@@ -57,7 +47,7 @@ def test_damaged_metadata_does_not_lose_the_photo():
         (Image.new("RGB", (8, 8), (200, 90, 40)).convert("LAB"), "TIFF", (200, 90, 40)),
     ],
 )
-def test_other_colour_models_become_srgb_over_white(image, format, colour):
+def test_other_colour_models_become_srgb(image, format, colour):
     assert decode(saved(image, format)).getpixel((4, 4)) == pytest.approx(colour, abs=2)
 
 

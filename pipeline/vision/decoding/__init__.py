@@ -1,0 +1,1 @@
+"""The steps of `pipeline.vision.decode` that Pillow leaves to its caller."""
