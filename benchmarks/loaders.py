@@ -21,6 +21,9 @@ from pycocotools.coco import COCO
 from pycocotools.cocoeval import COCOeval
 
 CATEGORIES = ["train", "test tube", "../a/b", "猫", "=cmd", "_hidden", "Val 2"]
+AUTHORS = ['Zoë "Z", Ltd', "@fox"]
+# These would not load from CSV as they are, so they get a dataset of their own.
+AMBIGUOUS = ["NA", "None", "null", "nan", "true", "1", "007"]
 BOX = (0.1, 0.2, 0.7, 0.9)
 STUDY = "Labels (simulated)"
 
@@ -31,7 +34,7 @@ def write(path, rows):
     return path
 
 
-def export(iconic, data, folder):
+def export(iconic, data, folder, categories, authors):
     """Make both datasets through the commands, and unpack them into `folder`."""
 
     def run(*arguments):
@@ -43,7 +46,7 @@ def export(iconic, data, folder):
     files += sorted((data / "layouts").glob("*.jpg"))[:90]
     # Only the last photos have an author, since a loader guesses types from the first rows.
     photos = [
-        (CATEGORIES[at % len(CATEGORIES)], file, 'Zoë "Z", Ltd' * (at > 120))
+        (categories[at % len(categories)], file, authors[at % len(authors)] * (at > 120))
         for at, file in enumerate(files)
     ]
     run("add", write(folder / "photos.csv", [("category", "file", "author"), *photos]))
@@ -57,14 +60,18 @@ def export(iconic, data, folder):
         ZipFile(folder / f"{name}.zip").extractall(folder / name)
 
 
-def check_image_folder(folder):
-    with (folder / "train" / "metadata.csv").open(encoding="utf-8") as file:
-        expected = len(list(csv.DictReader(file)))
+def check_image_folder(folder, categories, authors):
+    (table,) = folder.rglob("metadata.csv")
+    with table.open(encoding="utf-8") as file:
+        expected = list(csv.DictReader(file))
     loaded = datasets.load_dataset("imagefolder", data_dir=folder, cache_dir=folder.parent / "hf")
     assert list(loaded) == ["train"]
-    assert len(set(loaded["train"]["label"])) == len(CATEGORIES)
+    assert set(loaded["train"]["label"]) == set(categories)
+    assert {None} < set(loaded["train"]["author"]) <= {None, *authors}
+    for column in ("label", "author", "source"):
+        assert list(loaded["train"][column]) == [row[column] or None for row in expected]
     right = sum(row["image"].size == (row["width"], row["height"]) for row in loaded["train"])
-    return f"datasets {datasets.__version__}", expected, right
+    return f"datasets {datasets.__version__}", len(expected), right
 
 
 def check_coco(folder):
@@ -75,6 +82,7 @@ def check_coco(folder):
     judge.accumulate()
     judge.summarize()
     assert judge.stats[0] > 0.999
+    assert all(coco.getCatIds(supNms=[one["name"]]) == [id] for id, one in coco.cats.items())
     for one in coco.anns.values():
         image = coco.imgs[one["image_id"]]
         assert abs(one["bbox"][1] - BOX[1] * image["height"]) < 0.01
@@ -92,10 +100,13 @@ def main():
     parser.add_argument("--iconic", default=".venv/bin/iconic")
     options = parser.parse_args()
     datasets.disable_progress_bars()
-    with tempfile.TemporaryDirectory() as scratch, redirect_stdout(StringIO()):
-        export(options.iconic, options.data.resolve(), folder := Path(scratch))
-        rows = [check_image_folder(folder / "imagefolder"), check_coco(folder / "coco")]
-    print("| Loader | Photos exported | Loaded, at the stated size |\n|---|---|---|")
+    rows = []
+    for title, names in {"awkward": (CATEGORIES, AUTHORS), "ambiguous": (AMBIGUOUS,) * 2}.items():
+        with tempfile.TemporaryDirectory() as scratch, redirect_stdout(StringIO()):
+            export(options.iconic, options.data.resolve(), folder := Path(scratch), *names)
+            rows.append((title, *check_image_folder(folder / "imagefolder", *names)))
+            rows.append((title, *check_coco(folder / "coco")))
+    print("| Names | Loader | Photos exported | Loaded, at the stated size |\n|---|---|---|---|")
     for row in rows:
         print("|", " | ".join(map(str, row)), "|")
 

@@ -1,15 +1,15 @@
 """A study's accepted photos as an ImageFolder or as COCO, written while they download."""
 
 import json
-import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
-from typing import Any
+from typing import Any, TypeVar
 
 from django.template.loader import render_to_string
 
 from evaluation.datasets.files import file_name, folder_names, upright_file
-from evaluation.datasets.samples import Sample
+from evaluation.datasets.metadata import JSON_LINES, metadata_files
+from evaluation.datasets.samples import ItemFile, Sample
 from evaluation.results import File, Output, Results
 from evaluation.results.description import circumstances
 from evaluation.results.outputs import PHOTO_COST, R
@@ -17,9 +17,7 @@ from pipeline.errors import UserError
 from pipeline.models import Box
 from pipeline.sources.entries import CREDIT_COLUMNS
 from pipeline.tables.boxes import EDGES
-from pipeline.tables.write import csv_text
 
-WORDS = re.compile(r"[^\d.+-]")
 CREDIT = ("source", *CREDIT_COLUMNS)
 COLUMNS = (
     *("file_name", "label", "width", "height", "confidence", "decided_by"),
@@ -27,6 +25,8 @@ COLUMNS = (
     *("box_subject", "box_origin"),
     *CREDIT,
 )
+
+T = TypeVar("T")
 
 
 class Dataset:
@@ -41,8 +41,7 @@ class Dataset:
     def image_folder(self) -> Iterator[bytes]:
         folders = folder_names(category.name for category in self.results.categories)
         paths = [f"{folders[one.photo.category]}/{file_name(one.photo)}" for one in self.samples]
-        rows = telling_first(list(map(metadata_row, paths, self.samples)))
-        files = {"train/metadata.csv": map(str.encode, csv_text(COLUMNS, rows))}
+        files = metadata_files(COLUMNS, list(map(metadata_row, paths, self.samples)))
         pairs = zip(paths, self.samples, strict=True)
         photos = {f"train/{path}": self.photo_file(one) for path, one in pairs}
         return self.zipped("imagefolder", files | photos)
@@ -60,21 +59,25 @@ class Dataset:
         photos = {sample.photo.sha256: sample.photo for sample in self.samples}
         images = numbered(photos)
         categories = numbered(sorted({class_of(sample) for sample in self.samples}))
-        licences = numbered(sorted({photo.licence or "Unknown" for photo in photos.values()}))
+        licences = numbered(sorted(set(map(licence_of, photos.values()))))
         classes: dict[str, set[int]] = {sha256: set() for sha256 in photos}
         for sample in self.samples:
             classes[sample.photo.sha256].add(categories[class_of(sample)])
         coco = {
             "info": {"description": f"{self.results.study}. {self.analysis}"},
-            "licenses": [{"id": id, "name": name, "url": ""} for name, id in licences.items()],
-            "categories": [{"id": id, "name": name} for name, id in categories.items()],
+            "licenses": [
+                {"id": id, "name": name, "url": url} for (name, url), id in licences.items()
+            ],
+            "categories": [
+                {"id": id, "name": name, "supercategory": name} for name, id in categories.items()
+            ],
             "images": [
                 {
                     "id": images[sha256],
                     "file_name": file_name(photo),
                     "width": photo.width,
                     "height": photo.height,
-                    "license": licences[photo.licence or "Unknown"],
+                    "license": licences[licence_of(photo)],
                     "category_ids": sorted(classes[sha256]),
                     **{name: getattr(photo, name) for name in CREDIT},
                 }
@@ -87,9 +90,10 @@ class Dataset:
         }
         yield json.dumps(coco).encode()
 
-    def card(self, layout: str) -> str:
+    def card(self, layout: str, has_json_lines: bool) -> str:
         context = {
             "layout": layout,
+            "has_json_lines": has_json_lines,
             "study": self.results.study,
             "count": len(self.samples),
             "history": f"{circumstances(self.results)} {self.analysis}",
@@ -103,14 +107,18 @@ class Dataset:
         from zipstream import ZipStream
 
         archive = ZipStream()
-        archive.add(self.card(layout).encode(), "README.md")
+        archive.add(self.card(layout, JSON_LINES in files).encode(), "README.md")
         for path, pieces in files.items():
             archive.add(pieces, path)
         return iter(archive)
 
 
-def numbered(names: Iterable[str]) -> dict[str, int]:
+def numbered(names: Iterable[T]) -> dict[T, int]:
     return {name: number for number, name in enumerate(names, 1)}
+
+
+def licence_of(photo: ItemFile) -> tuple[str, str]:
+    return photo.licence or "Unknown", photo.licence_url
 
 
 def class_of(sample: Sample) -> str:
@@ -132,18 +140,6 @@ def metadata_row(path: str, sample: Sample) -> list[Any]:
         cells |= zip(EDGES, sample.box, strict=True)
         cells |= {"box_subject": sample.subject, "box_origin": sample.origin}
     return [cells.get(column) for column in COLUMNS]
-
-
-def telling_first(rows: list[list[Any]]) -> list[list[Any]]:
-    """Put first a row with words in each column that has any.
-
-    Hugging Face takes a column's type from its first 10,000 rows, and fails if words come later.
-    """
-    first = {
-        next((at for at, cell in enumerate(column) if WORDS.search(str(cell or ""))), 0)
-        for column in zip(*rows, strict=True)
-    }
-    return [rows[at] for at in sorted(range(len(rows)), key=lambda at: at not in first)]
 
 
 def annotation(sample: Sample, categories: dict[str, int]) -> dict[str, Any]:

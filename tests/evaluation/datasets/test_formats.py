@@ -9,7 +9,6 @@ from hypothesis import strategies as st
 from PIL import Image
 
 from evaluation.datasets.files import folder_names
-from evaluation.datasets.formats import telling_first
 from pipeline.errors import UserError
 from pipeline.imports.boxes import import_boxes
 from pipeline.models import Box, Category, Layout
@@ -85,7 +84,7 @@ def test_the_image_folder_has_accepted_photos_their_credit_and_each_boxs_origin(
         ("3.jpg", "", ""),
     ]
     assert {(r["label"], r["author"], r["licence"]) for r in table} == {
-        ("a/b", "'=Ann", "CC BY 2.0")
+        ("a/b", "=Ann", "CC BY 2.0")
     }
     assert "- CC BY 2.0: 4" in dataset.pop("README.md").decode()
     assert set(dataset) == {f"train/{row['file_name']}" for row in table}
@@ -107,11 +106,6 @@ def test_our_own_exports_import_again_without_their_predicted_boxes(cleanup):
         Box.objects.all().delete()
         import_boxes(BytesIO(data), name)
         assert Box.objects.get().box == MARK
-
-
-def test_the_first_rows_show_every_columns_type():
-    table = [("7", ""), ("8", None), ("9", "Ann"), ("7", ""), ("cat", "")]
-    assert telling_first(table) == [table[at] for at in (2, 4, 0, 1, 3)]
 
 
 def test_a_dataset_of_nothing_is_refused(db):
