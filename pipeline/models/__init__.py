@@ -6,6 +6,7 @@ from pipeline.models.jobs import Chunk, Job
 from pipeline.models.kept_out import DeletedRun, KeptOut
 from pipeline.models.photos import Category, Image, Measurement, Photo
 from pipeline.models.rate_limits import RequestSlot
+from pipeline.models.refreshes import Refresh
 from pipeline.models.runs import Cluster, Layout, Run
 from pipeline.models.uploads import PicksUpload
 
@@ -27,6 +28,7 @@ __all__ = [
     "Measurement",
     "Photo",
     "PicksUpload",
+    "Refresh",
     "RequestSlot",
     "Retraining",
     "Run",

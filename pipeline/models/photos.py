@@ -6,6 +6,7 @@ from django.urls import reverse
 
 from pipeline.models.credit import Credited
 from pipeline.names import ALL_CATEGORIES
+from pipeline.storage.photos import EDITION
 
 
 def validate_category_name(name: str) -> None:
@@ -70,11 +71,11 @@ class Image(models.Model):
 
     @property
     def small_url(self) -> str:
-        return reverse("pipeline:image", args=[self.sha256, "small"])
+        return reverse("pipeline:image", args=[self.sha256, "small"], query={"edition": EDITION})
 
     @property
     def large_url(self) -> str:
-        return reverse("pipeline:image", args=[self.sha256, "large"])
+        return reverse("pipeline:image", args=[self.sha256, "large"], query={"edition": EDITION})
 
 
 class Photo(Credited):

@@ -16,7 +16,7 @@ from pipeline.jobs import scratch
 from pipeline.jobs.execution import explain
 from pipeline.models import Arrival, Category, Import, Job
 from pipeline.views.access import admin_only
-from pipeline.views.downloads import download
+from pipeline.views.downloads import download_csv
 from pipeline.views.errors import upload_errors_shown_on
 from pipeline.views.import_forms import BatchForm, FolderForm, UploadForm
 from pipeline.views.search_form import SearchForm
@@ -102,7 +102,7 @@ def _with_images(rows: Any, *order: str) -> list[Arrival]:
 
 def report_csv(request: HttpRequest, pk: int) -> StreamingHttpResponse:
     job = get_object_or_404(Import, pk=pk)
-    return download(f"import-{pk}.csv", report.table(job), "text/csv; charset=utf-8")
+    return download_csv(f"import-{pk}.csv", report.table(job))
 
 
 @require_POST

@@ -6,6 +6,7 @@ from pipeline.imports.searching import DEFAULT_COUNT
 from pipeline.imports.sources import launch_source
 from pipeline.jobs.waiting import finish
 from pipeline.management import base
+from pipeline.management.output import write_csv
 
 
 class Command(base.Command):
@@ -49,6 +50,5 @@ class Command(base.Command):
         finish([job], options["workers"])
         self.say("\n".join(report.summary(job)))
         if options["report"]:
-            with options["report"].open("w", encoding="utf-8", newline="") as file:
-                file.writelines(report.table(job))
+            write_csv(self, report.table(job), options["report"])
         report.require_photos(job)

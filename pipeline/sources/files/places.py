@@ -9,7 +9,7 @@ from typing import IO, Any, Protocol
 from urllib.parse import quote, unquote_to_bytes
 
 from pipeline.sources.entries import NOWHERE, ON_DISK, STORED, Place, check_size
-from pipeline.vision.decode import BadPhoto, check_opening
+from pipeline.vision.decode import BadPhoto, check_opening, within_memory
 
 PACK_BYTES = 32_000_000
 
@@ -35,7 +35,8 @@ def read_photo(file: IO[bytes], size: int) -> bytes:
         return file.read(size)
     opening = file.read(64)
     check_opening(opening)
-    return opening + file.read(size - len(opening))
+    with within_memory():
+        return opening + file.read(size - len(opening))
 
 
 class StagingArea:

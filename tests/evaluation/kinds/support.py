@@ -72,4 +72,4 @@ def unzipped(study, name):
 
 
 def rows(data):
-    return list(csv.DictReader(StringIO(data.decode())))
+    return list(csv.DictReader(StringIO(data.decode("utf-8-sig"))))

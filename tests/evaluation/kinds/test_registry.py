@@ -70,7 +70,7 @@ class Stars(Kind):
 
 
 def table(study, name):
-    return b"".join(export(results_of(study), name)).decode().split()
+    return b"".join(export(results_of(study), name)).decode("utf-8-sig").split()
 
 
 @pytest.fixture

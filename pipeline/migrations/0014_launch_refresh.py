@@ -19,6 +19,6 @@ def discard(apps: Any, schema_editor: Any) -> None:
 
 
 class Migration(migrations.Migration):
-    dependencies = [("pipeline", "0007_refresh_images")]
+    dependencies = [("pipeline", "0013_refresh_images")]
 
     operations = [migrations.RunPython(launch, discard)]

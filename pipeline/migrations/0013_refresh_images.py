@@ -3,7 +3,7 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-    dependencies = [("pipeline", "0006_fuller_credit")]
+    dependencies = [("pipeline", "0012_box_encodings")]
 
     operations = [
         migrations.CreateModel(
