@@ -4,12 +4,12 @@ import logging
 
 from django.conf import settings
 from django.db import OperationalError, connection, transaction
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from django.db.models.functions import Now
 from django.utils import timezone
 
 from pipeline.errors import UserError
-from pipeline.jobs.stages import Claim, ClaimLost
+from pipeline.jobs.stages import Claim, ClaimLost, Postponed
 from pipeline.models import Chunk, Job
 from pipeline.storage import disk, local
 from pipeline.storage.logs import redact
@@ -20,18 +20,37 @@ MOST_ATTEMPTS = 3
 
 
 def workable_jobs() -> QuerySet[Job]:
-    """The active jobs, but for those that are waiting for their turn."""
+    """The active jobs, but for those that are waiting for their turn.
+
+    One that works alone begins when the earlier ones have ended or are postponed, and then
+    keeps its turn to the end.
+    """
     active = Job.objects.filter(status__in=Job.ACTIVE)
-    alone = active.filter(alone=True).order_by("pk").values_list("pk", flat=True).first()
-    if alone is None:
+    alone = active.filter(alone=True).order_by("pk").values_list("pk", flat=True)
+    if (first := alone.first()) is None:
         return active
-    earlier = active.filter(pk__lt=alone)
-    return earlier if earlier.exists() else active.filter(pk=alone)
+    if begun := alone.filter(status=Job.Status.RUNNING).first():
+        return active.filter(pk=begun)
+    earlier = active.filter(pk__lt=first)
+    at_work = Chunk.objects.filter(_is_ready() | Q(status=Chunk.Status.RUNNING), job__in=earlier)
+    return earlier if at_work.exists() else active.filter(pk=first)
+
+
+def ready_chunks() -> QuerySet[Chunk]:
+    """Those that a worker could claim now, oldest first."""
+    return Chunk.objects.filter(_is_ready(), job__in=workable_jobs()).order_by("pk")
+
+
+def _is_ready() -> Q:
+    not_postponed = Q(not_before=None) | Q(not_before__lte=timezone.now())
+    return Q(not_postponed, status=Chunk.Status.WAITING)
 
 
 @transaction.atomic
 def claim_chunk(chunk_id: int, ticket: str) -> Claim[Job] | None:
-    chunks = Chunk.objects.filter(pk=chunk_id, status=Chunk.Status.WAITING)
+    # Or a job that works alone could begin just as another's postponement ends.
+    list(Job.objects.select_for_update().filter(status__in=Job.ACTIVE, alone=True).order_by("pk"))
+    chunks = Chunk.objects.filter(_is_ready(), pk=chunk_id)
     job = workable_jobs().select_for_update().filter(pk__in=chunks.values("job"))
     job_id = job.values_list("pk", flat=True).first()
     if not job_id or not chunks.update(status=Chunk.Status.RUNNING, claim=ticket, heartbeat=Now()):
@@ -55,6 +74,9 @@ def perform(chunk_id: int, ticket: str) -> list[Chunk]:
             do(claim)
     except ClaimLost:
         return []
+    except Postponed as wait:
+        postpone(claim, wait)
+        return []
     except Exception as error:
         return fail(claim, error)
     return claim.added
@@ -70,6 +92,13 @@ def do(claim: Claim[Job]) -> None:
     if not claim.finished:
         with claim.finishing(output or b""):
             pass
+
+
+def postpone(claim: Claim[Job], wait: Postponed) -> None:
+    """Put the chunk back. `queue.recover` gives it a ticket when its time has come."""
+    claim.held().update(
+        status=Chunk.Status.WAITING, claim="", not_before=wait.until, asked_by=wait.asked_by
+    )
 
 
 def fail(claim: Claim[Job], error: Exception) -> list[Chunk]:

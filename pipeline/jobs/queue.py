@@ -64,6 +64,8 @@ def retry(job: Job) -> None:
             status=Job.Status.WAITING, error="", finished=None
         ):
             job.chunks.exclude(crashes=0).update(crashes=0)
+            # The job may no longer need to wait. If it does, its work will say so again.
+            job.chunks.exclude(not_before=None).update(not_before=None)
     recover([job.pk])
 
 
@@ -102,16 +104,16 @@ def queued_chunk_ids() -> set[int] | None:
 
 
 def recover(job_ids: Collection[int] | None = None) -> None:
-    """Queue every waiting chunk that has no ticket, of the given jobs or of all."""
+    """Queue every ready chunk that has no ticket, of the given jobs or of all."""
     recovery.release_silent_chunks()
     queued = queued_chunk_ids()
     if queued is None:
         return
-    waiting = Chunk.objects.filter(status=Chunk.Status.WAITING, job__in=execution.workable_jobs())
+    ready = execution.ready_chunks()
     # Jobs that take turns cannot end unless the others are worked on too.
     if job_ids is not None and not Job.objects.filter(alone=True, status__in=Job.ACTIVE).exists():
-        waiting = waiting.filter(job__in=job_ids)
-    enqueue(chunk for chunk in waiting.only("job").order_by("pk") if chunk.pk not in queued)
+        ready = ready.filter(job__in=job_ids)
+    enqueue(chunk for chunk in ready.only("job") if chunk.pk not in queued)
 
 
 def work(job_id: int, chunk_id: int) -> None:

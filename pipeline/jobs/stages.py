@@ -9,7 +9,7 @@ import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from datetime import timedelta
+from datetime import datetime, timedelta
 from typing import Any, Generic, TypeVar
 
 from django.db import transaction
@@ -37,6 +37,7 @@ class Stage(Generic[J]):
 
     `plan(job)` divides it into chunks, each a list of JSON items; without a plan it is one chunk.
     `work(claim)` does a chunk, perhaps more than once, and may return bytes for `outputs`.
+    Rather than sleep, it raises `Postponed`.
     `set_aside(job, item)` gives up on an item that keeps crashing or hanging its worker. To find
     that item its chunk is split, so such a stage stores its results rather than returning them.
     """
@@ -90,6 +91,14 @@ def outputs(job: J, stage: Stage[J]) -> Iterator[bytes]:
 
 class ClaimLost(Exception):
     """The job was cancelled or deleted, or its chunk was given to another worker."""
+
+
+class Postponed(Exception):
+    """Raised by a stage's work to free its worker. The chunk is done again at that time."""
+
+    def __init__(self, asked_by: str, until: datetime) -> None:
+        super().__init__(asked_by, until)
+        self.asked_by, self.until = asked_by, until
 
 
 class Claim(Generic[J]):

@@ -39,7 +39,7 @@ def wait(launched: Sequence[Job], supervisor: Supervisor) -> None:
     terminal = sys.stderr.isatty()
     pace = 0.3 if terminal else 5
     with tqdm(total=len(launched), bar_format=BAR, leave=False, disable=not terminal) as bar:
-        drawn = time.monotonic()
+        drawn, announced = time.monotonic(), ""
         while left := list(active.values_list("pk", "status")):
             supervisor.tend(by_id)
             if supervisor.failures > 5 * len(supervisor.children):
@@ -50,7 +50,11 @@ def wait(launched: Sequence[Job], supervisor: Supervisor) -> None:
                 drawn = time.monotonic()
                 job = by_id[left[0][0]]
                 job.status = left[0][1]
-                draw(bar, job, ended=len(launched) - len(left))
+                pause = pause_notice(job)
+                if pause and pause != announced:  # on a line of its own, which a bar would cut
+                    bar.write(announced := pause, file=sys.stderr)
+                if terminal or not pause:
+                    draw(bar, job, ended=len(launched) - len(left))
             time.sleep(0.1)
 
     for job in launched:
@@ -63,6 +67,13 @@ def wait(launched: Sequence[Job], supervisor: Supervisor) -> None:
         raise UserError(f"{failed[0]}: {failed[0].error or 'it was cancelled.'}{others}")
 
 
+def pause_notice(job: Job) -> str:
+    if not (chunk := job.postponed_chunk):
+        return ""
+    until = f"{chunk.not_before:%H:%M:%S} UTC"
+    return f"{job}: {chunk.asked_by} asked for a pause until {until}. It goes on by itself then."
+
+
 def draw(bar: tqdm, job: Job, ended: int) -> None:
     stages = progress(job)
     stage = current_stage(stages)
@@ -71,7 +82,7 @@ def draw(bar: tqdm, job: Job, ended: int) -> None:
         print(doing, file=sys.stderr)
         return
     bar.n = max(bar.n, ended + sum(stage.share for stage in stages) / len(stages))
-    bar.set_description_str(doing)
+    bar.set_description_str(f"(paused) {doing}" if job.postponed_chunk else doing)
 
 
 @contextmanager

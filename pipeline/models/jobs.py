@@ -44,6 +44,12 @@ class Job(models.Model):
     def is_kept_waiting(self) -> bool:
         return self.status == self.Status.WAITING and timezone.now() - self.created > LONG_WAIT
 
+    @property
+    def postponed_chunk(self) -> "Chunk | None":
+        """Of its chunks that were put back until a time, the one that goes on first."""
+        postponed = self.chunks.filter(not_before__gt=timezone.now()).defer("items")
+        return postponed.order_by("not_before").first() if self.is_active else None
+
     def specific(self) -> "Job":
         """This job as an instance of its own subclass."""
         return apps.get_model(self.kind).objects.get(pk=self.pk)
@@ -64,6 +70,8 @@ class Chunk(models.Model):
     claim = models.CharField(max_length=64, blank=True, help_text="The queue ticket that holds it.")
     heartbeat = models.DateTimeField(null=True, blank=True)
     due = models.DateTimeField(null=True, blank=True, help_text="Past this, its worker has hung.")
+    not_before = models.DateTimeField(null=True, blank=True, help_text="It is postponed until.")
+    asked_by = models.TextField(blank=True, help_text="Who asked for it to be postponed.")
     crashes = models.PositiveSmallIntegerField(default=0)
     size = models.PositiveBigIntegerField(default=0)
     progress = models.PositiveBigIntegerField(default=0)

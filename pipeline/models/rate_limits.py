@@ -10,6 +10,7 @@ class RequestSlot(models.Model):
     site = models.CharField(max_length=200)
     number = models.PositiveSmallIntegerField()
     free_at = models.FloatField(default=0, help_text="In seconds since 1970.")
+    pauses = models.PositiveIntegerField(default=0, help_text="Since the site last answered.")
 
     class Meta:
         constraints = [

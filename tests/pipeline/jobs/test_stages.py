@@ -5,6 +5,7 @@ from types import SimpleNamespace
 import pytest
 from django.db import OperationalError
 from django.db.models.functions import Now
+from django.utils import timezone
 
 from pipeline.errors import UserError
 from pipeline.jobs import execution, queue, recovery, stages
@@ -202,3 +203,50 @@ def test_a_report_tells_a_worker_that_its_job_was_cancelled(counting):
     queue.cancel(run)
     with pytest.raises(stages.ClaimLost):
         claim.report(1, 2)
+
+
+def in_ten_minutes():
+    return stages.Postponed("The abacus", timezone.now() + timedelta(minutes=10))
+
+
+def end_postponements():
+    Chunk.objects.exclude(not_before=None).update(not_before=timezone.now())
+
+
+def test_postponed_chunk_lets_others_be_done_and_goes_on_at_its_time(counting):
+    counting.faults = {2: [wait := in_ten_minutes()]}
+    work_off(run := launch(), other := launch())
+    chunk = run.postponed_chunk
+    assert (run.status, other.status) == ("running", "done")
+    assert (chunk.asked_by, chunk.not_before, chunk.crashes) == ("The abacus", wait.until, 0)
+    assert execution.claim_chunk(chunk.pk, "early") is None
+    end_postponements()
+    work_off(run)
+    assert (run.status, sorted(counting.handled)) == ("done", sorted([*range(6)] * 2))
+
+
+def test_postponed_job_can_be_cancelled_and_a_retry_does_not_wait(counting):
+    counting.faults = {2: [in_ten_minutes()]}
+    work_off(run := launch())
+    queue.cancel(run)
+    work_off(run)
+    assert (run.status, run.postponed_chunk) == ("cancelled", None)
+    queue.retry(run)
+    work_off(run)
+    assert run.status == "done"
+
+
+def test_job_that_works_alone_goes_ahead_of_a_postponed_one_and_keeps_its_turn(counting):
+    counting.faults = {2: [in_ten_minutes()]}
+    work_off(postponed := launch())
+    chunk, alone = postponed.postponed_chunk, launch(alone=True)
+    assert execution.perform(alone.chunks.get().pk, "planner")
+    end_postponements()
+    assert execution.claim_chunk(chunk.pk, "eager") is None
+    work_off(postponed, alone)
+    assert alone.finished < postponed.finished
+
+
+def test_two_jobs_that_work_alone_take_turns(counting):
+    work_off(first := launch(alone=True), second := launch(alone=True))
+    assert first.finished < second.finished
