@@ -117,7 +117,7 @@ IMPORT_FOLDERS = [
 ]
 FLICKR_KEY = os.environ.get("ICONIC_FLICKR_KEY", "")
 ALLOWED_NETWORKS = environment.allowed_networks()
-WEB_CONTACT = os.environ.get("ICONIC_CONTACT") or PUBLIC_URL or "self-hosted"
+WEB_CONTACT = os.environ.get("ICONIC_CONTACT", "").strip()
 WEB_TIMEOUT = environment.web_timeout()
 WEB_MIRRORS = environment.web_mirrors()
 

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from django.db import connection
+from django.db.models import QuerySet
 
 from pipeline.models import Arrival
 
@@ -20,3 +21,17 @@ def record(outcomes: Sequence[Outcome]) -> None:
     rows = [(each.state, each.image_id, each.reason, each.arrival_id) for each in outcomes]
     with connection.cursor() as cursor:
         cursor.executemany(sql, rows)
+
+
+def same_link(arrival: Arrival) -> QuerySet[Arrival]:
+    """In any import, and with this one."""
+    return Arrival.objects.filter(url_hash=arrival.url_hash, location=arrival.location)
+
+
+def record_link(
+    arrival: Arrival, state: str, image_id: int | None = None, reason: str = ""
+) -> None:
+    """Record it for every row of the import that has this link, since it is fetched for one."""
+    # Not filtered by import, which would lead the database to the slower of two indexes.
+    rows = same_link(arrival).values_list("pk", "job")
+    record([Outcome(pk, state, image_id, reason) for pk, job in rows if job == arrival.job_id])

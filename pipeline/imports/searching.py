@@ -4,11 +4,12 @@ from django.conf import settings
 
 from pipeline.errors import UserError
 from pipeline.imports.arrivals import arrival_rows
+from pipeline.imports.contact import checked_contact
 from pipeline.imports.launch import new_import, resume_or_launch
 from pipeline.imports.rate_limits import web_client
 from pipeline.imports.rows import NewArrival
 from pipeline.jobs.stages import Claim
-from pipeline.models import Arrival, Import
+from pipeline.models import Arrival, Import, Job
 from pipeline.names import storable
 from pipeline.sources.services import SERVICES
 from pipeline.sources.services.base import Search
@@ -30,6 +31,11 @@ def launch_search(service_name: str, search: Search, category: str = "") -> Impo
     job = new_import(Import.Origin.SEARCH, title, category or words.removeprefix("Category:"))
     job.service, job.words, job.wanted = service.name, words, search.wanted
     job.any_licence, job.api_key = search.any_licence, key
+    if service.needs_contact:
+        job.contact = checked_contact(search.contact, service)
+        # Any of them may go on, and the contact may be why it was stopped.
+        unfinished = Import.objects.filter(service=service.name).exclude(status=Job.Status.DONE)
+        unfinished.update(contact=job.contact)
     return resume_or_launch(job)
 
 
@@ -41,16 +47,20 @@ def search_page(claim: Claim[Import]) -> None:
     service = SERVICES[job.service]
     search = Search(job.words, job.wanted, job.any_licence, job.api_key)
     cursor, had = claim.items[0] if claim.items else ({}, 0)
-    page = service.page(web_client(), search, cursor)
+    page = service.page(web_client(job.contact), search, cursor)
     found = {entry.source: entry._replace(category=job.category) for entry in page.found}
     for source in job.arrivals.filter(source__in=found).values_list("source", flat=True):
         del found[source]
     rows = arrival_rows(job, list(found.values())[: search.wanted - had], had)
     had += len(rows)
     if not had and page.following is None:
-        raise UserError(f"{service.label} has no photos for “{search.words}”; try other words.")
+        which = "" if search.any_licence else " with an open licence"
+        reason = f"{service.label} has no photos for “{search.words}”{which}; try other words."
+        raise UserError(" ".join([reason, *job.notes]))
     with claim.finishing():
         insert(Arrival, NewArrival._fields, rows)
         claim.report(len(rows), len(rows))
+        if page.note:
+            Import.objects.filter(pk=job.pk).update(notes=[*job.notes, storable(page.note)])
         if page.following is not None and had < search.wanted:
             claim.add([[page.following, had]])

@@ -17,6 +17,7 @@ class Search(NamedTuple):
     wanted: int
     any_licence: bool = False
     key: str = ""
+    contact: str = ""
 
 
 class Page(NamedTuple):
@@ -24,6 +25,7 @@ class Page(NamedTuple):
 
     found: list[Entry]
     following: Cursor | None
+    note: str = ""  # for the import's report
 
 
 @dataclass(frozen=True)
@@ -37,9 +39,19 @@ class Service:
     downloads: RateLimit
     hosts: tuple[str, ...]
     needs_key: bool = False
+    needs_contact: bool = False
 
 
-def result(source: str, url: str, page: str, author: object, licence: str) -> Entry:
+def result(
+    source: str,
+    url: str,
+    page: str,
+    *,
+    author: str,
+    licence: str,
+    licence_url: str,
+    attribution: str,
+) -> Entry:
     url = storable(url)[:2000]
     return Entry(
         category="",
@@ -47,6 +59,8 @@ def result(source: str, url: str, page: str, author: object, licence: str) -> En
         place=Place(ON_WEB, url),
         url=web_address(url),
         page=web_address(storable(page)),
-        author=str(author or "")[:500],
-        licence=licence,
+        author=author[:500],
+        licence=licence[:200],
+        licence_url=web_address(licence_url)[:2000],
+        attribution=attribution[:2000],
     )

@@ -11,13 +11,14 @@ from typing import Any
 
 from pipeline.errors import UserError
 from pipeline.sources.entries import Entry
+from pipeline.sources.services import licences
 from pipeline.sources.services.base import Cursor, Page, Search, Service, result
 from pipeline.sources.web.client import Client, RateLimit
 from pipeline.sources.web.transport import Reply, Unavailable
 
 API = "https://api.flickr.com/services/rest"
 CALLS = RateLimit("Flickr", concurrent=1, interval=1)
-DOWNLOADS = RateLimit("Flickr photos")
+DOWNLOADS = RateLimit("Flickr’s photo server")
 PAGE_SIZE = 500
 DEEPEST_PAGE = 8
 WINDOW_PAGES = 6  # Below the cap, because totals can undercount.
@@ -34,6 +35,11 @@ LICENCES = (
     *(f"CC {terms} 4.0" for terms in ("BY", "BY-SA", "BY-ND", "BY-NC", "BY-NC-SA", "BY-NC-ND")),
 )
 OPEN_LICENCES = (4, 5, 7, 8, 9, 10, 11, 12)
+OTHER_ADDRESSES = {
+    7: "https://www.flickr.com/commons/usage/",
+    8: "https://www.usa.gov/government-copyright",
+    10: "https://creativecommons.org/publicdomain/mark/1.0/",
+}
 
 
 def page(client: Client, search: Search, cursor: Cursor) -> Page:
@@ -105,12 +111,17 @@ def _entry(photo: dict[str, Any], any_licence: bool) -> Entry | None:
     licence = int(photo.get("license") or 0)
     if not url or not (any_licence or licence in OPEN_LICENCES):
         return None
+    author = str(photo.get("ownername") or photo.get("owner") or "")
+    terms = LICENCES[licence] if licence < len(LICENCES) else f"Flickr licence {licence}"
+    title = f"“{photo['title']}”" if photo.get("title") else "Photo"
     return result(
         f"flickr:{photo['id']}",
         url,
         f"https://www.flickr.com/photos/{photo.get('owner')}/{photo['id']}",
-        photo.get("ownername") or photo.get("owner"),
-        LICENCES[licence] if licence < len(LICENCES) else f"Flickr licence {licence}",
+        author=author,
+        licence=terms,
+        licence_url=OTHER_ADDRESSES.get(licence) or licences.address(terms),
+        attribution=f"{title} by {author}, {terms}" if author else "",
     )
 
 

@@ -5,6 +5,7 @@ from typing import Any
 
 from pipeline.errors import UserError
 from pipeline.sources.entries import Entry
+from pipeline.sources.services import licences, taxa
 from pipeline.sources.services.base import REPEATING, Cursor, Page, Search, Service, result
 from pipeline.sources.web.client import Client, RateLimit
 from pipeline.sources.web.transport import Reply, Unavailable
@@ -12,17 +13,17 @@ from pipeline.sources.web.transport import Reply, Unavailable
 API = "https://api.inaturalist.org/v1"
 CALLS = RateLimit("iNaturalist", concurrent=1, interval=1)
 # It may block for good an address that takes over 5 GB in an hour.
-DOWNLOADS = RateLimit("iNaturalist photos", concurrent=4, bytes_per_second=4.5e9 / 3600)
+DOWNLOADS = RateLimit("iNaturalist’s photo server", concurrent=4, bytes_per_second=4.5e9 / 3600)
 HOSTS = ("inaturalist.org", "inaturalist-open-data.s3.amazonaws.com")
 PAGE_SIZE = 200
 OPEN_LICENCES = ("cc0", "cc-by", "cc-by-sa")
+LICENCE_VERSION = "4.0"  # Its codes name none, and its pages link to this one.
 
 
 def page(client: Client, search: Search, cursor: Cursor) -> Page:
     api = client.mirrors.get("inaturalist", API)
-    if not cursor:
-        taxa = client.ask(f"{api}/taxa", {"q": search.words}, CALLS, lambda a, _: a["results"])
-        return Page([], {"taxon_id": _best_taxon(taxa, search.words), "id_above": 0})
+    if "taxon_id" not in cursor:
+        return _choose_taxon(client, api, search.words, cursor)
 
     def read(answer: Any, reply: Reply) -> Page:
         observations = answer["results"]
@@ -33,34 +34,61 @@ def page(client: Client, search: Search, cursor: Cursor) -> Page:
         return Page(found, None if last is None else cursor | {"id_above": last})
 
     query = {"quality_grade": "research", "per_page": PAGE_SIZE, "order_by": "id", "order": "asc"}
-    licences = (
+    allowed = (
         {"photos": "true"} if search.any_licence else {"photo_license": ",".join(OPEN_LICENCES)}
     )
-    return client.ask(f"{api}/observations", {**query, **licences, **cursor}, CALLS, read)
+    return client.ask(f"{api}/observations", {**query, **allowed, **cursor}, CALLS, read)
 
 
-def _best_taxon(taxa: list[dict[str, Any]], words: str) -> int:
-    if not taxa:
-        raise UserError(f"iNaturalist knows no living thing called “{words}”; try another name.")
-    names = ("name", "preferred_common_name")
-    exact = [t for t in taxa if words.casefold() in (str(t.get(n)).casefold() for n in names)]
-    return (exact or taxa)[0]["id"]
+def _choose_taxon(client: Client, api: str, words: str, cursor: Cursor) -> Page:
+    """`/taxa` lists the most observed first, so a rare exact match may be past its first page.
+
+    Only then is `/taxa/autocomplete` asked, which puts such a match first.
+    """
+
+    def read(answer: Any, reply: Reply) -> Page:
+        matches = taxa.best_first(answer["results"], words)
+        if not matches:
+            raise UserError(f"iNaturalist knows no living thing called “{words}”; try another.")
+        is_cut = int(answer.get("total_results", 0)) > len(answer["results"])
+        if is_cut and not cursor and not taxa.is_called(matches[0], words):
+            return Page([], {"autocomplete": True})
+        return Page([], {"taxon_id": matches[0]["id"], "id_above": 0}, taxa.note(matches, words))
+
+    if words.isascii() and words.isdecimal():
+        return client.ask(f"{api}/taxa/{words}", {}, CALLS, read)
+    path = "taxa/autocomplete" if cursor else "taxa"
+    return client.ask(f"{api}/{path}", {"q": words}, CALLS, read)
 
 
 def _entry(observation: dict[str, Any], any_licence: bool) -> Entry | None:
     """Its first usable photo only: the others show the same creature at the same moment."""
     for photo in observation.get("photos") or []:
         code = (photo.get("license_code") or "").lower()
-        if photo.get("url") and (any_licence or code in OPEN_LICENCES):
-            author = re.match(r"\(c\) (.+), (some|all) rights", photo.get("attribution") or "")
+        # A hidden or flagged photo keeps its licence, but has a placeholder's address.
+        url, is_real = re.subn(rf"(/{photo['id']})/square\b", r"\1/medium", photo.get("url") or "")
+        if is_real and (any_licence or code in OPEN_LICENCES):
+            licence = code.upper().replace("CC-", "CC ") or "All rights reserved"
+            author, attribution = _credit(photo, observation.get("user") or {}, licence)
             return result(
                 f"inaturalist:{photo['id']}",
-                re.sub(r"/square(\.?\w*)(\?.*)?$", r"/medium\1\2", photo["url"]),
+                url,
                 f"https://www.inaturalist.org/observations/{observation['id']}",
-                author[1] if author else photo.get("attribution"),
-                code.upper().replace("CC-", "CC ") or "All rights reserved",
+                author=author,
+                licence=licence,
+                licence_url=licences.address(licence, version=LICENCE_VERSION),
+                attribution=attribution,
             )
     return None
+
+
+def _credit(photo: dict[str, Any], user: dict[str, Any], licence: str) -> tuple[str, str]:
+    """The author and the credit line. A CC0 photo's own line names nobody."""
+    line = photo.get("attribution") or ""
+    if named := re.match(r"\(c\) (.+), (some|all|no) rights", line):
+        return named[1], line
+    observer = (user.get("name") or "").strip() or user.get("login") or ""
+    return observer, f"{observer}, {licence}" if observer else ""
 
 
 SERVICE = Service(

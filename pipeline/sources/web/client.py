@@ -19,7 +19,6 @@ T = TypeVar("T")
 
 BACKOFF_SECONDS = (1.0, 2.0, 5.0)  # before each retry
 THROTTLED_PAUSE = 5.0  # after a 429 that names no time
-THROTTLED_RETRIES = 8  # counted apart, since being told to wait is no sign of a dead link
 
 
 class RateLimit(NamedTuple):
@@ -38,18 +37,43 @@ class Transfer:
     size: int = 0
 
 
+class Refusal(BadPhoto):
+    """An answer that may be about this link or about every link. One does not say which."""
+
+    def __init__(self, what: str, status: int) -> None:
+        super().__init__(f"Its site {what} (HTTP {status}); try again later.")
+        self.status = status
+
+
+class Forbidden(Refusal):
+    """Asking again at once would not help."""
+
+
+class Failing(Refusal, Unavailable):
+    """Asking again at once may."""
+
+
+class Throttled(Exception):
+    """The site asked everybody to stay away for a while. That is no fault of a link."""
+
+    def __init__(self, seconds: float) -> None:
+        super().__init__(seconds)
+        self.seconds = seconds
+
+
 class RateLimiter(Protocol):
     def slot(self, limit: RateLimit) -> AbstractContextManager[Transfer]:
-        """Wait until a request may be made, and count it for the length of the block."""
+        """Wait until a request may be made, and count it for the length of the block.
 
-    def pause(self, limit: RateLimit, seconds: float) -> None:
-        """Let nobody begin a request for this long."""
+        `Throttled` in the block pauses everybody. Rather than wait long, or go on asking a site
+        that keeps throttling, the limiter raises an exception of its own.
+        """
 
 
 def retry_after(reply: Reply) -> float:
-    with suppress(KeyError, InvalidHeader):
+    with suppress(KeyError, InvalidHeader, ValueError, OverflowError):
         return urllib3.Retry().parse_retry_after(reply.headers["Retry-After"])
-    return THROTTLED_PAUSE if reply.status == 429 else 0
+    return 0
 
 
 class Client:
@@ -61,13 +85,21 @@ class Client:
         """`mirrors` gives, by a source's name, an address to use in place of its public one."""
         self.transport, self.limiter, self.mirrors = transport, limiter, mirrors
 
-    def download(self, url: str, limit: RateLimit, headers: dict[str, str] | None = None) -> bytes:
-        return self._get_with_retries(url, limit, headers or {}, lambda reply: reply.body)
+    def get(self, url: str, limit: RateLimit) -> Reply:
+        """For a caller with other links to go on with: it may raise Throttled."""
+        return self._get_with_retries(url, limit, {}, lambda reply: reply)
+
+    def touch(self, url: str, limit: RateLimit) -> None:
+        """Ask for one byte, to see whether the site serves this link."""
+        self.download(url, limit, {"Range": "bytes=0-0"})
+
+    def download(self, url: str, limit: RateLimit, headers: dict[str, str]) -> bytes:
+        return self._get_through_pauses(url, limit, headers, lambda reply: reply.body)
 
     def ask(
         self, url: str, query: Mapping[str, Any], limit: RateLimit, read: Callable[[Any, Reply], T]
     ) -> T:
-        """Call a JSON API. `read` may raise Unavailable for an error inside a 200."""
+        """Call a JSON API. `read` may raise Unavailable or Throttled for an error inside a 200."""
 
         def parse(reply: Reply) -> T:
             try:
@@ -76,9 +108,16 @@ class Client:
                 raise Unavailable("Its answer made no sense; try again later.") from error
 
         try:
-            return self._get_with_retries(f"{url}?{urlencode(query)}", limit, {}, parse)
+            return self._get_through_pauses(f"{url}?{urlencode(query)}", limit, {}, parse)
         except BadPhoto as error:
             raise UserError(f"{limit.name} could not be searched. {error}") from None
+
+    def _get_through_pauses(
+        self, url: str, limit: RateLimit, headers: dict[str, str], parse: Callable[[Reply], T]
+    ) -> T:
+        while True:
+            with suppress(Throttled):  # the rate limiter does the waiting, and the giving up
+                return self._get_with_retries(url, limit, headers, parse)
 
     def _get_with_retries(
         self, url: str, limit: RateLimit, headers: dict[str, str], parse: Callable[[Reply], T]
@@ -86,38 +125,30 @@ class Client:
         """Not by urllib3's Retry, which sees neither a body cut short nor an error inside a 200,
         and would sleep out a Retry-After in one thread while other workers went on asking.
         """
-        backoffs, throttled = list(BACKOFF_SECONDS), 0
-        while True:
-            try:
+        for seconds in BACKOFF_SECONDS:
+            with suppress(Unavailable):
                 return self._get_once(url, limit, headers, parse)
-            except Unavailable as fault:
-                if fault.retry_after:  # the rate limiter does the waiting
-                    throttled += 1
-                    if throttled > THROTTLED_RETRIES:
-                        raise
-                elif backoffs:
-                    time.sleep(backoffs.pop(0))
-                else:
-                    raise
+            time.sleep(seconds)
+        return self._get_once(url, limit, headers, parse)
 
     def _get_once(
         self, url: str, limit: RateLimit, headers: dict[str, str], parse: Callable[[Reply], T]
     ) -> T:
         with self.limiter.slot(limit) as transfer:
-            try:
-                reply = self.transport.get(url, headers)
-                transfer.size = len(reply.body)
-                return parse(_successful(reply))
-            except Unavailable as fault:
-                if fault.retry_after:  # before the slot is free, so that no request slips in
-                    self.limiter.pause(limit, fault.retry_after)
-                raise
+            reply = self.transport.get(url, headers)
+            transfer.size = len(reply.body)
+            return parse(_successful(reply))
 
 
 def _successful(reply: Reply) -> Reply:
-    if reply.status in (200, 206):
+    status = reply.status
+    if status in (200, 206):
         return reply
-    if reply.status in (408, 429) or reply.status >= 500:
-        message = f"Its site is busy or failing (HTTP {reply.status}); try again later."
-        raise Unavailable(message, retry_after(reply))
-    raise BadPhoto(f"Its link is dead or closed (HTTP {reply.status}); find its current address.")
+    failing, forbidden = status == 408 or status >= 500, status in (401, 403)
+    if status == 429 or ((failing or forbidden) and retry_after(reply)):
+        raise Throttled(retry_after(reply) or THROTTLED_PAUSE)
+    if failing:
+        raise Failing("is busy or failing", status)
+    if forbidden:
+        raise Forbidden("refuses access", status)
+    raise BadPhoto(f"Its link is dead or closed (HTTP {status}); find its current address.")

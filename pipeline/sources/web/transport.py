@@ -27,14 +27,11 @@ class Reply(NamedTuple):
     status: int
     headers: Mapping[str, str]
     body: bytes
+    url: str = ""  # after any redirects
 
 
 class Unavailable(BadPhoto):
-    """A fault that may pass. `retry_after` is how long the site asked everybody to stay away."""
-
-    def __init__(self, message: str, retry_after: float = 0) -> None:
-        super().__init__(message)
-        self.retry_after = retry_after
+    """A fault that may pass."""
 
 
 class Unreachable(Unavailable):
@@ -52,7 +49,7 @@ class Transport:
         for _ in range(MAX_REDIRECTS + 1):
             reply = self._request(_parsed(url), headers)
             if reply.status not in (301, 302, 303, 307, 308) or "Location" not in reply.headers:
-                return reply
+                return reply._replace(url=url)
             with suppress(ValueError):
                 url = urljoin(url, reply.headers["Location"])
         raise BadPhoto("Its link redirects without end; find its current address.")
@@ -119,4 +116,7 @@ def _parsed(url: str) -> Url:
 
 
 def host_of(url: str) -> str:
-    return _parsed(url).host or ""
+    """Empty for what is not a web address."""
+    with suppress(BadPhoto):
+        return _parsed(url).host or ""
+    return ""

@@ -8,17 +8,12 @@ import pytest
 from django.db import connection
 
 from iconic_site import environment
-from pipeline.imports import downloading
+from pipeline.imports import downloading, sites
 from pipeline.models import Chunk
 from pipeline.sources.web import transport
 from tests.importing import add, pools, reasons, write
 from tests.mock_web import CUT_OFF, THROTTLED, WEB_PAGE, MockWeb, picture, reply, stalling
 from tests.support import eventually
-
-
-@pytest.fixture
-def add_links(tmp_path):
-    return lambda *urls: add(write(tmp_path, {"fox.csv": "\n".join(["URL", *urls])}) / "fox.csv")
 
 
 def test_passing_faults_are_ridden_out(web, add_links, settings):
@@ -79,7 +74,7 @@ def test_a_link_in_several_categories_is_fetched_once(web, tmp_path):
 def test_a_site_that_is_down_is_left_alone_and_stops_no_other(
     web, add_links, monkeypatch, settings
 ):
-    monkeypatch.setattr(downloading, "OUTAGE", 2)
+    monkeypatch.setattr(sites, "MOST_UNANSWERED", 2)
     settings.ALLOWED_NETWORKS = [ip_network("127.0.0.0/30")]
     with MockWeb("127.0.0.2") as down:
         down.photos = CUT_OFF

@@ -1,4 +1,3 @@
-import hashlib
 import os
 import signal
 import time
@@ -7,17 +6,18 @@ from itertools import pairwise
 import pytest
 
 from pipeline.errors import UserError
-from pipeline.imports import downloading
+from pipeline.imports import downloading, sites
 from pipeline.imports.launch import keep_arrived, launch_flowers
 from pipeline.imports.rate_limits import web_client
 from pipeline.imports.searching import launch_search
+from pipeline.imports.sites import limit_of
 from pipeline.jobs import queue
 from pipeline.jobs.waiting import wait
 from pipeline.models import Import, Photo, RequestSlot
 from pipeline.sources import flowers
-from pipeline.sources.services import SERVICES, commons, download_limit
+from pipeline.sources.services import SERVICES, commons
 from pipeline.sources.services.base import Search
-from tests.importing import add, pools, reasons, tarred
+from tests.importing import add, pools, reasons
 from tests.mock_web import CUT_OFF, KEY, THROTTLED, WEB_PAGE, picture, reply
 from tests.support import eventually, work_off
 
@@ -58,6 +58,21 @@ def test_a_search_keeps_rank_and_credit_up_to_its_count(web, service, credit):
     assert (photo.image.width, job.totals["added"]) == (48, 5)
     assert all(r.headers["User-Agent"].startswith("Iconic/") for r in web.requests)
     assert KEY not in str(Import.objects.values().get())
+
+
+@pytest.mark.parametrize(
+    ("service", "terms", "line"),
+    [
+        ("commons", "by-sa/4.0", "Ann & Bo / Wikimedia Commons"),
+        ("inaturalist", "by/4.0/", "(c) Ann, some rights reserved (CC BY)"),
+        ("flickr", "by/2.0/", "“Fox 1” by Ann, CC BY 2.0"),
+    ],
+)
+def test_a_search_keeps_the_credit_line_and_the_licences_address(web, service, terms, line):
+    search(service, count=1)
+    photo = Photo.objects.get()
+    assert photo.licence_url == f"https://creativecommons.org/licenses/{terms}"
+    assert photo.attribution == line
 
 
 @pytest.mark.parametrize(
@@ -131,7 +146,7 @@ def test_a_placeholder_counts_once_and_dead_links_are_named(web):
 @pytest.fixture
 def interrupted(web, monkeypatch):
     """A search whose service stopped sending photos after the fourth."""
-    monkeypatch.setattr(downloading, "OUTAGE", 5)
+    monkeypatch.setattr(sites, "MOST_UNANSWERED", 5)
     web.fixed = {f"/photos/{n}/medium.jpg": CUT_OFF for n in range(5, 31)}
     job = add("commons:fox", count=20)
     assert "stopped answering" in job.error
@@ -191,8 +206,8 @@ def test_commons_is_asked_for_two_files_at_a_time(web):
 
 
 def test_a_table_of_a_services_links_keeps_its_limit():
-    assert download_limit("https://thumb.wikimedia.org/a.jpg") == commons.DOWNLOADS
-    assert download_limit("https://notwikimedia.org/a.jpg").concurrent == 0
+    assert limit_of(Import(), "https://thumb.wikimedia.org/a.jpg") == commons.DOWNLOADS
+    assert limit_of(Import(), "https://notwikimedia.org/a.jpg").concurrent == 0
 
 
 def test_a_long_pause_stops_the_import_for_a_later_retry(web):
@@ -203,22 +218,6 @@ def test_a_long_pause_stops_the_import_for_a_later_retry(web):
     queue.retry(job)
     work_off(job)
     assert job.totals["added"] == 2
-
-
-@pytest.fixture
-def flower_set(web, monkeypatch):
-    licence = b"daisy/1.jpg CC-BY by A - B - https://a/1\nroses/2.jpg CC-BY https://a/2 - by C\n"
-    files = {"daisy/1.jpg": picture(1), "roses/2.jpg": picture(2), "LICENSE.txt": licence}
-    data = tarred({f"flower_photos/{name}": data for name, data in files.items()})
-    monkeypatch.setattr(flowers, "SIZE", len(data))
-    monkeypatch.setattr(flowers, "SHA256", hashlib.sha256(data).hexdigest())
-    monkeypatch.setattr(flowers, "PIECE_BYTES", 300)
-
-    def ranged(request):
-        first, last = map(int, request.headers["Range"].removeprefix("bytes=").split("-"))
-        return reply(data[first : last + 1], 206)
-
-    web.fixed["/flowers.tgz"] = ranged
 
 
 def test_the_flower_set_resumes_and_keeps_its_credit(web, flower_set, admin_client):
