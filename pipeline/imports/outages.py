@@ -2,16 +2,20 @@
 
 from collections.abc import Iterator
 
+from django.db.models import Max, Min
+
 from pipeline.errors import UserError
 from pipeline.imports.outcomes import record_link
 from pipeline.imports.rate_limits import KeepsThrottling, Outage, Paused
 from pipeline.imports.sites import Site, limit_of
-from pipeline.jobs.stages import Claim
+from pipeline.jobs.stages import Claim, Postponed
 from pipeline.models import Arrival, Import
 from pipeline.sources.entries import ON_WEB
 from pipeline.sources.web.client import Forbidden
 from pipeline.sources.web.transport import Unavailable
 from pipeline.vision.decode import BadPhoto
+
+LINKS_SAMPLED = 500
 
 State = Arrival.State
 
@@ -89,14 +93,18 @@ def conclude(claim: Claim[Import], sites: list[Site]) -> None:
             for site in stopped:
                 if site.stop not in pauses:
                     _skip_unfetched(site)
-        raise min(pauses, key=lambda pause: pause.until)
+        first = min(pauses, key=lambda pause: pause.until)
+        raise Postponed(first.asked_by, first.until, whole_stage=is_only_site)
     with claim.finishing():
         for site in sites:
             _skip_unfetched(site)
 
 
 def _has_only(job: Import, site: Site) -> bool:
-    links = job.arrivals.filter(kind=ON_WEB).values_list("location", flat=True).iterator()
+    """By an even sample of a long table, since every chunk may ask."""
+    first, last = job.arrivals.aggregate(Min("pk"), Max("pk")).values()
+    sample = range(first, last + 1, 1 + (last - first) // LINKS_SAMPLED)
+    links = job.arrivals.filter(pk__in=sample, kind=ON_WEB).values_list("location", flat=True)
     return bool(job.service) or all(limit_of(job, url) == site.limit for url in links)
 
 

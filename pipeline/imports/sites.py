@@ -63,7 +63,7 @@ class Site:
         with self._lock:
             if arrival:
                 self.failed.pop(arrival, None)
-            if len(self.run) > 1:
+            if len(self.run) > 1 or self.doubted:
                 self.doubted += [each for each in self.run if isinstance(self.run[each], Forbidden)]
             self.failed |= self.run
             self.run = {}

@@ -9,7 +9,7 @@ from django.db.models.functions import Now
 from django.utils import timezone
 
 from pipeline.errors import UserError
-from pipeline.jobs.stages import Claim, ClaimLost, Postponed
+from pipeline.jobs.stages import Claim, ClaimLost, Postponed, lock
 from pipeline.models import Chunk, Job
 from pipeline.storage import disk, local
 from pipeline.storage.logs import redact
@@ -94,11 +94,13 @@ def do(claim: Claim[Job]) -> None:
             pass
 
 
+@transaction.atomic
 def postpone(claim: Claim[Job], wait: Postponed) -> None:
     """Put the chunk back. `queue.recover` gives it a ticket when its time has come."""
-    claim.held().update(
-        status=Chunk.Status.WAITING, claim="", not_before=wait.until, asked_by=wait.asked_by
-    )
+    lock(claim.job.pk)
+    until = {"not_before": wait.until, "asked_by": wait.asked_by}
+    if claim.held().update(status=Chunk.Status.WAITING, claim="", **until) and wait.whole_stage:
+        claim.job.chunks.filter(status=Chunk.Status.WAITING).update(**until)
 
 
 def fail(claim: Claim[Job], error: Exception) -> list[Chunk]:

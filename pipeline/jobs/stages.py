@@ -94,11 +94,14 @@ class ClaimLost(Exception):
 
 
 class Postponed(Exception):
-    """Raised by a stage's work to free its worker. The chunk is done again at that time."""
+    """Raised by a stage's work to free its worker. The chunk is done again at that time.
 
-    def __init__(self, asked_by: str, until: datetime) -> None:
+    With `whole_stage`, the chunks that have not begun wait too, without each being tried.
+    """
+
+    def __init__(self, asked_by: str, until: datetime, whole_stage: bool = False) -> None:
         super().__init__(asked_by, until)
-        self.asked_by, self.until = asked_by, until
+        self.asked_by, self.until, self.whole_stage = asked_by, until, whole_stage
 
 
 class Claim(Generic[J]):

@@ -11,7 +11,7 @@ from iconic_site.deletion.launch import launch_deletion
 from pipeline.imports import downloading, originals, rate_limits
 from pipeline.imports.launch import keep_arrived, launch_flowers
 from pipeline.imports.sources import launch_source
-from pipeline.jobs import queue, supervisor
+from pipeline.jobs import execution, queue, supervisor
 from pipeline.jobs.waiting import wait
 from pipeline.models import Chunk, Import, RequestSlot
 from tests.importing import add, pools, reasons, write
@@ -137,6 +137,16 @@ def test_one_sites_outage_does_not_keep_the_others_photos_out(
         assert sit_out_pauses(add_links(*urls)).totals["added"] == 75
 
 
+def test_one_pause_postpones_all_of_a_sites_chunks_at_once(web, links, tmp_path, monkeypatch):
+    monkeypatch.setattr(originals, "DOWNLOADS_A_CHUNK", 2)
+    web.photos = TEN_MINUTES
+    write(tmp_path, {"fox.csv": "\n".join(["URL", *links(10)])})
+    job = launch_source(str(tmp_path / "fox.csv"))
+    while not job.postponed_chunk:
+        execution.perform(execution.ready_chunks()[0].pk, "test")
+    assert not execution.ready_chunks()
+
+
 def test_pauses_long_ago_do_not_count_towards_an_outage(web):
     RequestSlot.objects.create(site="Wikimedia Commons", number=0, free_at=1, pauses=9)
     web.faults["/commons"] = [TEN_MINUTES]
@@ -179,6 +189,13 @@ def test_an_import_can_finish_with_what_has_arrived_during_a_pause(web):
     keep_arrived(job)
     work_off(job)
     assert (job.status, job.totals["added"]) == ("done", arrived)
+
+
+def test_a_category_deleted_during_its_imports_pause_stays_deleted(web):
+    category, web.faults["/commons"] = make_category("tulip", 2), [TEN_MINUTES]
+    job = add("commons:tulip", count=2)
+    work_off(launch_deletion(category))
+    assert (sit_out_pauses(job).status, pools()) == ("cancelled", {})
 
 
 def test_the_one_worker_does_other_jobs_during_a_pause_which_outlives_its_queue(
