@@ -9,7 +9,7 @@ from PIL import Image as Pillow
 
 from pipeline.jobs import execution
 from pipeline.methods.base import Group, Selection, store_selection
-from pipeline.models import Category, Chunk, Image, Job, Photo, Run
+from pipeline.models import Category, Image, Job, Photo, Run
 from pipeline.sources.sample import draw_pool
 from pipeline.storage.photos import save_original
 from tests.drivers.site import ICONIC as ICONIC
@@ -57,9 +57,8 @@ def write_photos(folder, categories=("tulip", "sailboat"), count=30):
 
 
 def work_off(*jobs):
-    """Do every waiting chunk in this process, then refresh the given jobs."""
-    waiting = Chunk.objects.filter(status="waiting", job__status__in=Job.ACTIVE).order_by("pk")
-    while chunk := waiting.first():
+    """Do every ready chunk in this process, then refresh the given jobs."""
+    while chunk := execution.ready_chunks().first():
         execution.perform(chunk.pk, "test")
     for job in jobs:
         job.refresh_from_db()

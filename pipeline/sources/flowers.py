@@ -19,6 +19,8 @@ SIZE = 228_813_984
 SHA256 = "4c54ace7911aaffe13a365c34f650e71dd5bf1be0a58b464e5a7183e3e595d9c"
 PIECE_BYTES = 4_000_000
 FOLDER = "flower_photos/"
+SERVER = RateLimit("The flower set’s server")
+LICENCE = {"licence": "CC BY 2.0", "licence_url": "https://creativecommons.org/licenses/by/2.0/"}
 
 
 class WrongDigest(UserError):
@@ -34,7 +36,7 @@ def download_pieces(client: Client, start: int) -> dict[int, bytes]:
     span = f"bytes={start}-{min(start + PIECE_BYTES, SIZE) - 1}"
     url = client.mirrors.get("flowers", URL)
     try:
-        data = client.download(url, RateLimit("The flower set"), {"Range": span})
+        data = client.download(url, SERVER, {"Range": span})
     except BadPhoto as error:
         raise UserError(f"The flower set could not be downloaded. {error}") from error
     if len(data) == SIZE:
@@ -58,6 +60,6 @@ def list_flowers(pieces: Iterable[bytes], staging: StagingArea) -> list[Entry]:
         ):
             credits[FOLDER + match[1]] = {"page": match[3], "author": match[2] or match[4] or ""}
     return [
-        entry._replace(licence="CC BY 2.0", **credits.get(entry.source, {}))  # type: ignore[arg-type]
+        entry._replace(**LICENCE, **credits.get(entry.source, {}))  # type: ignore[arg-type]
         for entry in arrange(tree, "flowers", "", staging)
     ]

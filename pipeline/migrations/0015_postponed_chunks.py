@@ -3,7 +3,7 @@ from django.db import migrations, models
 
 class Migration(migrations.Migration):
     dependencies = [
-        ("pipeline", "0006_fuller_credit"),
+        ("pipeline", "0014_launch_refresh"),
     ]
 
     operations = [
