@@ -38,7 +38,7 @@ def consequence(doomed: Doomed) -> str:
     if isinstance(doomed, Photo):
         return f"It goes from its category and its runs.{boxes} Later imports will leave it out."
     photos, runs = counted(doomed.photos.count(), "photo"), counted(doomed.runs.count(), "run")
-    return f"Its {photos} and {runs} go.{boxes} Studies keep their votes and the photos that they show."
+    return f"Its {photos} and {runs} go.{boxes} Studies keep their votes and the photos they show."
 
 
 def studies_showing(doomed: Photo | Image) -> QuerySet[Study]:

@@ -12,7 +12,8 @@ from evaluation.models import Example, Item
 from evaluation.studies.saving import discard_abandoned
 from iconic_site.deletion.photos import delete_photo, erase
 from iconic_site.models import Deletion
-from pipeline.jobs import stages
+from pipeline.categories.leaving import restart_stopped_runs
+from pipeline.imports.categories import stop_adding_to
 from pipeline.jobs.stages import Claim, Stage, register
 from pipeline.models import Arrival, Category, DeletedRun, Image, Job, Layout, Photo, Run
 from pipeline.storage.bulk import batched
@@ -54,13 +55,6 @@ def delete_records(claim: Claim[Deletion]) -> None:
         restart_stopped_runs()
 
 
-def restart_stopped_runs() -> None:
-    """What a stopped run has worked out so far may name photos that are gone."""
-    for run in Run.objects.filter(status__in=Job.HALTED, chunks__stage__gt=0).distinct():
-        run.chunks.all().delete()
-        stages.begin_stage(run, 0)
-
-
 def delete_category(claim: Claim[Deletion], pk: int) -> None:
     Category.objects.filter(pk=pk).update(pool_size=0)
     for run in ids(Run.objects.filter(category=pk)):
@@ -71,6 +65,7 @@ def delete_category(claim: Claim[Deletion], pk: int) -> None:
             Photo.objects.filter(pk__in=batch).only("pk").delete()
             claim.report(done * PHOTOS_AT_ONCE, len(photos))
     with claim.holding():
+        stop_adding_to(pk, launched_before=claim.job)
         Category.objects.filter(pk=pk).delete()
 
 

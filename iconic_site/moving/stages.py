@@ -4,11 +4,10 @@ from django.db import connection
 from django.db.models import F, Max, QuerySet
 
 from evaluation.models import Declined, StudyCategory
-from iconic_site.deletion.stages import restart_stopped_runs
 from iconic_site.models import Move
 from pipeline.boxes.moving import carry_boxes
 from pipeline.categories.kept_out import Reason, record_of
-from pipeline.categories.leaving import take_out_of_runs
+from pipeline.categories.leaving import restart_stopped_runs, take_out_of_runs
 from pipeline.errors import UserError
 from pipeline.imports.repeats import candidates, repeats_and_copies
 from pipeline.jobs.stages import Claim, Stage, register

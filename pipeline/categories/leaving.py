@@ -5,7 +5,8 @@ from typing import Any
 
 from django.db.models import Count, F, QuerySet
 
-from pipeline.models import Cluster, Image, Layout, Run
+from pipeline.jobs.stages import begin_stage
+from pipeline.models import Cluster, Image, Job, Layout, Run
 from pipeline.storage.photos import read_original
 from pipeline.vision.decode import BadPhoto
 from pipeline.vision.fingerprint import NEAR, Fingerprint, same_picture
@@ -42,3 +43,10 @@ def _same_picture(first: Image, second: Image) -> bool:
         return same_picture(read_original(first.sha256), read_original(second.sha256))
     except (FileNotFoundError, BadPhoto):  # a lost file must not stand in a deletion's way
         return False
+
+
+def restart_stopped_runs() -> None:
+    """What a stopped run has worked out so far may name photos or measurements that are gone."""
+    for run in Run.objects.filter(status__in=Job.HALTED, chunks__stage__gt=0).distinct():
+        run.chunks.all().delete()
+        begin_stage(run, 0)

@@ -9,7 +9,7 @@ from pathlib import Path
 from django.conf import settings
 
 from pipeline.errors import UserError
-from pipeline.imports.categories import deleted_names, existing_categories, tie
+from pipeline.imports.categories import CATEGORY_DELETED, deleted_names, existing_categories, tie
 from pipeline.imports.rate_limits import web_client
 from pipeline.imports.rows import NewArrival
 from pipeline.imports.staging import UNPACKED, staging_area
@@ -27,7 +27,6 @@ from pipeline.storage.bulk import batched, insert
 from pipeline.storage.photos import read_file
 
 ROWS_A_WRITE = 2000
-CATEGORY_DELETED = "Its category was deleted; `iconic add` brings that back."
 
 
 def list_source(job: Import, staging: StagingArea) -> list[Entry]:

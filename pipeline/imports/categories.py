@@ -11,7 +11,9 @@ from django.db import transaction
 
 from pipeline.categories.naming import categories_named
 from pipeline.jobs.stages import lock
-from pipeline.models import Category, Import
+from pipeline.models import Arrival, Category, Import, Job
+
+CATEGORY_DELETED = "Its category was deleted; `iconic add` brings that back."
 
 
 def go_on_from_earlier(job: Import) -> None:
@@ -27,10 +29,20 @@ def go_on_from_earlier(job: Import) -> None:
 
 
 def deleted_names(job: Import) -> set[str]:
-    """Of the categories that an import which goes on from earlier ones must not bring back."""
+    """Of the categories that were deleted after the import, or an earlier one, was asked for."""
     if not job.goes_on:
         return set()
     return job.category_ids.keys() - tied_categories(job, job.category_ids).keys()
+
+
+def stop_adding_to(category_id: int, launched_before: Job) -> None:
+    """Paused and stopped imports must not make a category again once it is deleted."""
+    unfinished = Import.objects.filter(pk__lt=launched_before.pk).exclude(status=Job.Status.DONE)
+    for job in unfinished:
+        if names := [name for name, pk in job.category_ids.items() if pk == category_id]:
+            unfinished.filter(pk=job.pk).update(goes_on=True)
+            waiting = job.arrivals.filter(category__in=names, state__in=Arrival.UNDER_WAY)
+            waiting.update(state=Arrival.State.SKIPPED, reason=CATEGORY_DELETED)
 
 
 def existing_categories(job: Import) -> dict[str, int]:

@@ -4,11 +4,13 @@ import hashlib
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
+from pipeline.categories.kept_out import Gate
 from pipeline.models import Image
 from pipeline.sources.entries import check_size
 from pipeline.storage.bulk import insert
 from pipeline.storage.photos import save_original
-from pipeline.vision.fingerprint import fingerprinted
+from pipeline.vision.decode import BadPhoto
+from pipeline.vision.fingerprint import Fingerprint, fingerprinted
 
 
 class NewImage(NamedTuple):
@@ -20,6 +22,10 @@ class NewImage(NamedTuple):
     fingerprint: bytes
     fault: str = ""
 
+    @property
+    def picture(self) -> Fingerprint:
+        return Fingerprint(self.fingerprint, self.width, self.height)
+
 
 def digest(data: bytes) -> str:
     return hashlib.sha256(data).hexdigest()
@@ -30,6 +36,14 @@ def examine(sha256: str, data: bytes) -> NewImage:
     check_size(len(data))
     picture, width, height, format = fingerprinted(data)
     return NewImage(sha256, width, height, len(data), format, picture.tobytes())
+
+
+def admit(sha256: str, data: bytes, gate: Gate) -> NewImage:
+    """Likewise if the picture was erased, so that its file is never stored again."""
+    image = examine(sha256, data)
+    if refusal := gate.refusal(sha256, image.picture):
+        raise BadPhoto(refusal)
+    return image
 
 
 def image_ids(hashes: Iterable[str]) -> dict[str, int]:
@@ -54,7 +68,7 @@ def store_image(data: bytes) -> Image:
     """The image with these bytes, stored if it is new. Raises BadPhoto, a UserError."""
     sha256 = digest(data)
     if unexamined([sha256]):
-        new = examine(sha256, data)
+        new = admit(sha256, data, Gate())
         save_original(sha256, data)
         register([new])
     return Image.objects.get(sha256=sha256)

@@ -9,7 +9,12 @@ from django.core.files import File
 
 from pipeline.errors import UserError
 from pipeline.imports.arrivals import forget_arrivals, list_source
-from pipeline.imports.categories import existing_categories, go_on_from_earlier, tied_categories
+from pipeline.imports.categories import (
+    deleted_names,
+    existing_categories,
+    go_on_from_earlier,
+    tied_categories,
+)
 from pipeline.imports.staging import staging_area
 from pipeline.jobs import queue, scratch
 from pipeline.models import Import, Job
@@ -137,7 +142,7 @@ def _launch(job: Import) -> Import:
     if job.category:
         existing = existing_categories(job)
         if name := Spellings(existing).find(job.category):
-            job.category_ids = {name: existing[name]}
+            job.category_ids |= {name: existing[name]}
     queue.launch(job)
     return job
 
@@ -147,7 +152,7 @@ def resume_or_launch(job: Import) -> Import:
     identity = ("origin", "category", "service", "words", "wanted", "any_licence", "api_key")
     same = Import.objects.filter(**{name: getattr(job, name) for name in identity})
     for other in same.filter(cut_short=False).exclude(status=Job.Status.DONE):
-        if not _was_renamed(other):
+        if (job.goes_on or not deleted_names(other)) and not _was_renamed(other):
             queue.retry(other)
             other.refresh_from_db()
             return other

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from pipeline.categories.kept_out import Gate
 from pipeline.imports import images
 from pipeline.imports.downloading import download
 from pipeline.imports.outcomes import Outcome, record
@@ -78,10 +79,10 @@ def _read_files(claim: Claim[Import], waiting: list[WaitingFile]) -> None:
                 files[hashes[pk]] = data
             except BadPhoto as fault:
                 faults[pk] = str(fault)
-    new, bad = [], {}
+    new, bad, gate = [], {}, Gate()
     for sha256 in images.unexamined(files):
         try:
-            new.append(images.examine(sha256, files[sha256]))
+            new.append(images.admit(sha256, files[sha256], gate))
         except BadPhoto as fault:
             bad[sha256] = str(fault)
     # A pass of its own: alternating with decoding slows both.

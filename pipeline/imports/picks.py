@@ -29,7 +29,6 @@ from pipeline.storage.bulk import batched
 from pipeline.storage.photos import save_original
 from pipeline.storage.working import working_folder
 from pipeline.vision.decode import BadPhoto
-from pipeline.vision.fingerprint import Fingerprint
 
 DEFAULT_PICKS, MOST_PICKS = 100, 1000
 MOST_LISTS = 5000
@@ -101,7 +100,7 @@ class IncludedFiles:
         if not gate or pick.place in self.faults:
             return None
         image, _ = self.images[self.hashes[pick.place]]
-        return gate.refusal(image.sha256, Fingerprint(image.fingerprint, image.width, image.height))
+        return gate.refusal(image.sha256, image.picture)
 
     def hash_of(self, pick: Pick, method: str) -> str:
         if pick.place in self.faults:

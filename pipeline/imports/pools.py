@@ -12,7 +12,7 @@ from django.db.models import Count, Max
 
 from pipeline.categories.kept_out import Gate
 from pipeline.imports.arrivals import ROWS_A_WRITE
-from pipeline.imports.categories import destinations
+from pipeline.imports.categories import deleted_names, destinations
 from pipeline.imports.outcomes import Outcome, record
 from pipeline.imports.repeats import Candidate, candidates, repeats_and_copies
 from pipeline.imports.rows import NewPhoto
@@ -38,8 +38,10 @@ def _last_position(category: Category) -> int:
 
 
 def work(claim: Claim[Import]) -> None:
-    categories = destinations(claim.job, [name for name, _ in claim.items])
-    for name, offset in claim.items:
+    deleted = deleted_names(claim.job)
+    offsets = {name: offset for name, offset in claim.items if name not in deleted}
+    categories = destinations(claim.job, list(offsets))
+    for name, offset in offsets.items():
         category = categories[name]
         while not _pool_arrivals(claim, name, category, offset):
             pass
@@ -126,7 +128,7 @@ def _outcome(arrival: Candidate, reason: str | None) -> Outcome:
 def close(claim: Claim[Import]) -> None:
     """Count the outcomes, and drop the working files and the API key."""
     job = claim.job
-    left = job.arrivals.filter(state__in=[State.LISTED, State.STORED]).values_list("pk", flat=True)
+    left = job.arrivals.filter(state__in=Arrival.UNDER_WAY).values_list("pk", flat=True)
     for batch in batched(list(left), ROWS_A_WRITE):
         reason = "The import was stopped before it; add the source again for the rest."
         Arrival.objects.filter(pk__in=batch).update(state=State.SKIPPED, reason=reason)

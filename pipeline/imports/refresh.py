@@ -6,8 +6,9 @@ It works alone, so no run loses a measurement that it is using. Finished runs ke
 from collections.abc import Iterator
 from contextlib import suppress
 
-from pipeline.jobs.stages import Claim, Stage, begin_stage, register
-from pipeline.models import Image, Job, Measurement, Refresh, Run
+from pipeline.categories.leaving import restart_stopped_runs
+from pipeline.jobs.stages import Claim, Stage, register
+from pipeline.models import Image, Measurement, Refresh
 from pipeline.storage.bulk import batched
 from pipeline.storage.photos import read_original
 from pipeline.vision.decode import BadPhoto, open_file, within_memory
@@ -32,10 +33,7 @@ def _work(claim: Claim[Refresh]) -> None:
         for pk, fingerprint in changed.items():
             Image.objects.filter(pk=pk).update(fingerprint=fingerprint)
         if Measurement.objects.filter(image__in=changed).delete()[0]:
-            # A stopped run would miss them when it is retried.
-            for run in Run.objects.filter(status__in=Job.HALTED, chunks__stage__gt=0).distinct():
-                run.chunks.all().delete()
-                begin_stage(run, 0)
+            restart_stopped_runs()
 
 
 def _fingerprint_today(image: Image) -> bytes:

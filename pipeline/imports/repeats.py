@@ -44,7 +44,8 @@ def repeats_and_copies(
             same_file = f"It is the same file as {twin.source}."
             repeats[each.pk] = Arrival.ALREADY_POOLED if twin.source == each.source else same_file
     # Of copies that arrive together the largest stays, and of equals the first.
-    new = sorted((a for a in arrivals if a.pk not in repeats), key=lambda a: -a.width * a.height)
+    new = [each for each in arrivals if each.pk not in repeats and each.fingerprint]
+    new.sort(key=lambda each: -each.width * each.height)
     every = [each for each in pool if each.fingerprint] + new
     found = find_copies(
         [each.picture for each in every],

@@ -4,6 +4,7 @@ from django.conf import settings
 
 from pipeline.errors import UserError
 from pipeline.imports.arrivals import arrival_rows
+from pipeline.imports.categories import go_on_from_earlier
 from pipeline.imports.contact import checked_contact
 from pipeline.imports.launch import new_import, resume_or_launch
 from pipeline.imports.rate_limits import web_client
@@ -18,7 +19,9 @@ from pipeline.storage.bulk import insert
 DEFAULT_COUNT = 1000
 
 
-def launch_search(service_name: str, search: Search, category: str = "") -> Import:
+def launch_search(
+    service_name: str, search: Search, category: str = "", *, again: bool = False
+) -> Import:
     service, words = SERVICES[service_name], " ".join(storable(search.words).split())
     key = (storable(search.key).strip() or settings.FLICKR_KEY) if service.needs_key else ""
     if not words:
@@ -36,6 +39,8 @@ def launch_search(service_name: str, search: Search, category: str = "") -> Impo
         # Any of them may go on, and the contact may be why it was stopped.
         unfinished = Import.objects.filter(service=service.name).exclude(status=Job.Status.DONE)
         unfinished.update(contact=job.contact)
+    if again:
+        go_on_from_earlier(job)
     return resume_or_launch(job)
 
 

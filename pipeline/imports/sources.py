@@ -19,5 +19,7 @@ def launch_source(
     """Import what a command line names: a path, or a search such as `commons:lighthouse`."""
     service, colon, words = source.partition(":")
     if colon and service.lower() in SERVICES:
-        return launch_search(service.lower(), Search(words, count, any_licence), category)
+        return launch_search(
+            service.lower(), Search(words, count, any_licence), category, again=again
+        )
     return launch_path(source, category, encoding=encoding, again=again)

@@ -11,7 +11,7 @@ class Migration(migrations.Migration):
             model_name="import",
             name="goes_on",
             field=models.BooleanField(
-                default=False, help_text="From earlier imports of its source."
+                default=False, help_text="It makes no deleted category again."
             ),
         ),
     ]

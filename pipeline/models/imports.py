@@ -25,7 +25,7 @@ class Import(FileJob, ReadsText):
         default=dict, blank=True, help_text="By the names that its arrivals and counts use."
     )
     is_sample = models.BooleanField(default=False)
-    goes_on = models.BooleanField(default=False, help_text="From earlier imports of its source.")
+    goes_on = models.BooleanField(default=False, help_text="It makes no deleted category again.")
     cut_short = models.BooleanField(default=False, help_text="Finish with what has arrived.")
     counts = models.JSONField(default=dict, blank=True, help_text="By category and outcome.")
     notes = models.JSONField(default=list, blank=True, help_text="Sentences for its report.")
@@ -75,6 +75,7 @@ class Arrival(Credited):
         REPEATED = "repeated"
         SKIPPED = "skipped"
 
+    UNDER_WAY = (State.LISTED, State.STORED)
     OUTCOMES = ("added", "repeated", "skipped")
     ALREADY_POOLED = "It is already in the pool."
 

@@ -107,12 +107,12 @@ def _nearest(
     squares = np.einsum("ij,ij->i", differences, differences)
     near = np.flatnonzero(squares <= NEAR**2 * thumbnails.shape[1])
     ranked = [around[i] for i in sorted(near, key=squares.__getitem__)]
-    return [other for other in ranked if _same_shape(fingerprints[index], fingerprints[other])][
+    return [other for other in ranked if same_shape(fingerprints[index], fingerprints[other])][
         :MOST_COMPARISONS
     ]
 
 
-def _same_shape(a: Fingerprint, b: Fingerprint) -> bool:
+def same_shape(a: Fingerprint, b: Fingerprint) -> bool:
     """Whether the proportions agree, to within a resize's rounding."""
     rounding = 1.5 / min(a.width, a.height, b.width, b.height)
     return abs(a.width * b.height / (a.height * b.width) - 1) <= 0.005 + rounding

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from pipeline.vision.fingerprint import SIDE, Fingerprint, _same_shape
+from pipeline.vision.fingerprint import SIDE, Fingerprint, same_shape
 
 # In grey levels, root mean square. Most copies are within 2, and different photos past 6.
 ALIKE = 3.0
@@ -34,4 +34,4 @@ class Lookalikes:
         last = self.brightness.searchsorted(mean + distance, side="right")
         squares = np.square(self.levels[first:last] - levels).mean(axis=1)
         close = self.order[first:last][squares <= distance**2].tolist()
-        return [index for index in close if _same_shape(picture, self.fingerprints[index])]
+        return [index for index in close if same_shape(picture, self.fingerprints[index])]

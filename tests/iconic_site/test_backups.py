@@ -1,7 +1,11 @@
+import os
+import subprocess
 import zipfile
+from itertools import takewhile
 
 import pytest
 import requests
+from django.conf import settings
 from django.core.files.storage import default_storage
 from django.db import connection
 
@@ -9,9 +13,11 @@ from evaluation.crowd import assignments, recruiting
 from evaluation.models import Assignment
 from evaluation.studies import lifecycle
 from evaluation.studies.options import create_from_options
-from pipeline.models import Category, Image
+from iconic_site.deletion.launch import launch_deletion
+from pipeline.models import Category, Image, Run
+from pipeline.runs import launch_missing_runs
 from pipeline.storage.photos import delete_files, has_original, original_name
-from tests.support import make_category, make_run
+from tests.support import eventually, make_category, make_run, work_off
 
 
 @pytest.fixture
@@ -77,3 +83,32 @@ def test_backup_names_a_lost_file_and_still_keeps_the_rest(study, commands, tmp_
 
 def test_backup_of_an_empty_folder_is_refused(commands, tmp_path):
     assert "There is no site" in commands.run("backup", tmp_path, check=False).stderr
+
+
+def test_the_next_command_clears_what_a_killed_backup_left(study, commands, tmp_path):
+    stuck = settings.MEDIA_ROOT / original_name(Image.objects.first().sha256)
+    stuck.unlink()
+    os.mkfifo(stuck)  # the backup waits at this photo
+    with subprocess.Popen(commands.command("backup", tmp_path), env=commands.environment) as backup:
+        try:
+            eventually(lambda: list(tmp_path.glob(".iconic-backup-*/tmp*")))
+            commands.run("export", "photos")
+            assert list(tmp_path.glob(".iconic-backup-*/iconic.sqlite3"))
+        finally:
+            backup.kill()
+    commands.run("export", "photos")
+    assert list(tmp_path.iterdir()) == []
+
+
+def test_start_brings_back_no_deleted_run_or_study_after_a_restore(study, commands, site, tmp_path):
+    lifecycle.close_study(study)
+    lifecycle.delete_study(study)
+    work_off(*launch_missing_runs())
+    work_off(launch_deletion(Run.objects.get(method="shape")))
+    site.run("restore", commands.run("backup", tmp_path).stdout.strip())
+    start = site.command("start", "--port", 0)
+    with subprocess.Popen(start, env=site.environment, stderr=subprocess.PIPE, text=True) as server:
+        said = list(takewhile(lambda line: "Ctrl-C" not in line, server.stderr))
+        server.terminate()
+    assert "The last one was deleted" in said[-1]
+    assert "shape" not in {row["method"] for row in site.table("export", "picks")}

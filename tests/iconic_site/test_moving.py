@@ -8,8 +8,10 @@ from iconic_site.deletion.launch import launch_deletion
 from iconic_site.moving.launch import launch_merge, launch_move
 from pipeline.errors import UserError
 from pipeline.imports import report
-from pipeline.models import Category, Photo
+from pipeline.models import Box, Category, Photo
 from pipeline.runs import launch_missing_runs
+from tests.boxing import SMALL, boxes_in, bring, clean_up
+from tests.evaluation.kinds.support import add_photo, marked
 from tests.importing import add, pools, reasons, write
 from tests.mock_web import picture
 from tests.support import make_run, work_off
@@ -121,3 +123,12 @@ def test_commands_move_and_merge(added, commands):
     )
     commands.run("merge", "VIXEN", "--into", "cub")
     assert pools() == {"cub": ["fox/a.jpg", "fox/b.jpg", "vixen/c.jpg"], "fox": []}
+
+
+def test_boxes_follow_a_move_and_a_merge():
+    photo = add_photo("dog", "a.jpg", marked())
+    bring(("a.jpg", "dog", SMALL))
+    work_off(launch_move(photo.category, [photo.pk], "wolf"))
+    assert boxes_in(clean_up("wolf")) == [SMALL]
+    work_off(launch_merge(Category.objects.get(name="wolf"), photo.category))
+    assert Box.objects.get().category == photo.category

@@ -6,10 +6,13 @@ from django.db.models import Q
 from pipeline.categories.kept_out import let_in
 from pipeline.errors import UserError
 from pipeline.management import base
+from pipeline.management.output import add_csv_output, write_csv
 from pipeline.models import KeptOut
 from pipeline.runs import find_categories
 from pipeline.tables.write import csv_text
 from pipeline.wording import counted
+
+COLUMNS = ("category", "source", "reason", "date")
 
 
 class Command(base.Command):
@@ -18,6 +21,7 @@ class Command(base.Command):
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("names", nargs="*", metavar="NAME", help="a photo's source or URL")
         parser.add_argument("--category", metavar="C", help="only those kept out of it")
+        add_csv_output(parser)
 
     def handle(self, *args: Any, **options: Any) -> None:
         records = KeptOut.objects.order_by("pk")
@@ -25,8 +29,7 @@ class Command(base.Command):
             records = records.filter(category=find_categories([options["category"]])[0])
         if not (names := options["names"]):
             rows = records.values_list("category__name", "source", "reason", "created__date")
-            for text in csv_text(("category", "source", "reason", "date"), rows.iterator()):
-                self.stdout.write(text, ending="")
+            write_csv(self, csv_text(COLUMNS, rows.iterator()), options["output"])
             return
         for name in names:
             found = set(records.filter(Q(source=name) | Q(url=name)).values_list("sha256"))

@@ -127,7 +127,7 @@ def test_a_file_that_is_imported_twice_is_undone_once(admin_client):
     assert "holds no boxes" in undo(admin_client, second)
     undo(admin_client, first)
     assert (what_counts(), left_to_draw()) == ([], True)
-    assert bring(("a.jpg", "", SMALL)) == "Imported 1 box."
+    assert bring(("a.jpg", "", SMALL)) == "Imported 1 box. Read 1 row of boxes.csv."
 
 
 def test_an_earlier_file_counts_again_when_it_is_imported_again():

@@ -55,7 +55,10 @@ def test_another_things_box_is_not_the_categorys_even_if_it_is_the_only_one(labe
 
 @pytest.mark.parametrize("label", ["", "Object"])
 def test_without_a_label_a_box_is_of_the_photo_that_it_names(label):
-    assert bring(("dog/a.jpg", label, SMALL), ("b.jpg", label, LARGE)) == "Imported 2 boxes."
+    assert (
+        bring(("dog/a.jpg", label, SMALL), ("b.jpg", label, LARGE))
+        == "Imported 2 boxes. Read 2 rows of boxes.csv."
+    )
     assert [in_dataset(name) for name in ("dog", "horse", "cat")] == [[SMALL], [], [LARGE]]
 
 
@@ -71,7 +74,7 @@ def test_a_box_that_could_be_of_either_category_serves_only_retraining():
 
 
 def test_the_sky_is_no_categorys_object():
-    assert bring(("a.jpg", "Sky", SMALL)) == "Imported 1 box."
+    assert bring(("a.jpg", "Sky", SMALL)) == "Imported 1 box. Read 1 row of boxes.csv."
     bring(("b.jpg", "cat", SMALL), subject="sky")
     assert (in_dataset("cat"), in_retraining(), in_retraining("sky")) == ([], [], [SMALL] * 2)
 

@@ -55,7 +55,7 @@ def coco(*annotations, size=(600, 800)):
     ],
 )
 def test_a_table_gives_the_same_box_however_it_is_written(text):
-    assert bring(text) == "Imported 1 box."
+    assert bring(text) == "Imported 1 box. Read 1 row of boxes.csv."
     assert stored() == {("flag/a.jpg", "object"): MARK}
 
 
@@ -144,7 +144,7 @@ def test_the_page_imports_and_the_command_replaces(admin_client, tmp_path):
 )
 def test_label_studios_names_are_found(written, source):
     add_photo("shapes", source, marked(shade=10))
-    assert bring(f"{HEADER}{written},0,0,1,1") == "Imported 1 box."
+    assert bring(f"{HEADER}{written},0,0,1,1") == "Imported 1 box. Read 1 row of boxes.csv."
     assert list(stored()) == [(source, "object")]
 
 

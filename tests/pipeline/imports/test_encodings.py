@@ -9,8 +9,9 @@ from django.core.management import CommandError, call_command
 from django.urls import reverse
 
 from pipeline.errors import UserError
+from pipeline.imports.box_job import launch_box_import
 from pipeline.imports.picks_job import launch_picks_upload
-from pipeline.models import Category, Import, Photo, Run
+from pipeline.models import Box, Category, Import, Photo, Run
 from tests.importing import add, pools, write, zipped
 from tests.mock_web import picture
 from tests.support import work_off
@@ -94,7 +95,7 @@ def test_a_note_that_is_not_unicode_stops_nothing(tmp_path):
 def test_workers_on_a_shared_queue_get_the_decoded_names_and_the_notes(tmp_path, settings):
     settings.SHARED_QUEUE = True
     path = saved(tmp_path, unmarked_zip({"żółw/1.jpg": picture(1)}, "cp852"))
-    assert "as cp852" in add(path, encoding="cp852").notes[0]
+    assert "encoding cp852" in add(path, encoding="cp852").notes[0]
     assert set(pools()) == {"żółw"}
 
 
@@ -140,3 +141,18 @@ def test_an_upload_of_photos_is_kept_while_its_encoding_is_chosen(admin_client):
     choose(admin_client, job, "cp866")
     assert Category.objects.get().name == "кошка"
     assert not job.encoding_choices()
+
+
+def test_a_table_of_boxes_takes_an_encoding_by_command_and_on_its_page(admin_client, tmp_path):
+    add(write(tmp_path / "fox", {"żółw.jpg": picture(1)}))
+    table = "file,x0,y0,x1,y1\nżółw.jpg,0.1,0.1,0.5,0.5".encode("cp1250")
+    path = str(write(tmp_path, {"boxes.csv": table}) / "boxes.csv")
+    with pytest.raises(UserError, match=r"Line 2 .* --encoding"):
+        call_command("boxes", path)
+    work_off(job := launch_box_import(io.BytesIO(table), "boxes.csv"))
+    assert "żółw.jpg" in admin_client.get(job.get_absolute_url()).text
+    admin_client.post(reverse("pipeline:retry", args=[job.pk]), {"encoding": "windows-1250"})
+    work_off()
+    Box.objects.get().delete()
+    call_command("boxes", path, "--encoding", "cp1250")
+    assert Box.objects.get().box == (0.1, 0.1, 0.5, 0.5)

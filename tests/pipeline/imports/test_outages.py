@@ -13,7 +13,7 @@ from pipeline.imports.launch import keep_arrived, launch_flowers
 from pipeline.imports.sources import launch_source
 from pipeline.jobs import execution, queue, supervisor
 from pipeline.jobs.waiting import wait
-from pipeline.models import Chunk, Import, RequestSlot
+from pipeline.models import Chunk, Image, Import, Photo, RequestSlot
 from tests.importing import add, pools, reasons, write
 from tests.mock_web import MockWeb, picture, reply
 from tests.support import eventually, make_category, work_off
@@ -195,7 +195,16 @@ def test_a_category_deleted_during_its_imports_pause_stays_deleted(web):
     category, web.faults["/commons"] = make_category("tulip", 2), [TEN_MINUTES]
     job = add("commons:tulip", count=2)
     work_off(launch_deletion(category))
-    assert (sit_out_pauses(job).status, pools()) == ("cancelled", {})
+    assert (sit_out_pauses(job).totals["skipped"], pools()) == (2, {})
+    assert add("commons:tulip", count=2).totals["added"] == 2
+
+
+def test_an_erased_photo_stays_out_of_a_repeated_search(web):
+    add("commons:fox", count=3)
+    work_off(launch_deletion(photo := Photo.objects.earliest("pk"), everywhere=True))
+    job = add("commons:fox", count=3)
+    assert "It was erased" in reasons(job)[photo.source]
+    assert (len(pools()["fox"]), Image.objects.count()) == (2, 2)
 
 
 def test_the_one_worker_does_other_jobs_during_a_pause_which_outlives_its_queue(

@@ -16,7 +16,7 @@ GOOD = [40, 30, 240, 180]
 
 def placed(boxes):
     lines = ["file,x0,y0,x1,y1", *("a.jpg," + ",".join(f"{e:.4f}" for e in box) for box in boxes)]
-    listed = boxes_on_photos(BytesIO("\n".join(lines).encode()), "b.csv", unreported)
+    listed = boxes_on_photos(BytesIO("\n".join(lines).encode()), "b.csv", unreported).boxes
     return place(listed, lambda index: Size(400, 300))
 
 

@@ -87,7 +87,7 @@ def test_fitting_says_what_it_mended_and_left_out(table):
     file, notes = table(HEADER + "a.jpg,1,1,0,0\na.jpg,0,0,0,0\na.jpg,0,0,0.5,0.5"), []
     (example,) = read_examples(file, notes.append)
     read_photos([file], notes.append)
-    mended = "boxes.csv: Turned 1 box drawn backwards. Left out 1 empty box."
+    mended = "Read 3 rows of boxes.csv. Turned 1 box drawn backwards. Left out 1 empty box."
     assert notes == [mended, "boxes.csv: Left out 1 beside a larger box on the same photo.", mended]
     assert example.box == [0, 0, 1, 1]
 
