@@ -22,6 +22,7 @@ class Deletion(Job):
         RUN = "run"
         PHOTO = "photo"
         IMAGE = "image"  # which only studies may show by now
+        KEPT_OUT = "keptout"  # a photo that was deleted before its owner asked
 
     target = models.CharField(max_length=8, choices=Target)
     target_id = models.BigIntegerField()
@@ -29,10 +30,14 @@ class Deletion(Job):
     everywhere = models.BooleanField(default=False, help_text="The photo leaves studies too.")
 
     def __str__(self) -> str:
-        return f"Deleting {self.title}"
+        return f"{'Erasing' if self.everywhere else 'Deleting'} {self.title}"
 
     def get_absolute_url(self) -> str:
         return reverse("deletion", args=[self.pk])
+
+    @property
+    def outcome(self) -> str:
+        return f"Erased {self.title} everywhere" if self.everywhere else f"Deleted {self.title}"
 
 
 class Move(Job):

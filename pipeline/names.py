@@ -10,6 +10,7 @@ from pipeline.errors import UserError
 
 ALL_CATEGORIES = "(all)"
 LONGEST_CATEGORY = 200
+INVISIBLE = dict.fromkeys(map(ord, "\u00ad\u200b\u200e\u200f\u2060\ufeff"))  # as pasting brings
 UNSTORABLE = re.compile("[\0\ud800-\udc7f\udd00-\udfff]")
 
 
@@ -23,7 +24,7 @@ def storable(text: str) -> str:
 
 def plain_name(text: str) -> str:
     """One form for names that look alike: accents composed, and spaces single and ordinary."""
-    return " ".join(unicodedata.normalize("NFC", storable(text)).split())
+    return " ".join(unicodedata.normalize("NFC", storable(text)).translate(INVISIBLE).split())
 
 
 def name_key(name: str) -> str:

@@ -9,6 +9,11 @@ class Migration(migrations.Migration):
     ]
 
     operations = [
+        migrations.AddField(
+            model_name="studycategory",
+            name="last_name",
+            field=models.CharField(blank=True, max_length=200),
+        ),
         migrations.CreateModel(
             name="Declined",
             fields=[

@@ -1,7 +1,8 @@
 """What a study shows. All of it is copied, so no later run or deletion can change it."""
 
 from django.db import models
-from django.db.models.functions import Coalesce
+from django.db.models import Value
+from django.db.models.functions import Coalesce, NullIf
 
 from pipeline.models.credit import Credited
 
@@ -9,9 +10,9 @@ from pipeline.models.credit import Credited
 def current_name(path: str = "") -> Coalesce:
     """What the StudyCategory at `path` is called today, for telling which are the same category.
 
-    It follows a rename. Once the category is deleted, its old name stands for it.
+    It follows a rename. Once the category is deleted, its last name stands for it.
     """
-    return Coalesce(f"{path}source__name", f"{path}name")
+    return Coalesce(f"{path}source__name", NullIf(f"{path}last_name", Value("")), f"{path}name")
 
 
 class StudyCategory(models.Model):
@@ -22,6 +23,7 @@ class StudyCategory(models.Model):
         "pipeline.Category", models.SET_NULL, null=True, blank=True, related_name="+"
     )
     name = models.CharField(max_length=200)
+    last_name = models.CharField(max_length=200, blank=True)  # its source's, when that was deleted
     description = models.TextField(blank=True)
     group = models.CharField(max_length=200, blank=True)
 

@@ -57,7 +57,7 @@ def available_arms(accepts: Callable[[Run], bool] = lambda run: True) -> dict[st
     by_method: dict[str, list[Run]] = {name: [] for name in METHODS}
     finished = Run.objects.done().defer("details", "inputs", "stage_times").order_by("pk")
     for run in filter(accepts, finished):
-        by_method.setdefault(run.method, []).append(run)
+        by_method.setdefault(run.label, []).append(run)
     superseded = set(Run.objects.superseded().values_list("pk", flat=True))
     arms: dict[str, Runs] = {}
     labels = set(by_method)

@@ -7,10 +7,10 @@ from evaluation.models import Study
 from iconic_site.deletion.boxes import count_lost_boxes
 from iconic_site.models import Deletion
 from pipeline.jobs import queue
-from pipeline.models import Category, Image, Job, Photo, Run
+from pipeline.models import Category, Image, Job, KeptOut, Photo, Run
 from pipeline.wording import counted
 
-Doomed = Category | Run | Photo | Image
+Doomed = Category | Run | Photo | Image | KeptOut
 
 ERASING = (
     "The picture, its resized copies and its boxes leave every category and study, "
@@ -23,6 +23,8 @@ def title(doomed: Doomed) -> str:
         return f"run {doomed.pk}, {doomed}"
     if isinstance(doomed, Photo):
         return f"the photo “{doomed}” of {doomed.category}"
+    if isinstance(doomed, KeptOut):
+        return f"the picture “{doomed}”"
     if isinstance(doomed, Image):
         return f"the picture “{doomed.items.first() or 'example'}”"
     return f"the category “{doomed}”"
@@ -31,7 +33,7 @@ def title(doomed: Doomed) -> str:
 def consequence(doomed: Doomed) -> str:
     if isinstance(doomed, Run):
         return "Its ranking and picks go. The pool stays, and studies keep what they copied."
-    if isinstance(doomed, Image):
+    if isinstance(doomed, Image | KeptOut):
         return ERASING
     count = count_lost_boxes(doomed)
     boxes = f" So {'does' if count == 1 else 'do'} {counted(count, 'box', 'es')}." if count else ""
@@ -41,9 +43,8 @@ def consequence(doomed: Doomed) -> str:
     return f"Its {photos} and {runs} go.{boxes} Studies keep their votes and the photos they show."
 
 
-def studies_showing(doomed: Photo | Image) -> QuerySet[Study]:
-    image = doomed.image_id if isinstance(doomed, Photo) else doomed.pk
-    return Study.objects.filter(categories__items__image=image).distinct()
+def studies_showing(sha256: str) -> QuerySet[Study]:
+    return Study.objects.filter(categories__items__image__sha256=sha256).distinct()
 
 
 @transaction.atomic

@@ -8,14 +8,15 @@ from typing import Any
 from django.db import connection
 from django.db.models import Exists, OuterRef, QuerySet
 
-from evaluation.models import Example, Item
+from evaluation.models import Example, Item, StudyCategory
 from evaluation.studies.saving import discard_abandoned
-from iconic_site.deletion.photos import delete_photo, erase
+from iconic_site.deletion.photos import delete_photo, erase, erase_kept_out
 from iconic_site.models import Deletion
-from pipeline.categories.leaving import restart_stopped_runs
+from pipeline.categories.leaving import restart_unfinished_runs
 from pipeline.imports.categories import stop_adding_to
 from pipeline.jobs.stages import Claim, Stage, register
-from pipeline.models import Arrival, Category, DeletedRun, Image, Job, Layout, Photo, Run
+from pipeline.models import Arrival, Category, DeletedRun, Image, Job, KeptOut, Layout, Photo, Run
+from pipeline.names import name_key
 from pipeline.storage.bulk import batched
 from pipeline.storage.photos import delete_files
 
@@ -46,13 +47,15 @@ def delete_records(claim: Claim[Deletion]) -> None:
         delete_run(claim, pk)
     elif job.target == Deletion.Target.IMAGE:
         erase(claim, Image.objects.filter(pk=pk).first())
+    elif job.target == Deletion.Target.KEPT_OUT:
+        erase_kept_out(claim, KeptOut.objects.filter(pk=pk).first())
     elif job.everywhere:
         erase(claim, Image.objects.filter(photos=pk).first())
     else:
         delete_photo(claim, Photo.objects.filter(pk=pk).first())
     discard_abandoned()  # or their photos would pass for being in use
     with claim.finishing():
-        restart_stopped_runs()
+        restart_unfinished_runs()
 
 
 def delete_category(claim: Claim[Deletion], pk: int) -> None:
@@ -66,7 +69,10 @@ def delete_category(claim: Claim[Deletion], pk: int) -> None:
             claim.report(done * PHOTOS_AT_ONCE, len(photos))
     with claim.holding():
         stop_adding_to(pk, launched_before=claim.job)
-        Category.objects.filter(pk=pk).delete()
+        for category in Category.objects.filter(pk=pk):
+            StudyCategory.objects.filter(source=category).update(last_name=category.name)
+            category.kept_out.update(waits_for=name_key(category.name))
+            category.delete()
 
 
 def delete_run(claim: Claim[Deletion], pk: int) -> None:

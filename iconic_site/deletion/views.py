@@ -1,3 +1,5 @@
+from typing import Any
+
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import path
@@ -10,7 +12,7 @@ from iconic_site.deletion.launch import (
     title,
 )
 from iconic_site.models import Deletion
-from pipeline.models import Category, Image, Job, Photo, Run
+from pipeline.models import Category, Image, Job, KeptOut, Photo, Run
 from pipeline.views.access import admin_only
 
 
@@ -21,18 +23,27 @@ def confirm(request: HttpRequest, model: type[Category | Run | Photo], pk: int) 
         return redirect(launch_deletion(doomed, model is Photo and "everywhere" in request.POST))
     context = {"doomed": doomed, "title": title(doomed), "consequence": consequence(doomed)}
     if isinstance(doomed, Photo):
-        context |= {"photo": doomed, "studies": studies_showing(doomed), "erasing": ERASING}
+        context |= {
+            "photo": doomed,
+            "studies": studies_showing(doomed.image.sha256),
+            "erasing": ERASING,
+        }
     return render(request, "iconic_site/deletion/confirm.html", context)
 
 
 @admin_only
-def erase(request: HttpRequest, pk: int) -> HttpResponse:
-    """From a study's page, since the picture's category may be gone."""
-    image = get_object_or_404(Image, pk=pk)
+def erase(request: HttpRequest, model: type[Image | KeptOut], pk: int) -> HttpResponse:
+    """For a picture whose category, or whose place in it, may be gone."""
+    doomed: Any = get_object_or_404(model, pk=pk)
     if request.method == "POST":
-        return redirect(launch_deletion(image, everywhere=True))
-    context = {"image": image, "title": title(image), "consequence": consequence(image)}
-    context["studies"] = studies_showing(image)
+        return redirect(launch_deletion(doomed, everywhere=True))
+    context = {
+        "title": title(doomed),
+        "consequence": consequence(doomed),
+        "image": Image.objects.filter(sha256=doomed.sha256, fault="").first(),
+        "studies": studies_showing(doomed.sha256),
+        "categories": Category.objects.filter(photos__image__sha256=doomed.sha256).distinct(),
+    }
     return render(request, "iconic_site/deletion/erase.html", context)
 
 
@@ -50,6 +61,7 @@ urlpatterns = [
     path("categories/<int:pk>/delete/", confirm, {"model": Category}, name="delete-category"),
     path("runs/<int:pk>/delete/", confirm, {"model": Run}, name="delete-run"),
     path("photos/<int:pk>/delete/", confirm, {"model": Photo}, name="delete-photo"),
-    path("images/<int:pk>/erase/", erase, name="erase-image"),
+    path("images/<int:pk>/erase/", erase, {"model": Image}, name="erase-image"),
+    path("kept-out/<int:pk>/erase/", erase, {"model": KeptOut}, name="erase-kept-out"),
     path("deletions/<int:pk>/", deletion, name="deletion"),
 ]

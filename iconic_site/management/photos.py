@@ -6,7 +6,7 @@ from django.db.models import Q
 
 from evaluation.models import Item
 from pipeline.errors import UserError
-from pipeline.models import Image, Layout, Photo
+from pipeline.models import Image, KeptOut, Layout, Photo
 from pipeline.names import name_key
 from pipeline.runs import find_categories
 from pipeline.wording import listed
@@ -25,11 +25,13 @@ def find_photo(name: str, category: str | None) -> Photo:
     return photos[0]
 
 
-def find_picture(name: str, category: str | None) -> Photo | Image:
-    """Likewise among studies' photos too, whose category may be gone."""
+def find_picture(name: str, category: str | None) -> Photo | Image | KeptOut:
+    """Likewise among studies' photos too, and those that are kept out."""
     found: list[Photo | Item] = [*_photos_called(name), *_items_called(name)]
     if category:
         found = [each for each in found if name_key(each.category.name) == name_key(category)]
+    if not found and (record := _kept_out_called(name, category)):
+        return record
     _require_one(name, {each.image_id for each in found}, found)
     first = found[0]
     return first if isinstance(first, Photo) else Image.objects.get(items=first)
@@ -44,6 +46,17 @@ def _photos_called(name: str) -> list[Photo]:
 def _items_called(name: str) -> list[Item]:
     items = Item.objects.filter(Q(name=name) | Q(page=name) | Q(url=name)).exclude(image=None)
     return list(items.select_related("category")) if name else []
+
+
+def _kept_out_called(name: str, category: str | None) -> KeptOut | None:
+    records = (
+        KeptOut.objects.filter(Q(source=name) | Q(url=name)) if name else KeptOut.objects.none()
+    )
+    if category:
+        records = records.filter(category=find_categories([category])[0])
+    if len(set(records.values_list("sha256"))) > 1:
+        raise UserError(f"Several photos called “{name}” are kept out; erase one under “Kept out”.")
+    return records.first()
 
 
 def _require_one(name: str, ids: Collection[object], found: Sequence[Photo | Item]) -> None:

@@ -1,22 +1,27 @@
 """Moving photos, and merging categories. Each is one transaction, so it is never half done."""
 
 from django.db import connection
-from django.db.models import F, Max, QuerySet
+from django.db.models import Exists, F, Max, OuterRef, Q, QuerySet
 
 from evaluation.models import Declined, StudyCategory
 from iconic_site.models import Move
 from pipeline.boxes.moving import carry_boxes
-from pipeline.categories.kept_out import Reason, record_of
-from pipeline.categories.leaving import restart_stopped_runs, take_out_of_runs
+from pipeline.categories.kept_out import Reason
+from pipeline.categories.leaving import (
+    leave,
+    restart_unfinished_runs,
+    with_copies,
+)
+from pipeline.categories.naming import lock_names
 from pipeline.errors import UserError
+from pipeline.imports.categories import retie
 from pipeline.imports.repeats import candidates, repeats_and_copies
 from pipeline.jobs.stages import Claim, Stage, register
-from pipeline.models import Category, Cluster, Import, KeptOut, Layout, Photo
+from pipeline.models import Category, Cluster, Layout, Photo
 from pipeline.sources.entries import CREDIT_COLUMNS
-from pipeline.storage.bulk import batched
-from pipeline.wording import counted
+from pipeline.storage.bulk import IDS_A_QUERY, batched
+from pipeline.wording import counted, listed
 
-IDS_A_QUERY = 900
 PHOTO_GONE = "Photos were moved to another category after this run, so its lists may have gaps."
 
 
@@ -26,37 +31,39 @@ def move(claim: Claim[Move]) -> None:
     if len(categories) < 2:
         raise UserError("One of its categories has been deleted or merged since; start again.")
     source, target = categories[job.source_id], categories[job.target_id]
-    photos = source.photos.all() if job.whole else source.photos.filter(pk__in=job.photo_ids)
-    newcomers = candidates(photos.filter(pooled=True))
+    photos = source.photos.all()
+    if not job.whole:
+        photos = with_copies(source, photos.filter(pk__in=job.photo_ids))
+    # Photos that were chosen one by one may enter where they were deleted. A merge chooses none.
+    deleted = target.kept_out.filter(reason=Reason.DELETED).values("sha256")
+    barred = photos.filter(pooled=True, image__sha256__in=deleted) if job.whole else photos.none()
+    newcomers = candidates(photos.filter(pooled=True).exclude(pk__in=barred))
     repeats, copies = repeats_and_copies(candidates(target.pool()), newcomers)
     with claim.finishing():
+        lock_names()  # first, as an upload does, or the two could deadlock
+        had = len(repeats) + len(copies)
+        said = [f"“{target}” gained {counted(len(newcomers) - had, 'photo')}."]
+        if had:
+            said.append(f"It had {had:,} already.")
+        if count := barred.update(pooled=False):
+            said.append(f"It still keeps out {count:,} that an admin deleted from it.")
         if job.whole:
             carry_boxes(source, target)
         else:
             carry_boxes(source, target, [each.image for each in newcomers])
-            _leave(source, photos)
+            leave(photos, Reason.MOVED, PHOTO_GONE)
         for batch in batched(copies, IDS_A_QUERY):
             Photo.objects.filter(pk__in=batch).update(pooled=False)
         _join(target, photos)
         if job.whole:
+            said += _hand_over_runs(source, target)
             _hand_over(source, target)
         else:
             source.recount()
         target.recount()
         target.outdate_runs()
-        restart_stopped_runs()
-        had = len(repeats) + len(copies)
-        job.outcome = f"“{target}” gained {counted(len(newcomers) - had, 'photo')}"
-        job.outcome += f"; it had the other {had:,} already." if had else "."
-        job.save(update_fields=["outcome"])
-
-
-def _leave(source: Category, photos: QuerySet[Photo]) -> None:
-    KeptOut.objects.bulk_create(
-        record_of(photo.image, photo.source, photo.url, Reason.MOVED, source.pk)
-        for photo in photos.select_related("image")
-    )
-    take_out_of_runs(list(photos.values_list("pk", flat=True)), PHOTO_GONE)
+        restart_unfinished_runs()
+        Move.objects.filter(pk=job.pk).update(outcome=" ".join(said))
 
 
 def _join(target: Category, photos: QuerySet[Photo]) -> None:
@@ -87,19 +94,29 @@ def _replace(photos: QuerySet[Photo], by: QuerySet[Photo]) -> None:
         Photo.objects.filter(pk__in=batch).only("pk").delete()
 
 
+def _hand_over_runs(source: Category, target: Category) -> list[str]:
+    """Where both have a run of one method, or a list in one upload, the target's own counts."""
+    own = target.runs.done().filter(method=OuterRef("method"))
+    rivalled = Exists(own.filter(Q(is_uploaded=False) | Q(version=OuterRef("version"))))
+    rivals = source.runs.filter(rivalled, merged_from="")
+    methods = sorted(set(rivals.values_list("method", flat=True)))
+    rivals.update(merged_from=source.name)
+    source.runs.update(category=target)
+    if not methods:
+        return []
+    labels = listed([f"“{method} (from {source})”" for method in methods])
+    return [f"Its own picks still count; a study can take the others as {labels}."]
+
+
 def _hand_over(source: Category, target: Category) -> None:
     """Whatever knew the merged category knows the target from now on."""
-    source.runs.update(category=target)
     source.kept_out.exclude(sha256__in=target.pool().values("image__sha256")).update(
         category=target
     )
     if Declined.objects.filter(category=source).exists():
         Declined.objects.get_or_create(category=target)
     StudyCategory.objects.filter(source=source).update(source=target)
-    for pk, ids in Import.objects.values_list("pk", "category_ids"):
-        if source.pk in ids.values():
-            merged = {name: target.pk if old == source.pk else old for name, old in ids.items()}
-            Import.objects.filter(pk=pk).update(category_ids=merged)
+    retie(source.pk, target.pk)
     target.description = target.description or source.description
     target.group = target.group or source.group
     target.save(update_fields=["description", "group"])

@@ -2,7 +2,7 @@
 
 from django.db.models import Q, QuerySet
 
-from pipeline.models import Category, Image, KeptOut
+from pipeline.models import Image, KeptOut, Photo
 from pipeline.vision.fingerprint import Fingerprint
 from pipeline.vision.lookalikes import Lookalikes
 
@@ -39,24 +39,25 @@ def let_in(records: QuerySet[KeptOut]) -> int:
 class Gate:
     """Says why a picture may not enter a category or, without one, the site."""
 
-    def __init__(self, category: Category | int | None = None) -> None:
-        records = list(KeptOut.objects.filter(Q(category=None) | Q(category=category)))
+    def __init__(self, category_id: int | None = None) -> None:
+        records = list(
+            KeptOut.objects.filter(Q(reason=Reason.ERASED) | Q(category=category_id or 0))
+        )
         self._by_hash = {each.sha256: each for each in records}
-        self._by_url = {each.url: each for each in records if each.url}
         self._by_name = {each.source: each for each in records}
         self._by_name_alone = {each.source: each for each in records if not each.sha256}
         self._pictured = [each for each in records if each.fingerprint]
         self._lookalikes = Lookalikes(list(map(_fingerprint, self._pictured)))
-
-    def __bool__(self) -> bool:
-        return bool(self._by_hash)
+        pool = Photo.objects.filter(category=category_id, pooled=True)
+        self._inside = set(pool.values_list("image__sha256", flat=True) if records else ())
 
     def refusal(
-        self, sha256: str, picture: Fingerprint | None = None, source: str = "", url: str = ""
+        self, sha256: str, picture: Fingerprint | None = None, source: str = ""
     ) -> str | None:
-        """The same file, link or name, or with `picture` a resized or recompressed copy."""
-        record = self._by_hash.get(sha256) or self._by_url.get(url)
-        if record := record or self._by_name_alone.get(source):
+        """The same file or, with `picture`, a resized or recompressed copy."""
+        if sha256 in self._inside:
+            return None
+        if record := self._by_hash.get(sha256) or self._by_name_alone.get(source):
             return _sentence("It was", record)
         if picture and picture.pixels and self._pictured:
             for index in self._lookalikes.near(picture):

@@ -1,12 +1,13 @@
-"""What a category's runs lose when photos leave it."""
+"""Photos that leave a category: their copies, their runs, and keeping them out."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from typing import Any
 
 from django.db.models import Count, F, QuerySet
 
+from pipeline.categories.kept_out import Reason, record_of
 from pipeline.jobs.stages import begin_stage
-from pipeline.models import Cluster, Image, Job, Layout, Run
+from pipeline.models import Category, Cluster, Image, KeptOut, Layout, Photo, Run
 from pipeline.storage.photos import read_original
 from pipeline.vision.decode import BadPhoto
 from pipeline.vision.fingerprint import NEAR, Fingerprint, same_picture
@@ -25,17 +26,40 @@ def take_out_of_runs(photo_ids: Collection[int], note: str) -> None:
     layouts.delete()
 
 
-def copies_of(image: Image, among: QuerySet[Image]) -> list[Image]:
-    """The resized or recompressed copies of an image."""
-    if image.fault or not image.fingerprint:
-        return []
-    others = among.filter(fault="").exclude(pk=image.pk).exclude(fingerprint=b"")
-    rows: list[Any] = list(others.values_list("pk", "fingerprint", "width", "height"))
-    alike = Lookalikes([Fingerprint(*row[1:]) for row in rows]).near(
-        Fingerprint(bytes(image.fingerprint), image.width, image.height), NEAR
+def leave(photos: QuerySet[Photo], reason: Reason, note: str) -> None:
+    """Take photos out of their category's runs, and keep them out of its later imports."""
+    KeptOut.objects.bulk_create(
+        record_of(photo.image, photo.source, photo.url, reason, photo.category_id)
+        for photo in photos.select_related("image")
     )
-    candidates = Image.objects.filter(pk__in=[rows[index][0] for index in alike])
-    return [other for other in candidates if _same_picture(image, other)]
+    take_out_of_runs(list(photos.values_list("pk", flat=True)), note)
+
+
+def with_copies(category: Category, photos: QuerySet[Photo]) -> QuerySet[Photo]:
+    """With those set aside as their copies, which the next import would put in their place."""
+    set_aside = category.photos.filter(pooled=False, layouts=None)
+    images, among = (
+        Image.objects.filter(pk__in=each.values("image")) for each in (photos, set_aside)
+    )
+    copies = set_aside.filter(image__in=copies_of(images, among))
+    ids = [pk for each in (photos, copies) for pk in each.values_list("pk", flat=True)]
+    return Photo.objects.filter(pk__in=ids)
+
+
+def copies_of(images: Iterable[Image], among: QuerySet[Image]) -> list[Image]:
+    """Their resized or recompressed copies."""
+    others = among.filter(fault="").exclude(fingerprint=b"")
+    rows: list[Any] = list(others.values_list("pk", "fingerprint", "width", "height"))
+    lookalikes = Lookalikes([Fingerprint(*row[1:]) for row in rows])
+    copies = []
+    for image in images:
+        if image.fingerprint and not image.fault:
+            picture = Fingerprint(bytes(image.fingerprint), image.width, image.height)
+            near = {rows[index][0] for index in lookalikes.near(picture, NEAR)} - {image.pk}
+            copies += [
+                one for one in Image.objects.filter(pk__in=near) if _same_picture(image, one)
+            ]
+    return copies
 
 
 def _same_picture(first: Image, second: Image) -> bool:
@@ -45,8 +69,8 @@ def _same_picture(first: Image, second: Image) -> bool:
         return False
 
 
-def restart_stopped_runs() -> None:
-    """What a stopped run has worked out so far may name photos or measurements that are gone."""
-    for run in Run.objects.filter(status__in=Job.HALTED, chunks__stage__gt=0).distinct():
+def restart_unfinished_runs() -> None:
+    """For a job that works alone: what an unfinished run has worked out may name what is gone."""
+    for run in Run.objects.filter(chunks__stage__gt=0).distinct():
         run.chunks.all().delete()
         begin_stage(run, 0)

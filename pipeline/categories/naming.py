@@ -11,8 +11,8 @@ from django.db import connection, transaction
 
 from pipeline.boxes.moving import tie_boxes
 from pipeline.errors import UserError
-from pipeline.models import Category
-from pipeline.names import Spellings, category_name
+from pipeline.models import Category, KeptOut
+from pipeline.names import Spellings, category_name, name_key
 
 ADVISORY_LOCK = int.from_bytes(b"names")
 
@@ -23,13 +23,18 @@ class NameTaken(UserError):
         self.holder = holder
 
 
+def lock_names() -> None:
+    """Until the transaction ends. SQLite has one writer at a time anyway."""
+    if connection.vendor == "postgresql":
+        with connection.cursor() as cursor:
+            cursor.execute("SELECT pg_advisory_xact_lock(%s)", [ADVISORY_LOCK])
+
+
 class CategoryNames:
     """The categories as they are now. Nobody else can name one until the transaction ends."""
 
     def __init__(self) -> None:
-        if connection.vendor == "postgresql":  # SQLite has one writer at a time anyway
-            with connection.cursor() as cursor:
-                cursor.execute("SELECT pg_advisory_xact_lock(%s)", [ADVISORY_LOCK])
+        lock_names()
         self._by_name = {category.name: category for category in Category.objects.all()}
         self._spellings = Spellings(self._by_name)
 
@@ -57,6 +62,7 @@ class CategoryNames:
         self._by_name.pop(category.name, None)
         category.name = name
         category.save(update_fields=["name"] if category.pk else None)
+        KeptOut.objects.filter(waits_for=name_key(name)).update(category=category, waits_for="")
         self._by_name[name] = category
         self._spellings.add(name)
         return category
@@ -73,7 +79,7 @@ def categories_named(names: Iterable[str], is_sample: bool = False) -> dict[str,
 def edit_category(category: Category, name: str, description: str, group: str) -> None:
     known = CategoryNames()
     if (name := category_name(name)) != category.name:
-        tie_boxes(category)
+        tie_boxes(category, name)
         known.give(name, category)
     category.description, category.group = description, group
     category.save(update_fields=["description", "group"])

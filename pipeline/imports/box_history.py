@@ -6,10 +6,8 @@ from datetime import datetime
 
 from pipeline.boxes.precedence import CountingBox, Topic, counting
 from pipeline.models import Box, BoxImport
-from pipeline.storage.bulk import batched
+from pipeline.storage.bulk import IDS_A_QUERY, batched
 from pipeline.wording import counted
-
-IMAGES_AT_ONCE = 900
 
 
 @dataclass
@@ -38,7 +36,7 @@ def compare(job: BoxImport, boxes: Mapping[Topic, list[float]]) -> Changes:
     current: dict[Topic, CountingBox] = {}
     imported: dict[Topic, CountingBox] = {}
     images = {topic.image for topic in boxes}
-    for batch in batched(images, IMAGES_AT_ONCE):
+    for batch in batched(images, IDS_A_QUERY):
         found = counting(stored := Box.objects.filter(image__in=batch))
         current |= found
         if any(box.origin != Box.Origin.IMPORTED for box in found.values()):

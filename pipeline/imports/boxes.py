@@ -87,9 +87,9 @@ class CheckedBoxes:
             )
         if names := [f"“{label[:40]}”" for label, _ in loose.most_common()]:
             said.append(
-                f"No dataset will use {loose.total():,} labelled {listed(names)}, since no "
-                "category is called that; to match a label to one, import the file again with "
-                "LABEL=CATEGORY."
+                f"No dataset will use {counted(loose.total(), 'box', 'es')} labelled "
+                f"{listed(names)}, since no category is called that; to match a label to one, "
+                "import the file again with LABEL=CATEGORY."
             )
         return said
 

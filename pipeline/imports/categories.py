@@ -10,9 +10,11 @@ from collections.abc import Iterable
 from django.db import transaction
 
 from pipeline.categories.naming import categories_named
-from pipeline.jobs.stages import lock
+from pipeline.jobs.stages import begin_stage, lock
 from pipeline.models import Arrival, Category, Import, Job
 
+GONE = 0  # the id of a category that was deleted
+FETCHING = 1  # the stage that reads or downloads photos
 CATEGORY_DELETED = "Its category was deleted; `iconic add` brings that back."
 
 
@@ -23,7 +25,9 @@ def go_on_from_earlier(job: Import) -> None:
     """
     identity = ("origin", "path", "service", "words", "category")
     same = Import.objects.filter(**{name: getattr(job, name) for name in identity})
-    for ids in same.order_by("pk").values_list("category_ids", flat=True):
+    for ids in (
+        same.filter(status=Job.Status.DONE).order_by("pk").values_list("category_ids", flat=True)
+    ):
         job.category_ids |= ids
     job.goes_on = bool(job.category_ids)
 
@@ -35,6 +39,14 @@ def deleted_names(job: Import) -> set[str]:
     return job.category_ids.keys() - tied_categories(job, job.category_ids).keys()
 
 
+def retie(category_id: int, new_id: int) -> None:
+    """In every import: after a merge, or with GONE after a deletion, since ids can be reused."""
+    for pk, ids in Import.objects.values_list("pk", "category_ids"):
+        if category_id in ids.values():
+            tied = {name: new_id if old == category_id else old for name, old in ids.items()}
+            Import.objects.filter(pk=pk).update(category_ids=tied)
+
+
 def stop_adding_to(category_id: int, launched_before: Job) -> None:
     """Paused and stopped imports must not make a category again once it is deleted."""
     unfinished = Import.objects.filter(pk__lt=launched_before.pk).exclude(status=Job.Status.DONE)
@@ -43,6 +55,10 @@ def stop_adding_to(category_id: int, launched_before: Job) -> None:
             unfinished.filter(pk=job.pk).update(goes_on=True)
             waiting = job.arrivals.filter(category__in=names, state__in=Arrival.UNDER_WAY)
             waiting.update(state=Arrival.State.SKIPPED, reason=CATEGORY_DELETED)
+            # Planned afresh, since a link was to be fetched for one of its rows only.
+            if job.chunks.filter(stage=FETCHING).delete()[0]:
+                begin_stage(job, FETCHING)
+    retie(category_id, GONE)
 
 
 def existing_categories(job: Import) -> dict[str, int]:

@@ -139,10 +139,12 @@ def new_import(origin: str, title: str, category: str) -> Import:
 
 
 def _launch(job: Import) -> Import:
-    if job.category:
-        existing = existing_categories(job)
-        if name := Spellings(existing).find(job.category):
-            job.category_ids |= {name: existing[name]}
+    """Names mean what they mean now, however long it waits. Its source may hold any of them."""
+    existing = existing_categories(job)
+    if not job.category:
+        job.category_ids = existing
+    elif name := Spellings(existing).find(job.category):
+        job.category_ids |= {name: existing[name]}
     queue.launch(job)
     return job
 

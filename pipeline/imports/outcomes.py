@@ -33,5 +33,6 @@ def record_link(
 ) -> None:
     """Record it for every row of the import that has this link, since it is fetched for one."""
     # Not filtered by import, which would lead the database to the slower of two indexes.
-    rows = same_link(arrival).values_list("pk", "job")
-    record([Outcome(pk, state, image_id, reason) for pk, job in rows if job == arrival.job_id])
+    rows = same_link(arrival).values_list("pk", "job", "state")
+    waiting = (pk for pk, *where in rows if where == [arrival.job_id, Arrival.State.LISTED])
+    record([Outcome(pk, state, image_id, reason) for pk in waiting])

@@ -1,6 +1,6 @@
 """Anybody's method: reading and checking an upload of picks."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
@@ -10,6 +10,7 @@ from django.conf import settings
 from django.core.files.storage import FileSystemStorage
 from django.db import transaction
 
+from pipeline import wording
 from pipeline.categories.kept_out import Gate
 from pipeline.errors import UserError
 from pipeline.imports.images import NewImage, digest, examine, register
@@ -63,13 +64,15 @@ def check_file(
     report: Report,
     reading: Reading,
     folder: Path | None = None,
+    known: Mapping[str, int] = {},
 ) -> CheckedPicks:
     """The slow part of an upload. If every pick is sound it stores their images, but no more.
 
-    Without a `folder`, a table cannot name files on this machine.
+    Without a `folder`, a table cannot name files on this machine. `known` has the ids that
+    categories' names had when it was sent.
     """
     listed = picks_in_file(file, name, staging, folder, phase(report, 0, 20), reading)
-    return _check(listed, name, picks, staging, report)
+    return _check(listed, name, picks, staging, report, known)
 
 
 def check_pick_count(picks: int) -> None:
@@ -80,12 +83,13 @@ def check_pick_count(picks: int) -> None:
 class IncludedFiles:
     """The files that came with the picks. Each is read once, in the order they are stored in."""
 
-    def __init__(self, listed: list[Pick], staging: StagingArea, report: Report) -> None:
+    def __init__(self, picks: list[Pick], staging: StagingArea, report: Report) -> None:
         self.staging = staging
         self.hashes: dict[Place, str] = {}
         self.faults: dict[Place, str] = {}
         self.images: dict[str, tuple[NewImage, Place]] = {}  # by hash
-        places = sorted({pick.place for pick in listed if pick.place.kind != NOWHERE})
+        self.names = {pick.place: pick.source for pick in picks if pick.place.kind != NOWHERE}
+        places = sorted(self.names)
         for done, place in enumerate(places):
             report(done, len(places))
             try:
@@ -97,14 +101,18 @@ class IncludedFiles:
                 self.faults[place] = str(fault)
 
     def refusal(self, pick: Pick, gate: Gate) -> str | None:
-        if not gate or pick.place in self.faults:
+        if pick.place in self.faults:
             return None
         image, _ = self.images[self.hashes[pick.place]]
-        return gate.refusal(image.sha256, image.picture)
+        return gate.refusal(image.sha256, image.picture, pick.source)
 
     def hash_of(self, pick: Pick, method: str) -> str:
         if pick.place in self.faults:
-            raise pick.error(f"“{pick.source}” is not a usable photo. {self.faults[pick.place]}")
+            others = [self.names[place] for place in self.faults if place != pick.place]
+            also = f" Nor can these be used: {wording.listed(others)}" if others else ""
+            raise pick.error(
+                f"“{pick.source}” is not a usable photo. {self.faults[pick.place]}{also}"
+            )
         return self.hashes[pick.place]
 
     def store(self, hashes: set[str], report: Report) -> None:
@@ -131,7 +139,12 @@ class MethodNames:
 
 
 def _check(
-    listed: list[Pick], name: str, picks: int, staging: StagingArea, report: Report
+    listed: list[Pick],
+    name: str,
+    picks: int,
+    staging: StagingArea,
+    report: Report,
+    known: Mapping[str, int] = {},
 ) -> CheckedPicks:
     check_pick_count(picks)
     if not listed:
@@ -140,7 +153,8 @@ def _check(
             "or photos in method/category folders."
         )
     included = IncludedFiles(listed, staging, phase(report, 20, 70))
-    checked = CheckedPicks(storable(name), picks, dict(Category.objects.values_list("name", "pk")))
+    category_ids = {**dict(Category.objects.values_list("name", "pk")), **known}
+    checked = CheckedPicks(storable(name), picks, category_ids)
     categories, method_name = Spellings(sorted(checked.category_ids)), cache(MethodNames().of)
     named_in = cache(lambda category: NamedPhotos(category, checked.category_ids.get(category)))
     gate_of = cache(lambda category: Gate(checked.category_ids.get(category)))

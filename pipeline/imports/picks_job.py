@@ -9,13 +9,14 @@ from pipeline.imports.upload_jobs import SENT, launch_for_file
 from pipeline.imports.uploaded_runs import store_runs
 from pipeline.jobs import scratch
 from pipeline.jobs.stages import Claim, Stage, register
-from pipeline.models import PicksUpload
+from pipeline.models import Category, PicksUpload
 from pipeline.sources.files.reading import Reading
 
 
 def launch_picks_upload(file: IO[bytes], name: str, picks: int = DEFAULT_PICKS) -> PicksUpload:
     check_pick_count(picks)
-    return launch_for_file(PicksUpload, file, name, picks=picks)
+    category_ids = dict(Category.objects.values_list("name", "pk"))
+    return launch_for_file(PicksUpload, file, name, picks=picks, category_ids=category_ids)
 
 
 def _add_picks(claim: Claim[PicksUpload]) -> None:
@@ -27,7 +28,15 @@ def _add_picks(claim: Claim[PicksUpload]) -> None:
             scratch.open_file(job.token, SENT) as file,
             staging_area(job.token) as staging,
         ):
-            checked = check_file(file, job.file_name, job.picks, staging, claim.report, reading)
+            checked = check_file(
+                file,
+                job.file_name,
+                job.picks,
+                staging,
+                claim.report,
+                reading,
+                known=job.category_ids,
+            )
     except UserError:
         scratch.clear(job.token, UNPACKED)
         raise

@@ -54,7 +54,7 @@ def _pool_arrivals(claim: Claim[Import], name: str, category: Category, offset: 
     newest = _newest_photo(category)
     stored = claim.job.arrivals.filter(state=State.STORED, category=name)
     pool = candidates(category.pool())
-    arrivals = _admitted(claim, category, pool, candidates(stored.exclude(image=None)))
+    arrivals = _admitted(claim, Gate(category.pk), candidates(stored.exclude(image=None)))
     repeats, copies = repeats_and_copies(pool, arrivals)
     outside = dict(category.photos.filter(pooled=False).values_list("image", "pk"))
 
@@ -90,18 +90,12 @@ def _pool_arrivals(claim: Claim[Import], name: str, category: Category, offset: 
     return True
 
 
-def _admitted(
-    claim: Claim[Import], category: Category, pool: list[Candidate], arrivals: list[Candidate]
-) -> list[Candidate]:
-    """Record the arrivals that are kept out of the category, and give the others."""
-    if not (gate := Gate(category)):
-        return arrivals
-    pooled = {each.image for each in pool}
+def _admitted(claim: Claim[Import], gate: Gate, arrivals: list[Candidate]) -> list[Candidate]:
+    """Record the arrivals that are kept out, and give the others."""
     refusals = {
         each.pk: Outcome(each.pk, State.SKIPPED, reason=reason)
         for each in arrivals
-        if each.image not in pooled
-        and (reason := gate.refusal(each.sha256, each.picture, each.source, each.url))
+        if (reason := gate.refusal(each.sha256, each.picture, each.source))
     }
     for batch in batched(refusals.values(), ROWS_A_WRITE):
         with claim.holding():
@@ -135,7 +129,8 @@ def close(claim: Claim[Import]) -> None:
     job.counts = defaultdict(dict)
     for row in job.arrivals.values("state", "category").annotate(count=Count("pk")):
         job.counts[row["category"]][row["state"]] = row["count"]
+    job.category_ids = {name: pk for name, pk in job.category_ids.items() if name in job.counts}
     job.api_key = ""
     scratch.clear(job.token)
     with claim.finishing():
-        job.save(update_fields=["counts", "api_key"])
+        job.save(update_fields=["counts", "category_ids", "api_key"])

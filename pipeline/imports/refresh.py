@@ -6,7 +6,7 @@ It works alone, so no run loses a measurement that it is using. Finished runs ke
 from collections.abc import Iterator
 from contextlib import suppress
 
-from pipeline.categories.leaving import restart_stopped_runs
+from pipeline.categories.leaving import restart_unfinished_runs
 from pipeline.jobs.stages import Claim, Stage, register
 from pipeline.models import Image, Measurement, Refresh
 from pipeline.storage.bulk import batched
@@ -33,7 +33,7 @@ def _work(claim: Claim[Refresh]) -> None:
         for pk, fingerprint in changed.items():
             Image.objects.filter(pk=pk).update(fingerprint=fingerprint)
         if Measurement.objects.filter(image__in=changed).delete()[0]:
-            restart_stopped_runs()
+            restart_unfinished_runs()
 
 
 def _fingerprint_today(image: Image) -> bytes:

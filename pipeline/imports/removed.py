@@ -4,7 +4,10 @@ from pipeline.models import Arrival, Import
 from pipeline.sources.web.placeholders import is_shared_placeholder
 from pipeline.storage.photos import read_original
 
-REMOVED = "It was removed: its link leads to a “photo unavailable” picture; find another copy."
+REMOVED = (
+    "It seems to be removed: its link leads to a “photo unavailable” picture, or to one that "
+    "other links share. If that is the photo, give the address that the link leads to."
+)
 # The reason of a stored arrival until it is pooled, by which later links find it.
 RENAMED = "Its link leads to a picture with another name."
 

@@ -18,7 +18,6 @@ class Candidate(NamedTuple):
     width: int
     height: int
     source: str
-    url: str
     pk: int
     position: int
 
@@ -29,7 +28,7 @@ class Candidate(NamedTuple):
 
 def candidates(rows: QuerySet[Any]) -> list[Candidate]:
     image = ("image", "image__sha256", "image__fingerprint", "image__width", "image__height")
-    columns = rows.order_by("position", "pk").values_list(*image, "source", "url", "pk", "position")
+    columns = rows.order_by("position", "pk").values_list(*image, "source", "pk", "position")
     return [Candidate(*row) for row in columns.iterator()]
 
 

@@ -1,5 +1,6 @@
 """What an import added, repeated and skipped, and why."""
 
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 
 from pipeline.errors import UserError
@@ -29,9 +30,12 @@ def summary(job: Import) -> Iterator[str]:
             shown = source if source.isprintable() else repr(source)
             yield f"{state.capitalize()} {shown}: {reason}"
         if (more := rows.count() - NAMED_IN_A_SUMMARY) > 0:
-            yield f"… and {more:,} more {state}; --report FILE lists them all."
+            yield f"… and {more:,} more {state}; `iconic add --report FILE` lists them all."
     names = current_names(job)
-    pools = [(names.get(name, name), counts) for name, counts in job.pools.items()]
+    merged: dict[str, Counter[str]] = defaultdict(Counter)
+    for name, counts in job.pools.items():
+        merged[names.get(name, name)].update(counts)
+    pools = list(merged.items())
     if len(pools) > 1:
         yield from (f"{name}: {tally(counts)}" for name, counts in pools)
     into = f" to {pools[0][0]}" if len(pools) == 1 else ""

@@ -22,7 +22,7 @@ def added_report(runs: Sequence[Run], replaced: Sequence[Run], most_picks: int) 
 
 
 def _replacement(method: str, runs: list[Run], earlier: list[Run]) -> str:
-    sentence = f"In new studies it replaces the upload {earlier[0].version}"
+    sentence = f"In new studies it replaces {earlier[0].version}"
     dropped = {run.category_id for run in earlier} - {run.category_id for run in runs}
     if not dropped:
         return f"{sentence}."

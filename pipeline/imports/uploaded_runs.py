@@ -16,11 +16,9 @@ from pipeline.errors import UserError
 from pipeline.imports.images import digest, image_ids
 from pipeline.imports.rows import NewPhoto
 from pipeline.imports.upload_report import added_report, left_out_report
-from pipeline.models import Category, Cluster, Job, Layout, Photo, Run
+from pipeline.models import Category, Cluster, Job, KeptOut, Layout, Photo, Run
 from pipeline.names import unused_name
-from pipeline.storage.bulk import batched, insert
-
-HASHES_A_QUERY = 900
+from pipeline.storage.bulk import IDS_A_QUERY, batched, insert
 
 Sources = dict[str, str]  # each photo's name in the upload, by its hash, best first
 
@@ -60,7 +58,8 @@ def store_runs(checked: CheckedPicks) -> Upload:
     methods = {method for lists in checked.lists.values() for method in lists}
     earlier = list(Run.objects.filter(is_uploaded=True, method__in=methods).current())
     count = sum(map(len, checked.lists.values()))
-    if len(earlier) == count and all(run.inputs == inputs for run in earlier):
+    # A run has notes only once it has lost photos.
+    if len(earlier) == count and all(run.inputs == inputs and not run.notes for run in earlier):
         repeated = f"These picks are here already, as {earlier[0].version}; nothing was added."
         return Upload(earlier, [repeated, *left_out])
 
@@ -106,9 +105,10 @@ def _new_version(file_name: str) -> str:
 def _photo_ids(category: Category, sources: Sources) -> dict[str, int]:
     """The category's photos with these hashes. Those that it lacks are added, outside its pool."""
     ids: dict[str, int] = {}
-    for hashes in batched(sources, HASHES_A_QUERY):
+    for hashes in batched(sources, IDS_A_QUERY):
         images = image_ids(hashes)
-        if len(images) < len(hashes):
+        erased = KeptOut.objects.filter(reason=KeptOut.Reason.ERASED, sha256__in=hashes)
+        if len(images) < len(hashes) or erased.exists():
             raise UserError("Photos were deleted during the upload; try again.")
         photos = _photos_by_image(category, list(images.values()))
         lacking = [

@@ -32,7 +32,8 @@ def workable_jobs() -> QuerySet[Job]:
     if begun := alone.filter(status=Job.Status.RUNNING).first():
         return active.filter(pk=begun)
     earlier = active.filter(pk__lt=first)
-    at_work = Chunk.objects.filter(_is_ready() | Q(status=Chunk.Status.RUNNING), job__in=earlier)
+    # If it was retried, later jobs may be at work too.
+    at_work = Chunk.objects.filter(Q(_is_ready(), job__in=earlier) | Q(status=Chunk.Status.RUNNING))
     return earlier if at_work.exists() else active.filter(pk=first)
 
 

@@ -9,6 +9,15 @@ class Migration(migrations.Migration):
 
     operations = [
         migrations.AddField(
+            model_name="run",
+            name="merged_from",
+            field=models.CharField(
+                blank=True,
+                help_text="Its old category, if the new one had such a run too.",
+                max_length=200,
+            ),
+        ),
+        migrations.AddField(
             model_name="layout",
             name="name",
             field=models.TextField(blank=True, help_text="The photo's, in an upload.", null=True),

@@ -13,7 +13,7 @@ def make_names_plain(apps: Any, schema_editor: Any) -> None:
     names = dict(categories.values_list("pk", "name"))
     used = set(names.values())
     for pk, name in names.items():
-        if (plain := plain_name(name)) != name:
+        if (plain := plain_name(name)) not in (name, ""):
             categories.filter(pk=pk).update(name=unused_name(plain[:190], used))
 
 

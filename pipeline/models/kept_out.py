@@ -15,7 +15,10 @@ class KeptOut(models.Model):
 
     reason = models.CharField(max_length=8, choices=Reason)
     category = models.ForeignKey(
-        Category, models.CASCADE, null=True, blank=True, related_name="kept_out"
+        Category, models.SET_NULL, null=True, blank=True, related_name="kept_out"
+    )
+    waits_for = models.TextField(
+        blank=True, db_index=True, help_text="The `name_key` of its category, once that is deleted."
     )
     source = models.TextField()
     url = models.TextField(blank=True)

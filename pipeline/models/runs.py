@@ -15,7 +15,8 @@ class RunQuerySet(models.QuerySet["Run"]):
 
     def latest_each(self) -> "RunQuerySet":
         """Of these runs, the newest for each category and method."""
-        newest = self.order_by().values("category", "method").annotate(newest=models.Max("pk"))
+        own = self.filter(merged_from="")
+        newest = own.order_by().values("category", "method").annotate(newest=models.Max("pk"))
         return self.filter(pk__in=newest.values("newest"))
 
     def superseded(self) -> "RunQuerySet":
@@ -41,6 +42,9 @@ class Run(Job):
     version = models.CharField(max_length=200, blank=True, help_text="Of the model or upload.")
     is_uploaded = models.BooleanField(default=False)
     is_outdated = models.BooleanField(default=False, help_text="Older photos joined its pool.")
+    merged_from = models.CharField(
+        max_length=200, blank=True, help_text="Its old category, if the new one had such a run too."
+    )
     last_photo_id = models.BigIntegerField(default=0, help_text="Later photos are not in its pool.")
     inputs = models.JSONField(default=dict, blank=True, help_text="What else launch fixed.")
     notes = models.JSONField(default=list, blank=True, help_text="Sentences for the user.")
@@ -50,10 +54,15 @@ class Run(Job):
     objects = RunQuerySet.as_manager()  # type: ignore[misc]
 
     def __str__(self) -> str:
-        return f"{self.method} on {self.category}"
+        return f"{self.label} on {self.category}"
 
     def get_absolute_url(self) -> str:
         return reverse("pipeline:run", args=[self.pk])
+
+    @property
+    def label(self) -> str:
+        """Its method, told apart from the category's own run if a merge brought it."""
+        return f"{self.method} (from {self.merged_from[:80]})" if self.merged_from else self.method
 
     def pool(self, category: Category | None = None) -> models.QuerySet[Photo]:
         """Its category's usable pool, or another's, as it was at launch."""

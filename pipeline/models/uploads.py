@@ -11,6 +11,7 @@ class PicksUpload(FileJob, ReadsText):
     file_name = models.TextField()
     sha256 = models.CharField(max_length=64, help_text="Of the file.")
     picks = models.PositiveIntegerField(help_text="How many at the top of each list.")
+    category_ids = models.JSONField(default=dict, blank=True, help_text="By name, at launch.")
     runs = models.ManyToManyField(Run, blank=True, related_name="+")
     summary = models.JSONField(default=list, blank=True, help_text="A sentence for each method.")
 

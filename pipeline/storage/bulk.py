@@ -8,6 +8,8 @@ from django.db import connection, models
 
 T = TypeVar("T")
 
+IDS_A_QUERY = 900  # below the fewest parameters that any SQLite allows
+
 
 def batched(items: Iterable[T], size: int) -> Iterator[list[T]]:
     """`itertools.batched`, which Python 3.11 lacks."""

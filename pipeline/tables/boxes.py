@@ -13,7 +13,9 @@ from urllib.parse import unquote
 from pipeline.errors import UserError
 from pipeline.names import name_key
 from pipeline.reporting import Report
+from pipeline.tables.encodings import decode
 from pipeline.tables.read import Row, read_table
+from pipeline.tables.records import undecodable
 from pipeline.tables.sheets import MAX_BYTES
 
 EDGES = ("x0", "y0", "x1", "y1")
@@ -134,7 +136,7 @@ class BoxFile(NamedTuple):
 def boxes_on_photos(file: IO[bytes], name: str, report: Report, encoding: str = "") -> BoxFile:
     """The boxes of a table or a COCO file that names photos as they were added to the site."""
     if name.lower().endswith(".json"):
-        return BoxFile(_all_of(_in_coco(file, name), name), [])
+        return BoxFile(_all_of(_in_coco(file, name, encoding), name), [])
     optional = ["category", "label", "subject", "origin", *COPY_SIZE]
     table = read_table(
         file,
@@ -173,7 +175,10 @@ def _all_of(listed: Iterable[ListedBox], name: str) -> list[ListedBox]:
         boxes.append(box)
         if len(boxes) > MOST_BOXES:
             raise UserError(f"{name} has more than {MOST_BOXES:,} boxes; split it.")
-    if any(box.in_pixels for box in boxes):
+    in_pixels = [box for box in boxes if box.in_pixels]
+    if in_pixels and len(in_pixels) < len(boxes) / 2:
+        raise in_pixels[0].error("this box is in pixels, but most are in fractions; give it so too")
+    if in_pixels:
         return [box._replace(in_pixels=True) for box in boxes]
     return boxes
 
@@ -205,11 +210,11 @@ def _subject_in(row: Row) -> str:
     return subject
 
 
-def _in_coco(file: IO[bytes], name: str) -> Iterator[ListedBox]:
+def _in_coco(file: IO[bytes], name: str, encoding: str) -> Iterator[ListedBox]:
     def error(number: int, cause: str) -> UserError:
         return UserError(f"Annotation {number} of {name}: {cause}.")
 
-    coco = _load_json(file, name)
+    coco = _load_json(file, name, encoding)
     try:
         images = {image["id"]: image for image in coco["images"]}
         labels = {str(one["id"]): str(one["name"] or "") for one in coco.get("categories", [])}
@@ -225,12 +230,15 @@ def _in_coco(file: IO[bytes], name: str) -> Iterator[ListedBox]:
             raise error(number, advice) from None
 
 
-def _load_json(file: IO[bytes], name: str) -> Any:
+def _load_json(file: IO[bytes], name: str, encoding: str) -> Any:
     if file.seek(0, SEEK_END) > MAX_BYTES:
         raise UserError(f"{name} is larger than {MAX_BYTES // 10**6} MB; split it.")
     file.seek(0)
+    data = file.read()
     try:
-        return json.load(file)
+        return json.loads(decode(data, encoding))
+    except UnicodeDecodeError as error:
+        raise undecodable(data, error, name, encoding) from None
     except (ValueError, RecursionError) as error:
         raise UserError(f"{name} is not valid JSON ({error}); export it again.") from None
 

@@ -33,7 +33,7 @@ def contents(file: IO[bytes] | Path, name: str, encoding: str) -> Contents:
     try:
         text = encodings.decode(data, encoding)
     except UnicodeDecodeError as error:
-        fault = _undecodable(data, error, name, encoding)
+        fault = undecodable(data, error, name, encoding)
         text = encodings.decode(data, errors="replace")
     if "\0" in text.partition("\n")[0]:  # as in UTF-16 without its mark
         fault = encodings.NotUnicode(f"Line 1 of {name}", encodings.sample_of(data), encoding)
@@ -46,7 +46,7 @@ def contents(file: IO[bytes] | Path, name: str, encoding: str) -> Contents:
     return Contents(sheets, fault, note, is_binary="\0" in text[:OPENING])
 
 
-def _undecodable(data: bytes, error: UnicodeDecodeError, name: str, encoding: str) -> UserError:
+def undecodable(data: bytes, error: UnicodeDecodeError, name: str, encoding: str) -> UserError:
     mark = len(data) - len(error.object)  # which the decoder is not given
     sound = data[: mark + error.start]
     before = encodings.decode(sound, encoding, "replace")

@@ -32,7 +32,7 @@ PIECE_BYTES, LONGEST_TAG = 2**20, 200
 MERGED = re.compile(rb"""mergeCell\s+ref=["']([A-Z]+\d+:[A-Z]+\d+)["']""")
 # XlsxWriter, and so pandas, stores 0 for every formula and asks Excel to work them out.
 TO_BE_CALCULATED = re.compile(rb'fullCalcOnLoad="(1|true)"')
-CALCULATED = re.compile(rb"</f><v>(?!0</v>)[^<]+</v>")
+CALCULATED = re.compile(rb'<c r="([A-Z]+)[^>]*><f[^<]*</f><v>(?!0</v>)[^<]+</v>')
 UNCALCULATED = "a formula with no stored value; open the workbook in Excel and save it again"
 
 
@@ -46,7 +46,8 @@ class Merged(NamedTuple):
 
 
 class Parser(WorkSheetParser):
-    zeros_are_placeholders = False
+    # Unless it is None, a formula's 0 is a placeholder outside these columns, which have values.
+    calculated: set[str] | None = None
 
     def records(self) -> Records:
         line = 0
@@ -63,7 +64,7 @@ class Parser(WorkSheetParser):
             letters = cell.get("r", "").rstrip(digits)
             column = column_index_from_string(letters) if letters else len(cells) + 1
             cells += [""] * (column - len(cells))
-            if cause := self._fault(cell):
+            if cause := self._fault(cell, letters):
                 cells[column - 1] = NoValue(f"{get_column_letter(column)}{line}", cause)
             else:
                 cells[column - 1] = self._text(cell)
@@ -81,7 +82,7 @@ class Parser(WorkSheetParser):
         value = self.parse_cell(cell)["value"]
         return "" if value is None else str(value)
 
-    def _fault(self, cell: Element) -> str:
+    def _fault(self, cell: Element, column: str) -> str:
         if cell.get("t") == "e" and (error := cell.findtext(VALUE_TAG)):
             return f"the error {error}; correct its formula"
         if cell.find(FORMULA_TAG) is None or cell.get("t") == "inlineStr":
@@ -89,7 +90,8 @@ class Parser(WorkSheetParser):
         stored = cell.findtext(VALUE_TAG)
         if stored == "" and cell.get("t") == "str":  # the formula came to empty text
             return ""
-        return UNCALCULATED if not stored or (stored == "0" and self.zeros_are_placeholders) else ""
+        doubtful = self.calculated is not None and column not in self.calculated
+        return UNCALCULATED if not stored or (stored == "0" and doubtful) else ""
 
 
 def sheets_of(data: bytes, name: str) -> list[Sheet]:
@@ -122,10 +124,11 @@ def sheets_of(data: bytes, name: str) -> list[Sheet]:
 
 def _records(sheet: Any, to_be_calculated: bool) -> Records:
     # Merged cells are listed after the rows, and a search finds them far sooner than a parser.
-    ranges, calculated = set(), not to_be_calculated
+    ranges, calculated = set[bytes](), set[str]()
     for piece in _pieces(sheet):
         ranges.update(MERGED.findall(piece))
-        calculated = calculated or bool(CALCULATED.search(piece))
+        if to_be_calculated and b"</f>" in piece:
+            calculated.update(column.decode() for column in CALCULATED.findall(piece))
     book = sheet.parent
     with sheet._get_source() as source:
         parser = Parser(
@@ -136,7 +139,7 @@ def _records(sheet: Any, to_be_calculated: bool) -> Records:
             date_formats=book._date_formats,
             timedelta_formats=book._timedelta_formats,
         )
-        parser.zeros_are_placeholders = not calculated
+        parser.calculated = calculated if to_be_calculated else None
         merged = [Merged(*range_boundaries(each.decode())) for each in ranges]
         yield from _filled(parser.records(), merged) if merged else parser.records()
 

@@ -11,6 +11,7 @@ from PIL import Image as Pillow
 from evaluation.models import Item
 from evaluation.studies.options import create_from_options
 from iconic_site.deletion.launch import launch_deletion
+from iconic_site.management.photos import find_picture
 from pipeline.errors import UserError
 from pipeline.methods.base import Group, Selection, store_selection
 from pipeline.models import Category, Image, KeptOut, Photo
@@ -150,3 +151,24 @@ def test_deleting_a_pick_leaves_the_rest_of_its_cluster_to_a_clean_up():
     assert [pick.photo_id for pick in run.picks()] == [ids[4]]
     assert create_from_options("clean", "cleanup").items.count() == 5
     assert create_from_options("rate").items.count() == 1
+
+
+def test_a_deleted_photo_stays_out_when_its_category_is_deleted_and_added_again(folder):
+    delete("a.jpg")
+    work_off(launch_deletion(Category.objects.get()))
+    add(folder, "Tulip")
+    add(folder, "flower")
+    assert pools() == {"Tulip": ["b.jpg"], "flower": ["a.jpg", "b.jpg"]}
+
+
+@pytest.mark.parametrize("elsewhere", [False, True])
+def test_a_deleted_photo_can_be_erased_later(admin_client, folder, elsewhere):
+    if elsewhere:
+        add(write(folder.parent / "flower", {"other name.jpg": A}))
+    delete("a.jpg")
+    record = find_picture("a.jpg", None)
+    admin_client.post(reverse("erase-kept-out", args=[record.pk]))
+    work_off()
+    add(folder, "flower")
+    assert (pools()["flower"], len(stored())) == (["b.jpg"], 1)
+    assert "Every category" in admin_client.get(reverse("pipeline:kept-out"), {"q": "erased"}).text

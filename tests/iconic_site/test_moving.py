@@ -1,18 +1,24 @@
 """Moving photos to another category, and merging categories."""
 
+from io import BytesIO
+
 import pytest
 from django.urls import reverse
 
+from evaluation.studies.arms import available_arms
 from evaluation.studies.options import create_from_options
 from iconic_site.deletion.launch import launch_deletion
 from iconic_site.moving.launch import launch_merge, launch_move
+from pipeline.categories.naming import edit_category
 from pipeline.errors import UserError
 from pipeline.imports import report
-from pipeline.models import Box, Category, Photo
+from pipeline.imports.launch import launch_path
+from pipeline.jobs import execution, queue
+from pipeline.models import Box, Category, Photo, Run
 from pipeline.runs import launch_missing_runs
 from tests.boxing import SMALL, boxes_in, bring, clean_up
 from tests.evaluation.kinds.support import add_photo, marked
-from tests.importing import add, pools, reasons, write
+from tests.importing import COPIES, add, pools, reasons, upload_file, write
 from tests.mock_web import picture
 from tests.support import make_run, work_off
 
@@ -48,7 +54,7 @@ def test_merging_keeps_each_picture_once_and_every_run(admin_client, added, fox,
 
     page = admin_client.post(reverse("merge-category", args=[vixen.pk]), {"into": fox.pk}).url
     work_off(run, fox)
-    assert "“fox” gained 1 photo; it had the other 2 already." in admin_client.get(page).text
+    assert "“fox” gained 1 photo. It had 2 already." in admin_client.get(page).text
     assert pools() == {"fox": ["fox/a.jpg", "fox/b.jpg", "vixen/c.jpg"]}
     assert (fox.pool_size, fox.photos.get(source="fox/b.jpg").author) == (3, "Its owner")
     picked = [pick.photo.source for pick in run.picks()]
@@ -128,7 +134,59 @@ def test_commands_move_and_merge(added, commands):
 def test_boxes_follow_a_move_and_a_merge():
     photo = add_photo("dog", "a.jpg", marked())
     bring(("a.jpg", "dog", SMALL))
+    earlier = clean_up("dog")
     work_off(launch_move(photo.category, [photo.pk], "wolf"))
-    assert boxes_in(clean_up("wolf")) == [SMALL]
+    assert boxes_in(clean_up("wolf")) == boxes_in(earlier) == [SMALL]
     work_off(launch_merge(Category.objects.get(name="wolf"), photo.category))
-    assert Box.objects.get().category == photo.category
+    assert {box.category for box in Box.objects.all()} == {photo.category}
+
+
+@pytest.mark.parametrize("made", ["before", "after"])
+def test_a_study_keeps_its_boxes_when_its_category_is_renamed_and_then_deleted(made):
+    category = add_photo("dog", "a.jpg", marked()).category
+    bring(("a.jpg", "dog", SMALL))
+    study = clean_up("dog") if made == "before" else None
+    edit_category(category, "hound", "", "")
+    study = study or clean_up("hound")
+    work_off(launch_deletion(category))
+    assert boxes_in(study) == [SMALL]
+
+
+def test_after_a_merge_the_targets_own_picks_still_count(fox, vixen):
+    upload_file(
+        BytesIO(b"category,method,file\nfox,ours,fox/a.jpg\nvixen,ours,vixen/c.jpg"), "p.csv"
+    )
+    own = [Run.objects.get(category=fox), make_run(fox, "random", fox.pool())]
+    make_run(vixen, "random", vixen.pool())
+    work_off(merge := launch_merge(vixen, fox))
+    assert list(Run.objects.current().order_by("pk")) == own
+    arms = available_arms()
+    assert [arms["ours"][fox.pk], arms["random"][fox.pk]] == own
+    assert "as “ours (from vixen)” and “random (from vixen)”" in merge.outcome
+    assert (
+        create_from_options("other", methods=["ours (from vixen)"]).items.get().name
+        == "vixen/c.jpg"
+    )
+
+
+def test_a_merge_does_not_bring_back_a_photo_deleted_from_the_target(fox, vixen):
+    work_off(launch_deletion(fox.photos.get(source="fox/b.jpg")))
+    work_off(merge := launch_merge(vixen, fox))
+    assert pools() == {"fox": ["fox/a.jpg", "vixen/c.jpg"]}
+    assert "still keeps out 1" in merge.outcome
+
+
+def test_a_moved_photos_copy_does_not_take_its_place(tmp_path):
+    add(write(tmp_path, COPIES), "owl")
+    owl = Category.objects.get()
+    work_off(launch_move(owl, [owl.photos.get(source="3-large.jpg").pk], "hawk"))
+    add(tmp_path, "owl")
+    assert pools() == {"hawk": ["3-large.jpg"], "owl": ["2-other.jpg"]}
+
+
+def test_a_retried_merge_waits_for_a_later_job_that_is_at_work(tmp_path, fox, vixen):
+    queue.cancel(merge := launch_merge(vixen, fox))
+    later = launch_path(tmp_path)
+    assert execution.claim_chunk(later.chunks.get().pk, "first")
+    queue.retry(merge)
+    assert not execution.claim_chunk(merge.chunks.get().pk, "second")

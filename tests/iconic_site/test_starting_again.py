@@ -68,3 +68,11 @@ def test_no_study_takes_a_deleted_ones_place(db):
     run_two_methods(["balloon"])
     assert [each.name for each in open_default_study().categories.all()] == ["balloon"]
     assert open_default_study() == Study.objects.get()
+
+
+def test_a_new_category_that_gets_a_deleted_ones_id_does_not_get_its_photos(folder):
+    fox = Category.objects.get(name="fox")
+    work_off(launch_deletion(fox))
+    Category.objects.create(pk=fox.pk, name="sofa")  # as after a restore on PostgreSQL
+    again(folder)
+    assert pools() == {"cat": ["cat/1.jpg"], "sofa": []}

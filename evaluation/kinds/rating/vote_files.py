@@ -1,6 +1,7 @@
 """Reading a table of votes that were collected elsewhere."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from evaluation.kinds.base import VoteSource
@@ -67,6 +68,7 @@ class VoteFile:
     def __init__(self, only_category: str) -> None:
         self.only_category = only_category  # empty if the rows name theirs
         self.notes: list[str] = []
+        self.unnamed: Counter[int] = Counter()  # rows without a method, by item
         self.categories = Names("category", MOST_CATEGORIES, slips=SlipCheck("category"))
         self.methods = Names("method", MOST_METHODS, slips=SlipCheck("method"))
         self.raters = Names(
@@ -90,6 +92,8 @@ class VoteFile:
             pick = self.methods.number(label, row), item
             if pick not in self.ranks:
                 self.ranks[pick] = count(row, "rank") or None
+        else:
+            self.unnamed[item] += 1
         position, page = count(row, "position"), count(row, "page") or 0
         vote = Vote(row.flag("clicked"), position, page, row.table, row.line)
         first = self.votes[rater, category].setdefault(item, vote)
@@ -100,12 +104,17 @@ class VoteFile:
                 f"{first.line}{sheet}; keep one vote, or give different photos different names"
             )
 
-    def without_method(self) -> int:
-        """How many votes are on photos that no row gives a method."""
-        unpicked = set(self.items.values()) - {item for _, item in self.ranks}
-        if not unpicked:
-            return 0
-        return sum(item in unpicked for cast in self.votes.values() for item in cast)
+    def notes_on_methods(self) -> Iterator[str]:
+        """A vote is on a photo, so a row without a method counts for its photo's, if it has any."""
+        picked = {item for _, item in self.ranks}
+        if not picked:
+            return
+        taken = sum(rows for item, rows in self.unnamed.items() if item in picked)
+        if lost := self.unnamed.total() - taken:
+            yield f"It gives no method for {counted(lost, 'vote')}."
+        if taken:
+            votes = counted(taken, "vote")
+            yield f"For {votes} without a method, other rows give the photo's, and that counts."
 
 
 def read_votes(source: VoteSource, report: Report) -> VoteFile:
@@ -121,9 +130,7 @@ def read_votes(source: VoteSource, report: Report) -> VoteFile:
         votes.add(row)
     if not votes.items:
         raise UserError(f"{table.name} has no votes below its header; add some rows.")
-    votes.notes = table.notes
-    if votes.ranks and (unnamed := votes.without_method()):
-        votes.notes.append(f"It gives no method for {counted(unnamed, 'vote')}.")
+    votes.notes = [*table.notes, *votes.notes_on_methods()]
     return votes
 
 

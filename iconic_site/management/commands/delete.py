@@ -47,12 +47,12 @@ class Command(base.Command):
         doomed = find(options["target"], options["name"], options["category"], everywhere)
         if not options["yes"]:
             self.ask(doomed, everywhere)
-        studies = list(studies_showing(doomed)) if isinstance(doomed, Photo) else []
+        studies = list(studies_showing(doomed.image.sha256)) if isinstance(doomed, Photo) else []
         boxes = count_lost_boxes(doomed) if isinstance(doomed, Category | Photo) else 0
         deletion = launch_deletion(doomed, everywhere)
         finish([deletion])
         with_boxes = f", with {counted(boxes, 'box', 'es')}" if boxes and not everywhere else ""
-        self.say(f"Deleted {deletion.title}{with_boxes}.")
+        self.say(f"{deletion.outcome}{with_boxes}.")
         if studies and not everywhere:
             self.say(f"These studies keep their copy: {', '.join(map(str, studies))}.")
 

@@ -33,7 +33,8 @@ def address(licence: str, version: str = "") -> str:
     parts = _CREATIVE_COMMONS.fullmatch(name)
     if not parts or not (version := parts[2] or version):
         return ""
-    path = filter(None, [parts[1].replace(" ", "-"), version, parts[3]])
+    port = parts[3] if parts[3] and len(parts[3]) <= len("igo") else ""  # and not “migrated”
+    path = filter(None, [parts[1].replace(" ", "-"), version, port])
     return f"https://creativecommons.org/licenses/{'/'.join(path)}/"
 
 

@@ -72,14 +72,16 @@ def _scaled(levels: NDArray[Any]) -> NDArray[np.uint8]:
 
 
 def _black_and_white(levels: NDArray[Any]) -> tuple[float, float]:
-    if levels.dtype.kind in "iu" and levels.min() >= 0 and (top := levels.max()) < 2 ** DEPTHS[-1]:
-        return 0, next(2**bits - 1 for bits in DEPTHS if top < 2**bits)
-    # Other numbers have no agreed scale, and a few, such as the sun's, may dwarf the rest.
+    """A few levels, such as a hot pixel's or the sun's, may dwarf the rest, and are left out."""
     step = int((levels.size / SAMPLE) ** 0.5) + 1
     sample = levels[::step, ::step].astype(float)
     sample = sample[np.abs(sample) < NO_DATA]
     if not sample.size:
         return 0, 1
+    if levels.dtype.kind in "iu" and 0 <= sample.min() <= sample.max() < 2 ** DEPTHS[-1]:
+        top = np.percentile(sample, 99.9) or sample.max()
+        return 0, next(2**bits - 1 for bits in DEPTHS if top < 2**bits)
+    # Other numbers have no agreed scale.
     low, high = np.percentile(sample, (0.5, 99.5))
     if low == high:
         low, high = sample.min(), sample.max()

@@ -226,3 +226,11 @@ def test_an_upload_that_is_not_unicode_goes_on_with_the_chosen_encoding(admin_cl
     admin_client.post(retry, {"encoding": "cp932"})
     work_off()
     assert Study.objects.get().raters.get().pseudonym == "桜"
+
+
+def test_votes_that_take_their_photos_method_are_counted_on_the_page(researcher_client, imported):
+    study = imported(
+        [("a", "fox", "1", "mine", 1), ("b", "fox", "1", "", 0), ("c", "fox", "1", "", 0)]
+    )
+    page = researcher_client.get(f"/studies/{study.pk}/results/").text
+    assert "For 2 votes without a method" in page

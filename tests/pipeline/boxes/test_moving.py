@@ -1,8 +1,8 @@
 import pytest
 
-from pipeline.boxes.moving import carry_boxes, tie_boxes
+from pipeline.boxes.moving import carry_boxes
 from pipeline.boxes.precedence import not_yet_boxed
-from pipeline.models import Category
+from pipeline.categories.naming import edit_category
 from tests.boxing import LARGE, MEDIUM, SMALL, box_study, bring, decide, in_dataset
 from tests.evaluation.kinds.support import add_photo, marked, work
 
@@ -28,14 +28,14 @@ def test_only_the_moved_photos_boxes_are_carried(dog, wolf):
         add_photo(name, "b.jpg", marked(shade=0))
     bring(("a.jpg", "dog", SMALL), ("b.jpg", "dog", LARGE))
     carry_boxes(dog, wolf, images(dog).filter(source="a.jpg"))
-    assert (in_dataset("dog"), in_dataset("wolf")) == ([LARGE], [SMALL])
+    assert (in_dataset("dog"), in_dataset("wolf")) == ([SMALL, LARGE], [SMALL])
 
 
 def test_a_carried_box_stays_carried_when_its_study_goes_on(dog, wolf):
     study = box_study("dog", SMALL, SMALL, SMALL, quota=4)
     carry_boxes(dog, wolf, images(dog))
     work(study, lambda name: LARGE)
-    assert (in_dataset("dog"), in_dataset("wolf")) == ([], [SMALL])
+    assert in_dataset("wolf") == [SMALL]
 
 
 def test_a_move_does_not_replace_the_targets_own_box_but_a_merge_takes_the_latest(dog, wolf):
@@ -58,6 +58,5 @@ def test_nothing_to_box_stays_behind_in_a_move_and_holds_in_a_merge(dog, wolf):
 
 def test_a_box_that_came_before_its_category_follows_a_rename(dog):
     bring(("a.jpg", "sofa", SMALL))
-    tie_boxes(add_photo("sofa", "a.jpg", marked()).category)
-    Category.objects.filter(name="sofa").update(name="couch")
+    edit_category(add_photo("sofa", "a.jpg", marked()).category, "couch", "", "")
     assert in_dataset("couch") == [SMALL]

@@ -164,6 +164,6 @@ def test_pages_show_every_import_and_each_boxs_label_and_origin(admin_client, ph
     assert "dog Replaced" in words(BoxImport.objects.get().get_absolute_url())
     assert "0 object boxes" in words("/models/")
     assert (
-        f"dog: nothing to box Decided by an admin in “{study}” Counts "
-        "&lt;b&gt;sofa Imported from mine.csv Counts dog Imported from mine.csv Replaced"
+        f"dog: nothing to box Decided by an admin in “{study}” Counts now "
+        "&lt;b&gt;sofa Imported from mine.csv Counts now dog Imported from mine.csv Replaced"
     ) in words(photo.get_absolute_url())

@@ -21,7 +21,9 @@ def rename(client, category, name):
     return client.post(reverse("pipeline:edit-category", args=[category.pk]), {"name": name})
 
 
-@pytest.mark.parametrize("name", ["Red Roses", "red  roses", "red\u00a0roses", " RED ROSES "])
+@pytest.mark.parametrize(
+    "name", ["Red Roses", "red  roses", "red\u00a0roses", " RED ROSES ", "\u200bred roses"]
+)
 def test_edit_form_refuses_another_categorys_name_and_offers_to_merge(admin_client, name):
     roses, other = (Category.objects.create(name=name) for name in ("red roses", "other"))
     page = rename(admin_client, other, name).text

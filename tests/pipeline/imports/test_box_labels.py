@@ -39,7 +39,7 @@ def test_each_dataset_gets_the_largest_box_of_its_own_class_from_coco():
     }
     said = import_boxes(BytesIO(json.dumps(coco).encode()), "coco.json")
     assert said.startswith("Imported 3 boxes. Left out 1 beside a larger one with the same label.")
-    assert "No dataset will use 1 labelled “person”" in said
+    assert "No dataset will use 1 box labelled “person”" in said
     assert (in_dataset("dog"), in_dataset("horse"), in_retraining()) == (
         [SMALL],
         [MEDIUM],

@@ -156,3 +156,14 @@ def test_a_table_of_boxes_takes_an_encoding_by_command_and_on_its_page(admin_cli
     Box.objects.get().delete()
     call_command("boxes", path, "--encoding", "cp1250")
     assert Box.objects.get().box == (0.1, 0.1, 0.5, 0.5)
+
+
+def test_coco_takes_an_encoding_too(tmp_path):
+    add(write(tmp_path / "fox", {"żółw.jpg": picture(1)}))
+    coco = '{"images": [{"id": 1, "file_name": "żółw.jpg"}], '
+    coco += '"annotations": [{"image_id": 1, "bbox": [5, 5, 20, 20]}]}'
+    path = str(write(tmp_path, {"b.json": coco.encode("cp1250")}) / "b.json")
+    with pytest.raises(UserError, match=r"Line 1 .*¿ó³w.* --encoding"):
+        call_command("boxes", path)
+    call_command("boxes", path, "--encoding", "cp1250")
+    assert Box.objects.count() == 1

@@ -7,7 +7,7 @@ from django.core.management import call_command
 from django.db import connection
 from django.db.migrations.loader import MigrationLoader
 
-from pipeline.models import DeletedRun, Import, Run
+from pipeline.models import DeletedRun, Import, KeptOut, Run
 from tests.importing import add, pools, reasons, write
 from tests.mock_web import picture
 
@@ -51,6 +51,11 @@ def test_the_first_releases_names_uploads_and_deletions_carry_over(first_release
     delete = partial(old.get_model("iconic_site", "Deletion").objects.create, status="done")
     delete(target="photo", target_id=1, title="the photo “a.jpg” of red fox", everywhere=True)
     delete(target="run", target_id=1, title="run 1, shape on red fox")
+    gone = {"dog": {"added": 1}}
+    imports = old.get_model("pipeline", "Import").objects
+    imports.create(
+        token="t", origin="path", status="done", counts=gone, options={"path": str(tmp_path)}
+    )
 
     call_command("migrate", verbosity=0)
     assert Run.objects.get(is_uploaded=True).category.name == "red fox (2)"
@@ -58,3 +63,6 @@ def test_the_first_releases_names_uploads_and_deletions_carry_over(first_release
     job = add(write(tmp_path, {"a.jpg": picture(1), "b.jpg": picture(2)}), "red fox")
     assert "It was erased" in reasons(job)["a.jpg"]
     assert pools()["red fox"] == ["b.jpg"]
+    assert KeptOut.objects.get().category is None
+    job = add(write(tmp_path, {"dog/c.jpg": picture(3)}), again=True)
+    assert "category was deleted" in reasons(job)["dog/c.jpg"]

@@ -13,7 +13,7 @@ from pipeline.imports.launch import keep_arrived, launch_flowers
 from pipeline.imports.sources import launch_source
 from pipeline.jobs import execution, queue, supervisor
 from pipeline.jobs.waiting import wait
-from pipeline.models import Chunk, Image, Import, Photo, RequestSlot
+from pipeline.models import Category, Chunk, Image, Import, Photo, RequestSlot
 from tests.importing import add, pools, reasons, write
 from tests.mock_web import MockWeb, picture, reply
 from tests.support import eventually, make_category, work_off
@@ -244,3 +244,15 @@ def test_an_absurd_pause_is_cut_to_a_day(web):
     assert "asks for a pause" in add("commons:fox").error
     longest = RequestSlot.objects.latest("free_at").free_at - timezone.now().timestamp()
     assert longest <= rate_limits.LONGEST_PAUSE
+
+
+def test_a_link_that_a_deleted_category_shared_serves_only_the_other(web, tmp_path):
+    link = f"{web.url}/photos/1/medium.jpg"
+    table = write(tmp_path, {"t.csv": f"category,url\nsofa,{link}\ndog,{link}"}) / "t.csv"
+    sofa, web.faults["/photos/1/medium.jpg"] = Category.objects.create(name="sofa"), [TEN_MINUTES]
+    job = add(table)
+    work_off(launch_deletion(sofa))
+    sit_out_pauses(job)
+    assert pools() == {"dog": [link]}
+    add(table, again=True)
+    assert pools() == {"dog": [link]}

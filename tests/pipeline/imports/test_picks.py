@@ -143,6 +143,7 @@ def test_two_uploads_of_one_method_can_be_told_apart():
         ({"m/c/a.jpg": PHOTOS[0], "c/b.jpg": PHOTOS[1]}, "c/b.jpg .* method/category/photo"),
         ({"m/c/a.jpg": PHOTOS[0], "m/c/d/b.jpg": PHOTOS[1]}, "method/category/photo"),
         ({"p.csv": "category,method,file\nc,m,a.jpg\nc,,a.jpg", "a.jpg": PHOTOS[0]}, "Line 3"),
+        ({"m/c/a.jpg": b"<html>", "m/c/b.jpg": PHOTOS[0][:999]}, "a.jpg.* be used: m/c/b.jpg"),
         ({"notes.txt": "Hello"}, "holds no picks"),
     ],
 )

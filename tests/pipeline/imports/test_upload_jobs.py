@@ -31,9 +31,9 @@ def after_checking(monkeypatch, event):
     """Let something happen once, between the reading of the picks and their storing."""
     check_file = picks_job.check_file
 
-    def check(*arguments):
+    def check(*arguments, **options):
         monkeypatch.undo()
-        checked = check_file(*arguments)
+        checked = check_file(*arguments, **options)
         event()
         return checked
 

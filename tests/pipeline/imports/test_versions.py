@@ -5,14 +5,17 @@ from io import BytesIO
 
 import pytest
 from django.urls import reverse
+from PIL import Image as Pillow
 
 from evaluation.studies.arms import available_arms
 from evaluation.studies.options import create_from_options
 from iconic_site.deletion.launch import launch_deletion
 from pipeline import exports
+from pipeline.categories.kept_out import let_in
 from pipeline.errors import UserError
 from pipeline.imports.picks_job import launch_picks_upload
-from pipeline.models import Category, Image, Photo, Run
+from pipeline.models import Category, Image, KeptOut, Photo, Run
+from pipeline.vision.fingerprint import fingerprinted
 from tests.importing import upload_file, zipped
 from tests.support import drawn, make_category, make_run, work_off
 
@@ -145,3 +148,45 @@ def test_settings_that_differ_only_at_the_end_of_a_long_label_stay_apart(length)
     labels = list(available_arms())[1:]
     study = create_from_options("all", methods=labels)
     assert [arm.picks.count() for arm in study.arms.all()] == [3, 2, 3]
+
+
+def test_a_pick_that_is_let_in_again_comes_back_with_the_same_upload():
+    upload(numbered(A, B))
+    work_off(launch_deletion(Photo.objects.get(source="1.jpg")))
+    let_in(KeptOut.objects.all())
+    upload(numbered(A, B))
+    assert sizes(Run.objects.current().get()) == [len(A), len(B)]
+
+
+def test_a_photo_of_the_pool_is_never_kept_out_as_the_copy_of_a_deleted_pick():
+    make_category("fox", 1, scene="balloon")
+    Image.objects.update(fingerprint=fingerprinted(A).picture.tobytes())
+    Pillow.open(BytesIO(A)).reduce(2).save(small := BytesIO(), "JPEG")
+    upload(numbered(small.getvalue()))
+    work_off(launch_deletion(Photo.objects.get(pooled=False)))
+    assert "Left out" not in upload(numbered(A))
+
+
+def test_a_study_form_that_was_left_open_takes_no_upload_that_it_did_not_show(admin_client):
+    upload(numbered(A))
+    upload(numbered(B))
+    form = admin_client.get(page := reverse("evaluation:new")).context["material"]
+    assert str(form["methods"]).count("checkbox") == 2
+    sent = {"name": "s", "quota": 2, "recruiting": "open", "methods": "ours"}
+    sent |= {
+        "categories": Category.objects.get().pk,
+        "latest_upload": form["latest_upload"].value(),
+    }
+    upload(numbered(C))
+    refused = admin_client.post(page, sent)
+    assert "uploaded again since" in refused.text
+    sent["latest_upload"] = refused.context["material"]["latest_upload"].value()
+    assert admin_client.post(page, sent).status_code == 302
+
+
+def test_a_queued_upload_follows_a_rename():
+    fox = Category.objects.create(name="fox")
+    job = launch_picks_upload(BytesIO(zipped(numbered(A))), "picks.zip")
+    Category.objects.update(name="vixen")
+    work_off(job)
+    assert job.runs.get().category == fox

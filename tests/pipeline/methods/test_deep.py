@@ -109,7 +109,7 @@ def test_a_file_that_is_no_model_is_refused(settings, tmp_path):
     [
         ("red0.png,red,0,0,1,1,0", "add photos"),
         ("gone.png,red,0,0,1,1,0", "line 8.*no file “gone.png”"),
-        ("red0.png,red,0,0,12,10,0", "line 2.*fractions"),
+        ("red0.png,red,0,0,12,10,0", "line 8.*fractions"),
         ("red0.png,red,0,0,1,1,maybe", "line 8.*truncated"),
     ],
 )

@@ -108,3 +108,13 @@ def test_a_formula_gives_its_stored_value():
 def test_the_zeros_that_stand_in_for_uncalculated_formulas_are_refused():
     with pytest.raises(UserError, match=r"Cell A2 .* no stored value"):
         pairs(opened(with_formulas([], [])))
+
+
+def test_a_value_in_another_column_does_not_vouch_for_placeholder_zeros():
+    with xlsxwriter.Workbook(file := io.BytesIO()) as book:
+        sheet = book.add_worksheet()
+        sheet.write_row(0, 0, HEADER)
+        sheet.write_row(1, 0, ["=1", "a"])
+        sheet.write_formula(1, 7, "=4+4", None, 8)
+    with pytest.raises(UserError, match=r"Cell A2 .* no stored value"):
+        pairs(opened(file.getvalue()))
