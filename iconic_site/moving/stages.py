@@ -110,9 +110,8 @@ def _hand_over_runs(source: Category, target: Category) -> list[str]:
 
 def _hand_over(source: Category, target: Category) -> None:
     """Whatever knew the merged category knows the target from now on."""
-    source.kept_out.exclude(sha256__in=target.pool().values("image__sha256")).update(
-        category=target
-    )
+    source.kept_out.filter(sha256__in=target.pool().values("image__sha256")).delete()
+    source.kept_out.update(category=target)
     if Declined.objects.filter(category=source).exists():
         Declined.objects.get_or_create(category=target)
     StudyCategory.objects.filter(source=source).update(source=target)

@@ -14,7 +14,7 @@ from pipeline.errors import UserError
 from pipeline.imports import report
 from pipeline.imports.launch import launch_path
 from pipeline.jobs import execution, queue
-from pipeline.models import Box, Category, Photo, Run
+from pipeline.models import Box, Category, KeptOut, Photo, Run
 from pipeline.runs import launch_missing_runs
 from tests.boxing import SMALL, boxes_in, bring, clean_up
 from tests.evaluation.kinds.support import add_photo, marked
@@ -190,3 +190,9 @@ def test_a_retried_merge_waits_for_a_later_job_that_is_at_work(tmp_path, fox, vi
     assert execution.claim_chunk(later.chunks.get().pk, "first")
     queue.retry(merge)
     assert not execution.claim_chunk(merge.chunks.get().pk, "second")
+
+
+def test_a_merge_forgets_that_photos_were_moved_between_the_two(fox, vixen):
+    work_off(launch_move(vixen, [vixen.pool()[0].pk], "fox"))
+    work_off(launch_merge(vixen, fox))
+    assert not KeptOut.objects.exists()
