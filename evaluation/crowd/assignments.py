@@ -33,6 +33,13 @@ def resume(rater: Rater) -> Assignment | None:
         return claim(rater, last.number + 1 if last else 1)
 
 
+def awaited_page(rater: Rater) -> Assignment | None:
+    """The page in their hands that a closing study waits for, if any."""
+    if rater.study.status != Study.Status.CLOSED:
+        return None
+    return rater.study.pages_in_hand().filter(rater=rater).first()
+
+
 def submit(assignment: Assignment, answer: list[Any], reply: str = "") -> Assignment | None:
     """Record an answer and claim the rater's next page, in one commit.
 
@@ -45,8 +52,12 @@ def submit(assignment: Assignment, answer: list[Any], reply: str = "") -> Assign
     with slots.locked(rater.study):
         if not record(assignment, answer, reply):
             return None
+        if assignment.after_close:  # it changes nothing, not even by getting its rater excluded
+            return None
         kind.after_answer(assignment)
         is_over = rater.study.status == Study.Status.CLOSED
+        if is_over and rater.study.is_full():  # the pages that it waited for have all come
+            Study.objects.filter(pk=rater.study_id).update(closed_early=False)
         if is_over or assignment.number >= quality.PAGES_BEFORE_RULES:
             quality.apply_rules(rater)
         return claim(rater, assignment.number + 1)
@@ -60,17 +71,16 @@ def record(assignment: Assignment, answer: list[Any], reply: str) -> bool:
         "submitted": now,
         "seconds": round(seconds, 3),
         "expires": None,
-        "late": seconds > study.lease_minutes * 60 or study.status == Study.Status.CLOSED,
+        "late": seconds > study.lease_minutes * 60,
         "hasty": seconds < study.least_seconds * len(answer),
         "uniform": kind_of(study).is_uniform(answer),
         "attentive": reply == assignment.asked if assignment.asked else None,
     }
-    if (holding := queries.write_answer(assignment, fields)) is None:
+    if not queries.write_answer(assignment, fields):
         return False
-    if not holding:  # the lease lapsed, or the rater was excluded
+    if not assignment.holding:  # the lease lapsed, or the rater was excluded
         slots.retake(rater.assignments.filter(pk=assignment.pk, rater__excluded=False))
         rater.refresh_from_db(fields=["excluded"])
-    vars(assignment).update(fields)
     return True
 
 

@@ -52,7 +52,7 @@ def check_word(study: Study, number: int) -> str:
 
 def conduct(study: Study, rater: Rater | None = None) -> defaultdict[int, Conduct]:
     """Everybody's conduct, or one rater's, by rater id."""
-    answers = rater.assignments.exclude(submitted=None) if rater else study.answers(everyone=True)
+    answers = rater.assignments.exclude(submitted=None) if rater else study.submissions()
     sums: Any = answers.values("rater").annotate(
         pages=Count("pk"),
         seconds=Sum("seconds"),

@@ -38,6 +38,10 @@ TAKE = (
     "UPDATE evaluation_task SET taken = taken + 1 WHERE id = %s AND taken < quota RETURNING items"
 )
 OVERDUE = "SELECT 1 FROM evaluation_assignment WHERE study_id = %s AND expires < %s LIMIT 1"
+# A study that waits for its pages in hand leaves their leases running.
+AFTER_CLOSE = """EXISTS (
+    SELECT 1 FROM evaluation_study WHERE evaluation_study.id = study_id AND status = 'closed'
+    AND (expires IS NULL OR expires < %s OR claimed > closed))"""
 
 
 def run(sql: str, *parameters: Any) -> list[tuple[Any, ...]]:
@@ -93,17 +97,21 @@ def any_overdue(study: Study) -> bool:
     return bool(run(OVERDUE, study.pk, connection.ops.adapt_datetimefield_value(timezone.now())))
 
 
-def write_answer(assignment: Assignment, values: dict[str, Any]) -> bool | None:
-    """Fill in an unanswered assignment, and say whether it still holds a slot.
+def write_answer(assignment: Assignment, values: dict[str, Any]) -> bool:
+    """Fill in an unanswered assignment, or give False if it has an answer already.
 
-    Gives None if it has an answer already.
+    It also sets `holding` and `after_close`, which may have changed since it was read.
     """
     fields: list[Any] = [Assignment._meta.get_field(name) for name in values]
     changes = ", ".join(f'"{field.column}" = %s' for field in fields)
     rows = run(
-        f"UPDATE evaluation_assignment SET {changes} "
-        "WHERE id = %s AND submitted IS NULL RETURNING holding",
+        f"UPDATE evaluation_assignment SET {changes}, after_close = {AFTER_CLOSE} "
+        "WHERE id = %s AND submitted IS NULL RETURNING holding, after_close",
         *(field.get_db_prep_save(values[field.name], connection) for field in fields),
+        connection.ops.adapt_datetimefield_value(timezone.now()),
         assignment.pk,
     )
-    return bool(rows[0][0]) if rows else None
+    if rows:
+        vars(assignment).update(values)
+        assignment.holding, assignment.after_close = map(bool, rows[0])
+    return bool(rows)

@@ -9,7 +9,7 @@ from evaluation.kinds import kind_of
 from evaluation.models import Study
 from evaluation.results import drawing, formats
 from evaluation.results.description import circumstances
-from evaluation.results.loading import Results
+from evaluation.results.loading import EVERYONE, Results
 from evaluation.results.outputs import ROW_COST, SHEET_ROW_COST, Chart, File, Output, Table
 from evaluation.results.tables import PAGES, Rows
 from pipeline.errors import UserError
@@ -112,6 +112,8 @@ def column_rows(results: Results) -> Rows:
     for table in tables(results.study):
         for column, meaning in table.columns.items():
             yield table.name, column, meaning
+        if results.everyone:
+            yield table.name, formats.COUNTED, EVERYONE
 
 
 def write_workbook(results: Results) -> Iterator[bytes]:

@@ -13,6 +13,7 @@ from numpy.random import Generator
 from evaluation.kinds import tasks
 from evaluation.models import Assignment, Item, Rater, Study, Task
 from evaluation.results import Output, Results
+from evaluation.results.findings import Verdict
 from pipeline.errors import UserError
 from pipeline.reporting import Report
 
@@ -191,6 +192,10 @@ class Kind(Generic[C, A, R]):
 
     def results(self, study: Study, *, everyone: bool = False) -> R:
         return cast(R, Results(study, everyone=everyone, fits=self.fits))
+
+    def verdict(self, results: R) -> Verdict | None:
+        """For a kind that compares methods: its answer so far, which admins can watch."""
+        return None
 
     def results_context(self, request: HttpRequest, results: R) -> dict[str, Any]:
         return {}

@@ -93,6 +93,7 @@ class Assignment(models.Model):
     answer = models.JSONField(null=True, blank=True)
     seconds = models.FloatField(null=True, blank=True)
     late = models.BooleanField(default=False)
+    after_close = models.BooleanField(default=False, db_default=False)  # so it does not count
     hasty = models.BooleanField(default=False)
     uniform = models.BooleanField(default=False)  # an answer that takes no looking
     attentive = models.BooleanField(null=True, blank=True)  # passed the instruction check

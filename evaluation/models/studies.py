@@ -6,6 +6,7 @@ from typing import Any
 from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
 from django.urls import reverse
+from django.utils import timezone
 
 from evaluation.models.material import Item
 from evaluation.models.raters import Assignment, Rater, Recruiting, new_token
@@ -59,6 +60,9 @@ class Study(models.Model):
     created = models.DateTimeField(auto_now_add=True)
     opened = models.DateTimeField(null=True, blank=True)
     closed = models.DateTimeField(null=True, blank=True)
+    closed_early = models.BooleanField(default=False)  # with pages still to come
+    extensions = models.PositiveIntegerField(default=0)  # times it went beyond its plan
+    next_quota = models.PositiveIntegerField(null=True, blank=True)  # for when it is reopened
 
     quota = models.PositiveIntegerField(default=20, validators=between(1, MOST_RATERS))
     pages_per_rater = models.PositiveIntegerField(
@@ -107,10 +111,33 @@ class Study(models.Model):
         """Add a line to the log. One about a rater goes when they are erased."""
         self.events.create(text=text, author=author, rater=rater)
 
+    def submissions(self) -> models.QuerySet[Assignment]:
+        """Every page that was sent. All of them are kept and paid for."""
+        return self.assignments.filter(submitted__isnull=False)
+
     def answers(self, *, everyone: bool = False) -> models.QuerySet[Assignment]:
         """The submitted assignments that count; with `everyone`, excluded raters' too."""
-        submitted = self.assignments.filter(submitted__isnull=False)
-        return submitted if everyone else submitted.filter(rater__excluded=False)
+        in_time = self.submissions().filter(after_close=False)
+        return in_time if everyone else in_time.filter(rater__excluded=False)
+
+    def pages_in_hand(self) -> models.QuerySet[Assignment]:
+        """Those whose lease runs. A closed study has some only while it waits for them."""
+        leased = self.assignments.filter(expires__gte=timezone.now())
+        return leased.filter(claimed__lte=self.closed) if self.closed else leased
+
+    def pages_planned(self) -> int:
+        return self.tasks.aggregate(pages=models.Sum("quota"))["pages"] or 0
+
+    def is_full(self) -> bool:
+        return self.answers().count() >= self.pages_planned()
+
+    @property
+    def is_closing(self) -> bool:
+        return self.status == self.Status.CLOSED and self.pages_in_hand().exists()
+
+    @property
+    def is_running(self) -> bool:
+        return self.status in (self.Status.OPEN, self.Status.PAUSED)
 
 
 class Event(models.Model):

@@ -6,7 +6,7 @@ from statistics import median
 from django.db.models import Count, Max, Min
 
 from evaluation.models import Arm, Flag, Recruiting, Study
-from evaluation.results.loading import Results
+from evaluation.results.loading import EVERYONE, Results
 from pipeline.methods import METHODS
 from pipeline.wording import counted, listed
 
@@ -84,7 +84,9 @@ def raters(results: Results) -> Iterator[str]:
     yield f"In all, {people}{how} answered {counted(found['pages'], 'page')} ({days}, UTC){pace}."
     if late := answers.filter(late=True).count():
         yield f"Of those pages, {late:,} came after the time allowed, and count like the rest."
-    if study.status != Study.Status.CLOSED:
+    if uncounted := study.assignments.filter(after_close=True).count():
+        yield f"{counted(uncounted, 'more page')} came after the close, and did not count."
+    if study.status != Study.Status.CLOSED or study.is_closing:
         yield "The study had not been closed when this was written."
 
 
@@ -112,5 +114,30 @@ def exclusions(results: Results) -> Iterator[str]:
         )
     elif not study.imported:  # nothing here tells who was left out of the file
         yield "No rater was excluded."
+    if results.everyone:
+        yield EVERYONE
+    if study.closed:
+        later = study.events.filter(time__gt=study.closed, rater__reviewed=True)
+        if changed := later.values("rater").distinct().count():
+            yield f"An admin excluded or restored {counted(changed, 'rater')} after the close."
     if restored := study.raters.filter(excluded=False, reviewed=True).count():
         yield f"An admin restored {counted(restored, 'rater')}."
+
+
+def stopping_rule(results: Results) -> str:
+    """For a kind that tests something: how its tests allow for the study having been watched."""
+    if not (watch := results.watch):
+        return ""
+    study, pages = results.study, f"{watch.answered:,} of {counted(watch.planned, 'planned page')}"
+    facts = []
+    if study.is_running or study.is_closing:
+        facts.append(f"is under way, with {pages}")
+    elif study.closed_early:
+        facts.append(f"was closed early, after {pages}")
+    if watch.extensions:
+        times = counted(watch.extensions, "time")
+        facts.append(f"went beyond its plan {times} after answers had come")
+    return (
+        f"The study {listed(facts)}. So its overall differences use O'Brien and Fleming's "
+        "boundary, which stays valid however often the results are read."
+    )

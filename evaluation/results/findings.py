@@ -3,9 +3,16 @@
 from dataclasses import dataclass, replace
 
 from evaluation.models import Arm
+from evaluation.results.figures import points_in_words
 from evaluation.results.loading import Results
 from evaluation.stats.intervals import LEVEL, Estimate
 from pipeline.names import ALL_CATEGORIES
+
+
+@dataclass(frozen=True)
+class Verdict:
+    sentence: str
+    has_leader: bool = False
 
 
 @dataclass(frozen=True)
@@ -46,43 +53,27 @@ def closest(compared: list[Comparison]) -> Comparison:
     return min((each for each in both_ways if each.method == leader), key=lambda each: each.wins)
 
 
-def verdict(compared: list[Comparison], measure: str) -> str:
+def verdict(compared: list[Comparison], measure: str) -> Verdict:
     """Say which method leads in `measure`, or that the votes cannot tell."""
-    if not compared:
-        return "The methods cannot be compared, since no category has votes for two of them."
     top = closest(compared)
-    leader, rival, gap = top.method, top.baseline, points_in_words(top.difference)
     if top.wins:
-        return f"“{leader}” leads: its {measure} is above that of “{rival}” by {gap}."
-    if top.p is None:
-        gap += ", and an interval needs at least two raters and two photos for each method"
-    elif top.p >= LEVEL > (top.difference.p or 0):
+        return Verdict(f"“{top.method}” leads: {gap_in_words(top, compared, measure)}.", True)
+    pair = top if top in compared else top.reversed()
+    gap = points_in_words(pair.difference)
+    if pair.p is None:
+        gap += f", and an interval {pair.difference.caveat}"
+    elif pair.p >= LEVEL > (pair.difference.p or 0):
         gap += f", which could be chance among {len(compared)} comparisons"
-    state = "the first is ahead" if top.difference.value >= 0.0005 else "they differ"
-    return (
-        f"The data cannot tell yet whether “{leader}” or “{rival}” is better: "
-        f"{state} in {measure} by {gap}."
+    return Verdict(
+        f"The data cannot tell yet whether “{pair.method}” or “{pair.baseline}” is better: "
+        f"in {measure}, the first minus the second is {gap}."
     )
 
 
-def points(share: float) -> str:
-    """A share in hundredths, with a true minus sign."""
-    return f"{100 * share:z.1f}".replace("-", "−")
-
-
-def points_in_words(estimate: Estimate) -> str:
-    return f"{points(estimate.value)} percentage points{_interval(estimate, '')}"
-
-
-def percent_in_words(estimate: Estimate) -> str:
-    return f"{points(estimate.value)}%{_interval(estimate, '%')}"
-
-
-def p_in_words(p: float | None) -> str:
-    return "–" if p is None else "< 0.001" if p < 0.001 else f"{p:.3f}"
-
-
-def _interval(estimate: Estimate, unit: str) -> str:
-    if estimate.low is None or estimate.high is None:
-        return ""
-    return f" (95% interval {points(estimate.low)}{unit} to {points(estimate.high)}{unit})"
+def gap_in_words(top: Comparison, compared: list[Comparison], measure: str) -> str:
+    """The leader's margin, with the sign that it has in tables and charts."""
+    listed = top if top in compared else top.reversed()
+    gap = points_in_words(listed.difference)
+    if listed.wins:
+        return f"its {measure} is above that of “{listed.baseline}” by {gap}"
+    return f"in {measure}, “{listed.method}” minus “{listed.baseline}” is {gap}"

@@ -12,23 +12,29 @@ from pipeline.storage.bulk import batched
 from pipeline.tables.write import csv_text
 
 SHEET_ROWS = 2**20 - 1  # Excel's limit, less the header
+COUNTED = "counted"  # a last column, only in tables that count excluded raters too
+
+
+def columns_of(table: Table, results: Results) -> list[str]:
+    return [*table.columns, COUNTED] if results.everyone else list(table.columns)
 
 
 def rows_of(table: Table, results: Results, cost: float) -> Iterator[Sequence[Any]]:
     """A table's rows, counted as written at this cost each."""
     for rows in batched(table.rows(results), 2000):
-        yield from rows
+        yield from ([*row, "everyone"] for row in rows) if results.everyone else rows
         results.on_written(cost * len(rows))
 
 
 def as_csv(table: Table, results: Results) -> Iterator[str]:
-    return csv_text(list(table.columns), rows_of(table, results, ROW_COST))
+    return csv_text(columns_of(table, results), rows_of(table, results, ROW_COST))
 
 
 def as_json(table: Table, results: Results) -> Iterator[str]:
+    columns = columns_of(table, results)
     yield "["
     for number, rows in enumerate(batched(rows_of(table, results, ROW_COST), 2000)):
-        records = [dict(zip(table.columns, row, strict=True)) for row in rows]
+        records = [dict(zip(columns, row, strict=True)) for row in rows]
         if number:
             yield ",\n"
         yield json.dumps(records, ensure_ascii=False)[1:-1]
@@ -46,7 +52,7 @@ def as_workbook(tables: Sequence[Table], results: Results) -> Iterator[bytes]:
                 rows = rows_of(table, results, SHEET_ROW_COST)
                 for number in count(1):
                     name = table.name if number == 1 else f"{table.name} {number}"
-                    _add_sheet(book, name, list(table.columns), islice(rows, SHEET_ROWS))
+                    _add_sheet(book, name, columns_of(table, results), islice(rows, SHEET_ROWS))
                     if (following := next(rows, None)) is None:
                         break
                     rows = chain([following], rows)

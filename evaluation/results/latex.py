@@ -3,10 +3,15 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from evaluation.results.findings import points
+from evaluation.models import Arm
+from evaluation.results.figures import points
 from evaluation.results.loading import Results
+from evaluation.results.typesetting import Row, parts, width
 from evaluation.stats.intervals import Estimate
 
+PREAMBLE = "% Needs \\usepackage{booktabs}\n"
+WIDEST_NAME = 14  # ems, or about 28 letters
+FLOATS_AT_ONCE = 5  # LaTeX can hold back only so many
 ESCAPES = {
     **{character: "\\" + character for character in "#$%&_{}"},
     # After a line break, a bare [ or * would be read as its option.
@@ -30,6 +35,13 @@ def escape(text: str) -> str:
     return unjoined.translate(str.maketrans(ESCAPES))
 
 
+def short_names(arms: Sequence[Arm]) -> dict[Arm, str]:
+    """The methods' names or, if those would crowd a table, keys that the first table explains."""
+    if all(width(arm.label) <= WIDEST_NAME for arm in arms):
+        return {arm: arm.label for arm in arms}
+    return {arm: f"M{number}" for number, arm in enumerate(arms, 1)}
+
+
 def with_interval(estimate: Estimate | None) -> str:
     if not estimate:
         return "–"
@@ -38,19 +50,23 @@ def with_interval(estimate: Estimate | None) -> str:
     return f"{points(estimate.value)} ({points(estimate.low)}, {points(estimate.high)})"
 
 
-def table(
-    results: Results, caption: str, header: Sequence[str], *blocks: Sequence[Sequence[str]]
+def tables(
+    results: Results, caption: Sequence[str], header: Row, rows: Sequence[Row], names: int = 1
 ) -> Iterator[str]:
-    """A booktabs table of plain-text cells, with a rule between blocks of rows."""
+    """A table of plain text, in as many floats as it takes. It starts with columns of `names`."""
 
-    def line(cells: Sequence[str]) -> str:
-        return "  " + " & ".join(map(escape, cells)) + " \\\\\n"
+    def lines(rows: Sequence[Row]) -> str:
+        return "".join(f"  {' & '.join(map(escape, row))} \\\\\n" for row in rows)
 
-    if results.study.simulated:
-        caption += " The raters were simulated."
-    yield "% Needs \\usepackage{booktabs}\n\\begin{table}\n\\centering\n"
-    yield f"\\caption{{{escape(caption)}}}\n\\begin{{tabular}}{{l{'r' * (len(header) - 1)}}}\n"
-    yield "  \\toprule\n" + line(header)
-    for block in filter(None, blocks):
-        yield "  \\midrule\n" + "".join(map(line, block))
-    yield "  \\bottomrule\n\\end{tabular}\n\\end{table}\n\n"
+    text = " ".join([*caption, *results.disclosures])
+    divided = list(parts(header, rows, names))
+    for number, (head, body) in enumerate(divided, 1):
+        part = f" Part {number} of {len(divided)}." if divided[1:] else ""
+        yield (
+            f"\\begin{{table}}[htbp]\n\\centering\\small\n\\caption{{{escape(text + part)}}}\n"
+            f"\\begin{{tabular}}{{{'l' * names}{'r' * (len(head[0]) - names)}}}\n"
+            f"  \\toprule\n{lines(head)}  \\midrule\n{lines(body)}  \\bottomrule\n"
+            "\\end{tabular}\n\\end{table}\n\n"
+        )
+        if number % FLOATS_AT_ONCE == 0:
+            yield "\\clearpage\n\n"

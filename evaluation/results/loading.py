@@ -9,10 +9,13 @@ from django.db.models import QuerySet
 from numpy.typing import NDArray
 
 from evaluation.models import Arm, Assignment, Pick, Study, StudyCategory
+from evaluation.stats.watching import Watch
 from pipeline.errors import UserError
 
 Flags = NDArray[np.bool_]
 Indices = NDArray[np.integer]
+
+EVERYONE = "This counts everyone, any excluded raters too."
 
 
 class UnreadableAnswer(UserError):
@@ -71,6 +74,25 @@ class Results:
         """About how many answers on single photos there are, without loading them."""
         sample = self.answers().values_list("order", flat=True)[:20]
         return self.answers().count() * sum(map(len, sample)) // max(len(sample), 1)
+
+    @property
+    def disclosures(self) -> list[str]:
+        """What a chart or a table must say of itself, since it travels without its page."""
+        facts = {
+            "Simulated raters: no person cast these votes.": self.study.simulated,
+            EVERYONE: self.everyone,
+        }
+        return [sentence for sentence, holds in facts.items() if holds]
+
+    @cached_property
+    def watch(self) -> Watch | None:
+        """What tests must allow for, unless the study's size was fixed before any vote was seen."""
+        study = self.study
+        under_way = study.is_running or study.is_closing
+        if not (under_way or study.closed_early or study.extensions):
+            return None
+        pages = self.answers().count(), study.pages_planned()
+        return Watch(*pages, study.extensions, expects_raters=under_way and study.quota > 1)
 
     @cached_property
     def categories(self) -> list[StudyCategory]:

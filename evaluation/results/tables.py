@@ -16,8 +16,9 @@ METHOD = "A method that picked the photo; empty if none did."
 RANK = "The method's rank for the photo, from 1; empty if it gave none."
 PAGE = "Which of the rater's pages this was, from 1."
 SCOPE = "The category's name, or (all) for all categories together."
+NOTE = "What the interval lacks, or allows for, and which categories the row leaves out."
 INTERVAL = {
-    "low": "Lower end of the 95% interval; empty where the votes are too few to give one.",
+    "low": "Lower end of the 95% interval; empty where the design gives none.",
     "high": "Upper end of the 95% interval.",
 }
 
@@ -36,7 +37,7 @@ def page_rows(results: Results) -> Rows:
 
 PAGES = Table(
     "pages",
-    "A row for each page that a rater submitted.",
+    "A row for each page that a rater submitted before the close.",
     {
         "rater": RATER,
         "page": PAGE,

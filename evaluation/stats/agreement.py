@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from evaluation.stats.clicks import Clicks, Floats, Indices
-from evaluation.stats.intervals import Estimate, Spread, satterthwaite
+from evaluation.stats.intervals import Estimate, Spread
 
 
 @dataclass(frozen=True)
@@ -39,7 +39,7 @@ def agreement(clicks: Clicks) -> Agreement:
     if not parts:
         return Agreement(images, Estimate(alpha))
     parts += _jackknife(total - _rater_sums(clicks, sums))
-    spread = satterthwaite(sum(part.variance for part in parts), parts)
+    spread = _satterthwaite(parts)
     # Full agreement on n images leaves room for disagreement on about 3 in n.
     margin = max(spread.margin, 3 / images)
     return Agreement(images, Estimate(alpha, max(-1.0, alpha - margin), min(1.0, alpha + margin)))
@@ -55,7 +55,7 @@ def _rater_sums(clicks: Clicks, sums: Floats) -> Floats:
     """What leaving out each rater would take from the sums, as a (3, R) array."""
     no, yes = (sums - _sums(clicks.shown - 1, clicks.chosen - click) for click in (0, 1))
     vote = clicks.image + clicks.clicked * len(clicks.category)
-    lost = np.stack([np.bincount(clicks.rater, row[vote]) for row in np.hstack([no, yes])])
+    lost = np.stack([np.bincount(clicks.rater, row.take(vote)) for row in np.hstack([no, yes])])
     return lost[:, lost[0] > 0].astype(float)
 
 
@@ -69,3 +69,10 @@ def _jackknife(left_out: Floats) -> list[Spread]:
     values = _alpha(left_out)
     freedom = len(values) - 1
     return [Spread(float(values.var()) * freedom, freedom)] if freedom > 0 else []
+
+
+def _satterthwaite(parts: list[Spread]) -> Spread:
+    """Both jackknives hold the noise of single votes, so their sum is cautious enough as it is."""
+    variance, most = sum(part.variance for part in parts), sum(part.freedom for part in parts)
+    noise = sum(part.variance**2 / part.freedom for part in parts)
+    return Spread(variance, max(1, min(variance**2 / noise, most) if noise else most))

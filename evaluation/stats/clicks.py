@@ -53,9 +53,7 @@ class Clicks:
     def _part(self, votes: Indices) -> "Part":
         raters, rater = np.unique(self.rater[votes], return_inverse=True)
         images, image = np.unique(self.image[votes], return_inverse=True)
-        clicks = Clicks(
-            rater.astype(np.int32), image.astype(np.int32), self.clicked[votes], images * 0
-        )
+        clicks = Clicks(rater, image, self.clicked[votes], images * 0)
         return Part(clicks, votes, raters, images)
 
 

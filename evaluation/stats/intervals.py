@@ -3,10 +3,25 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from enum import StrEnum
+from functools import cache
 
 import numpy as np
 
 LEVEL = 0.05
+DOUBT = 0.25  # the variance of a vote at its largest
+
+
+class Caveat(StrEnum):
+    """What an interval lacks, in words that can stand beside it or in its place."""
+
+    ONE_PHOTO = "needs a second photo"
+    ONE_RATER = "for one rater only"
+    FEW_RATERS = "needs more raters for each method"
+
+    @property
+    def sentence(self) -> str:
+        return f"The interval {'speaks ' if self == Caveat.ONE_RATER else ''}{self}."
 
 
 @dataclass(frozen=True)
@@ -17,6 +32,9 @@ class Estimate:
     low: float | None = None
     high: float | None = None
     p: float | None = None
+    caveat: Caveat | None = None
+    spread: "Spread | None" = None  # of a difference
+    raters: float = math.inf  # behind that spread, counted by their weight
 
 
 @dataclass(frozen=True)
@@ -47,16 +65,27 @@ def t_quantile(share: float, freedom: float) -> float:
     return float(stdtrit(freedom, share))
 
 
-def satterthwaite(variance: float, parts: Sequence[Spread]) -> Spread:
-    """Give a variance the degrees of freedom of the mean squares that it was made from [1]_.
+def combined(*parts: Spread) -> Spread:
+    """Add variances so that their squared margins add too [1]_.
+
+    Satterthwaite's rule gives too many degrees of freedom where a part has only one or two.
 
     References
     ----------
-    .. [1] Satterthwaite, Biometrics Bulletin 2(6), 1946.
+    .. [1] Banerjee, "On Confidence Interval for Two-Means Problem Based on Separate Estimates of
+       Variances and Tabulated Values of t-Table", Sankhyā A 23(4), 1961.
     """
-    most = sum(part.freedom for part in parts)
-    noise = sum(part.variance**2 / part.freedom for part in parts)
-    return Spread(variance, max(1, min(variance**2 / noise, most) if noise else most))
+    variance = sum(part.variance for part in parts)
+    critical = math.sqrt(sum(part.margin**2 for part in parts) / variance)
+    criticals, reciprocals = _critical_values()
+    return Spread(variance, 1 / float(np.interp(math.log(critical), criticals, reciprocals)))
+
+
+@cache
+def _critical_values() -> tuple[list[float], list[float]]:
+    """The logarithms of Student's critical values, by the reciprocal of their freedom."""
+    reciprocals = np.linspace(1e-7, 1, 400).tolist()
+    return [math.log(Spread(1, 1 / each).critical) for each in reciprocals], reciprocals
 
 
 def wilson(rate: float, size: float, critical: float = 1.96) -> Estimate:
@@ -69,22 +98,41 @@ def wilson(rate: float, size: float, critical: float = 1.96) -> Estimate:
     )
 
 
-def rate_interval(rate: float, images: int, spreads: Sequence[Spread]) -> Estimate:
-    """Wilson's interval, for as many independent clicks as would vary this much."""
-    if not spreads:
-        return Estimate(rate)
-    widest = max(spreads, key=lambda spread: spread.margin)
-    inner = min(max(rate, 0.5 / images), 1 - 0.5 / images)
-    return wilson(rate, inner * (1 - inner) / widest.variance, widest.critical)
+def share_interval(share: float, items: int, spread: Spread) -> Estimate:
+    """Wilson's interval, for as many independent votes as would vary this much.
+
+    Near 0 or 1 a few photos make all the difference, and may have been missed. So that number
+    is drawn towards the number of photos, as if one more had stood out. Raters' leniency
+    multiplies a rare share, so the end towards one half may reach further still.
+    """
+    doubt = DOUBT / items
+    size = (share * (1 - share) + doubt) / (spread.variance + doubt / items)
+    found = wilson(share, size, spread.critical)
+    step = math.copysign(spread.margin, 0.5 - share)
+    inward = min(share + step * _growth(share, 0, step), 0.5, key=lambda end: abs(end - share))
+    ends = [end for end in (found.low, found.high, inward) if end is not None]
+    return Estimate(share, min(ends), max(ends))
 
 
-def difference_interval(difference: float, spreads: Sequence[Spread]) -> Estimate:
-    """Student's interval and test, by the most cautious of the given spreads."""
-    if not spreads:
-        return Estimate(difference)
-    margin = max(spread.margin for spread in spreads)
-    p = max(spread.p(difference) for spread in spreads)
-    return Estimate(difference, max(-1.0, difference - margin), min(1.0, difference + margin), p)
+def difference_interval(first: float, second: float, spread: Spread) -> Estimate:
+    """Student's interval and test for two shares. The end away from zero may reach further."""
+    difference = round(first - second, 13)
+    near = math.copysign(spread.margin, difference)
+    far = near * _growth(first, second, near) if difference else near
+    low, high = sorted([difference - near, difference + far])
+    return Estimate(difference, max(-1.0, low), min(1.0, high), spread.p(difference), spread=spread)
+
+
+def _growth(first: float, second: float, step: float) -> float:
+    """How much more two shares would vary if their difference moved by `step`; at least 1.
+
+    Shares near 0 or 1 vary least, so a difference that came out too small also seems too sure.
+    """
+    a, b = first * (1 - first), second * (1 - second)
+    if not (now := math.hypot(a, b)):
+        return 1
+    moved = (first + step * (a / now) ** 2, second - step * (b / now) ** 2)
+    return min(2, max(1, math.hypot(*(max(0, share * (1 - share)) for share in moved)) / now))
 
 
 def holm(p_values: Sequence[float | None]) -> list[float | None]:

@@ -2,7 +2,7 @@
 
 import math
 
-from evaluation.stats.intervals import LEVEL, Spread, satterthwaite, t_quantile
+from evaluation.stats.intervals import LEVEL, Spread, combined, t_quantile
 
 POWER = 0.8
 
@@ -35,11 +35,12 @@ def detectable_difference(
     """
     if categories < 1 or raters < 2 or min(images) < (2 if categories == 1 else 1):
         return None
-    within = [Spread((IMAGE + RESIDUAL / raters) / count, count - 1) for count in images]
-    between = sum(part.variance for part in within) + 2 * CATEGORY_BY_METHOD
-    parts = within if categories == 1 else [Spread(between / categories, categories - 1)]
-    parts.append(Spread(2 * RATER_BY_METHOD / raters, raters - 1))
-    spread = satterthwaite(sum(part.variance for part in parts), parts)
+    within = (IMAGE + RESIDUAL / raters) * (1 / images[0] + 1 / images[1])
+    if categories == 1:
+        by_unit = Spread(within, 2 * min(images) - 2)
+    else:
+        by_unit = Spread((within + 2 * CATEGORY_BY_METHOD) / categories, categories - 1)
+    spread = combined(by_unit, Spread(2 * RATER_BY_METHOD / raters, raters - 1))
     steps = sum(t_quantile(share, spread.freedom) for share in (1 - LEVEL / 2 / comparisons, POWER))
     difference = steps * math.sqrt(spread.variance)
     return difference if difference < 1 else None

@@ -1,5 +1,8 @@
 """A study's life: draft, open, paused, closed. Every change goes into its log."""
 
+from collections.abc import Callable
+from functools import partial
+
 from django.db.models import F
 from django.utils import timezone
 
@@ -9,6 +12,7 @@ from evaluation.models import Declined, Study
 from evaluation.models.studies import DEFAULT_KIND, MOST_RATERS
 from evaluation.studies.saving import discard, discard_abandoned
 from pipeline.errors import UserError
+from pipeline.wording import counted
 
 Status = Study.Status
 
@@ -28,9 +32,29 @@ def open_study(study: Study, author: str = "") -> None:
     require_joinable(study)
     if not study.items.filter(withdrawn=False).exists():
         raise UserError(f"“{study}” has no photos to show. Put back one that was withdrawn.")
-    study.opened, study.closed = study.opened or timezone.now(), None
-    move(study, Status.OPEN, "Opened the study.", author)
+    with slots.locked(study):
+        study.refresh_from_db(fields=["status", "closed_early", "extensions", "next_quota"])
+        was_final = study.status == Status.CLOSED and not study.closed_early
+        study.opened, study.closed = study.opened or timezone.now(), None
+        move(study, Status.OPEN, "Opened the study.", author)
+        held_back = study.assignments.filter(after_close=True)
+        if tasks := list(held_back.values_list("task", flat=True)):
+            held_back.update(after_close=False)
+            study.log(f"Counted the {counted(len(tasks), 'page')} sent while it was closed.")
+        if was_final and not study.next_quota:
+            extend(study)
+    if study.next_quota:
+        raise_quota(study, study.next_quota, author)
+    if tasks:
+        kind_of(study).recount(study, tasks)
     kind_of(study).after_opening_or_closing(study)
+
+
+def extend(study: Study) -> None:
+    """Going on after a look at the results is one more chance of a false lead."""
+    if study.answers().exists():
+        study.extensions += 1
+        study.save(update_fields=["extensions"])
 
 
 def pause_study(study: Study, author: str = "") -> None:
@@ -39,16 +63,32 @@ def pause_study(study: Study, author: str = "") -> None:
     move(study, Status.PAUSED, "Paused the study.", author)
 
 
-def close_study(study: Study, author: str = "") -> None:
-    if study.is_draft:
-        raise UserError(f"“{study}” is a draft. Open it first, or delete it.")
-    study.closed = study.closed or timezone.now()
-    move(study, Status.CLOSED, "Closed the study.", author)
+def close_study(study: Study, author: str = "", *, wait: bool = False) -> None:
+    """Its results are final from now or, with `wait`, once the pages in hand are in or lapse."""
+    with slots.locked(study):
+        study.refresh_from_db(fields=["status", "closed"])
+        if study.is_draft:
+            raise UserError(f"“{study}” is a draft. Open it first, or delete it.")
+        if study.status == Status.CLOSED and (wait or not study.is_closing):
+            return
+        if not wait:
+            slots.release(study.pages_in_hand())
+        awaited = study.pages_in_hand().count()
+        study.closed_early = not study.is_full()
+        study.status, study.closed = Status.CLOSED, timezone.now()
+        study.save(update_fields=["status", "closed", "closed_early"])
+        waiting = f", and waited for {counted(awaited, 'page')} in hand" if awaited else ""
+        study.log(f"Closed the study{waiting}.", author)
     quality.apply_rules_to_the_unfinished(study)
     kind_of(study).after_opening_or_closing(study)
 
 
-CHANGES = {"open": open_study, "pause": pause_study, "close": close_study}
+CHANGES: dict[str, Callable[..., None]] = {
+    "open": open_study,
+    "pause": pause_study,
+    "close": close_study,
+    "wind-down": partial(close_study, wait=True),
+}
 
 
 def move(study: Study, status: Status, text: str, author: str) -> None:
@@ -60,23 +100,32 @@ def move(study: Study, status: Status, text: str, author: str) -> None:
 
 
 def raise_quota(study: Study, quota: int, author: str = "") -> None:
+    """A closed study is final, so there it waits for the reopening."""
     require_joinable(study)
+    label = kind_of(study).quota_label.lower()
     with slots.locked(study):
-        study.refresh_from_db(fields=["quota"])
+        study.refresh_from_db(fields=["status", "quota", "extensions"])
         if not study.quota < quota <= MOST_RATERS:
             raise UserError(f"Give a number of raters above {study.quota}, up to {MOST_RATERS:,}.")
+        if study.status == Status.CLOSED:
+            study.next_quota = quota
+            study.save(update_fields=["next_quota"])
+            study.log(f"The {label} will be raised to {quota} if the study is reopened.", author)
+            return
         if not kind_of(study).on_demand:
             study.tasks.exclude(quota=0).update(quota=F("quota") + quota - study.quota)
-        label = kind_of(study).quota_label.lower()
         study.log(f"Raised the {label} from {study.quota} to {quota}.", author)
-        study.quota = quota
-        study.save(update_fields=["quota"])
+        study.quota, study.next_quota = quota, None
+        study.save(update_fields=["quota", "next_quota"])
+        extend(study)
     kind_of(study).recount(study, list(study.tasks.exclude(taken=0).values_list("pk", flat=True)))
 
 
 def delete_study(study: Study) -> None:
-    if study.status in (Status.OPEN, Status.PAUSED):
+    if study.is_running:
         raise UserError(f"Close “{study}” before you delete it.")
+    if study.is_closing:
+        raise UserError(f"“{study}” is waiting for pages in raters’ hands; stop waiting first.")
     if study.opened and study.kind == DEFAULT_KIND and not study.simulated:
         sources = study.categories.exclude(source=None).values_list("source", flat=True)
         Declined.objects.bulk_create(

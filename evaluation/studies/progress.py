@@ -27,16 +27,13 @@ class Progress:
     answered: int  # pages
     wanted: int
     late: int
+    after_close: int
     median: float | None  # seconds a page
     active: int  # raters
     finished: int
     dropouts: int
     excluded: int
     flags: list[tuple[Flag, int]]  # with how many raters have each
-
-
-def leased(study: Study) -> QuerySet[Assignment]:
-    return study.assignments.filter(expires__gte=timezone.now())
 
 
 def dropped(study: Study) -> QuerySet[Assignment]:
@@ -49,7 +46,7 @@ def coverage(study: Study) -> list[Coverage]:
     def by_category(assignments: QuerySet[Assignment]) -> Counter[int]:
         return Counter(dict(assignments.values_list("task__category").annotate(Count("pk"))))
 
-    answered, out = by_category(study.answers()), by_category(leased(study))
+    answered, out = by_category(study.answers()), by_category(study.pages_in_hand())
     wanted = Counter(dict(study.tasks.values_list("category").annotate(Sum("quota"))))
     return [
         Coverage(category, answered[category.pk], out[category.pk], wanted[category.pk])
@@ -78,10 +75,11 @@ def progress_of(study: Study) -> Progress:
         coverage=rows,
         answered=sum(row.answered for row in rows),
         wanted=sum(row.wanted for row in rows),
-        active=leased(study).count(),
+        active=study.pages_in_hand().count(),
         finished=study.raters.exclude(finished=None).count(),
         dropouts=dropped(study).count(),
         late=study.answers().filter(late=True).count(),
+        after_close=study.assignments.filter(after_close=True).count(),
         excluded=study.raters.filter(excluded=True).count(),
         median=median_seconds(study),
         flags=Counter(flag for found in flags(study).values() for flag in found).most_common(),

@@ -10,22 +10,26 @@ from evaluation.exports import catalog
 from evaluation.exports.downloads import on_offer
 from evaluation.models import Arm
 from evaluation.results import Chart, File, Results, Table
+from evaluation.results.description import stopping_rule
 from evaluation.results.drawing import colour
-from evaluation.results.findings import p_in_words, points
+from evaluation.results.figures import p_in_words, points, rounded
 from evaluation.stats.intervals import Estimate
 
 ORDER = (Table, Chart, File)
 
 register = template.Library()
 register.filter("points", points)
+register.filter("stopping_rule", stopping_rule)
+register.filter("rounded", rounded)
 register.filter("p_value", p_in_words)
 
 
 @register.filter
 def interval(estimate: Estimate) -> str:
     if estimate.low is None or estimate.high is None:
-        return "too few votes"
-    return f"{points(estimate.low)} to {points(estimate.high)}"
+        return str(estimate.caveat)
+    caveat = f", {estimate.caveat}" if estimate.caveat else ""
+    return f"{points(estimate.low)} to {points(estimate.high)}{caveat}"
 
 
 @register.filter
@@ -65,6 +69,13 @@ def export_link(
 def chart(results: Results, name: str) -> dict[str, Any]:
     """The browser fetches the drawing afterwards, so the page never waits for Matplotlib."""
     return {"results": results, "chart": catalog.export(results, name).output}
+
+
+@register.filter
+def pages_to_come(results: Results) -> int:
+    """What closing now would save: the pages that are neither answered nor in hand."""
+    study = results.study
+    return max(0, study.pages_planned() - study.answers().count() - study.pages_in_hand().count())
 
 
 @register.inclusion_tag("evaluation/results/exclusions.html")

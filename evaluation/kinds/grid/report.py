@@ -1,8 +1,10 @@
 """What a study of clicks on a grid offers, and how it describes its analysis."""
 
 from evaluation.kinds.grid import labels, tables, vote_tables
-from evaluation.kinds.grid.findings import headline, without_method
+from evaluation.kinds.grid.findings import Findings, without_method
 from evaluation.kinds.grid.results import GridResults
+from evaluation.results.description import stopping_rule
+from evaluation.results.figures import rounded
 from evaluation.results.outputs import Output
 from pipeline.wording import counted
 
@@ -25,8 +27,8 @@ BLINDING = (
 )
 ANALYSIS = (
     "The outcome is the click rate, with categories weighted equally. Intervals (95%) and tests "
-    "treat raters and photos, and over several categories the categories, as crossed random "
-    "effects, with Satterthwaite's degrees of freedom. Overall comparisons are corrected by Holm's "
+    "allow for the sampling of raters and of categories (within a category, of photos) by two-way "
+    "clustering, with Student's t for each part. Overall comparisons are corrected by Holm's "
     "method; those within a category are exploratory."
 )
 
@@ -43,12 +45,18 @@ def procedure(results: GridResults) -> str:
             f"It leaves out {counted(votes.unseen, 'photo view')} that failed to load."
         )
     if alpha := tables.agreement_in(results).alpha:
-        ends = "" if alpha.low is None else f" (95% interval {alpha.low:.2f} to {alpha.high:.2f})"
-        sentences.append(f"Krippendorff's α was {alpha.value:.2f}{ends}.")
+        ends = " to ".join(rounded(end) for end in (alpha.low, alpha.high) if end is not None)
+        interval = f" (95% interval {ends})" if ends else ""
+        sentences.append(f"Krippendorff's α was {rounded(alpha.value)}{interval}.")
     return " ".join(sentences)
 
 
 def analysis(results: GridResults) -> str:
-    method = [ANALYSIS] if results.arms else []
-    sentences = [procedure(results), without_method(results), *method, headline(results)]
+    method = [ANALYSIS, stopping_rule(results)] if results.arms else []
+    sentences = [
+        procedure(results),
+        without_method(results),
+        *method,
+        Findings(results).verdict.sentence,
+    ]
     return " ".join(filter(None, sentences))

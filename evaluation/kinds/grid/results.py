@@ -10,7 +10,7 @@ from evaluation.results.loading import Results, UnreadableAnswer
 from evaluation.stats.clicks import Clicks, Indices
 from evaluation.stats.rates import Rates
 
-UNSEEN = -1
+UNSEEN = 2
 CODES = {0: 0, 1: 1, None: UNSEEN}
 
 
@@ -29,15 +29,17 @@ class GridResults(Results):
     @cached_property
     def votes(self) -> Votes:
         raters: dict[str, int] = {}
-        pages, shown, ticks = array("i"), array("q"), array("b")
+        pages, shown, ticks = array("i"), array("q"), bytearray()
         rows = self.answers().values_list("rater__pseudonym", "number", "order", "answer")
         for name, number, order, answer in rows.iterator(500):
             try:
-                ticks.extend([CODES[tick] for tick, _ in zip(answer or (), order, strict=True)])
-            except (KeyError, TypeError, ValueError):
+                ticks.extend(map(CODES.__getitem__, answer or ()))
+            except (KeyError, TypeError):
                 raise UnreadableAnswer(self.study, name, number) from None
+            shown.fromlist(order)
+            if len(ticks) != len(shown):
+                raise UnreadableAnswer(self.study, name, number)
             pages.extend((raters.setdefault(name, len(raters)), number, len(order)))
-            shown.extend(order)
         rater, page, length = np.asarray(pages).reshape(-1, 3).T
         seen = np.asarray(ticks) != UNSEEN
         start = length.cumsum(dtype=np.int32) - length

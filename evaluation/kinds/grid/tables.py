@@ -3,28 +3,55 @@
 from itertools import combinations
 from typing import Any
 
-from evaluation.kinds.grid.findings import comparisons, scores
+from evaluation.kinds.grid.findings import WATCHED, Findings
 from evaluation.kinds.grid.results import GridResults
 from evaluation.results.findings import scopes
 from evaluation.results.outputs import Table
-from evaluation.results.tables import CATEGORY, IMAGE, INTERVAL, METHOD, RANK, SCOPE, Rows, cells
+from evaluation.results.tables import (
+    CATEGORY,
+    IMAGE,
+    INTERVAL,
+    METHOD,
+    NOTE,
+    RANK,
+    SCOPE,
+    Rows,
+    cells,
+)
 from evaluation.stats.agreement import Agreement, agreement
 from evaluation.stats.clicks import by_position, overlap
+from evaluation.stats.intervals import Estimate
 
 
 def score_rows(results: GridResults) -> Rows:
+    findings = Findings(results)
     for index, category in scopes(results):
-        for arm, score in scores(results, index):
-            counts = (score.images, score.raters)
-            yield category, arm.label, *counts, *cells(score.rate), score.score, score.votes
+        for arm, score in findings.scores(index):
+            figures = (score.images, score.raters, *cells(score.rate), score.score, score.votes)
+            yield category, arm.label, *figures, note(findings, index, score.rate)
 
 
 def comparison_rows(results: GridResults) -> Rows:
+    findings = Findings(results)
     for index, category in scopes(results):
-        for found in comparisons(results.rates, results.arms, index):
+        for found in findings.comparisons(index):
             names = (category, found.method.label, found.baseline.label)
             tests = (found.p, found.difference.p, int(index is not None))
-            yield *names, *cells(found.difference), *tests
+            yield (
+                *names,
+                *cells(found.difference),
+                *tests,
+                note(findings, index, found.difference, is_test=True),
+            )
+
+
+def note(
+    findings: Findings, category: int | None, estimate: Estimate, is_test: bool = False
+) -> str | None:
+    said = findings.remarks([estimate], category)
+    if is_test and category is None and findings.results.watch:
+        said.append(WATCHED)
+    return " ".join(said) or None
 
 
 def agreement_in(results: GridResults, category: int | None = None) -> Agreement:
@@ -84,10 +111,12 @@ SCORES = Table(
         "method": "The method's name.",
         "images": "How many of its photos have votes.",
         "raters": "How many raters saw any of them.",
-        "rate": "Clicks divided by votes. For (all), the mean of the categories' rates.",
+        "rate": "Clicks divided by votes. For (all), the mean over the categories that have "
+        "every method.",
         **INTERVAL,
         "score": "Berg and Berg's score: clicks a photo. For (all), the categories' mean.",
         "votes": "How many times its photos were seen.",
+        "note": NOTE,
     },
     score_rows,
 )
@@ -99,11 +128,13 @@ COMPARISONS = Table(
         "method": "A method's name.",
         "baseline": "The method that it is compared with.",
         "difference": "The method's rate minus the baseline's. For (all), the mean over the "
-        "categories that have both.",
+        "categories that have every method.",
         **INTERVAL,
-        "p": "Two-sided p-value: corrected by Holm's method for (all), uncorrected in a category.",
-        "p_uncorrected": "The p-value before any correction. It agrees with the interval.",
+        "p": "Two-sided p-value: corrected by Holm's method for (all), uncorrected in a category. "
+        "For (all), it and the interval allow for watching, if the study is open or ended early.",
+        "p_uncorrected": "The p-value before Holm's correction. It agrees with the interval.",
         "exploratory": "1 for a single category, where some small p-values are to be expected.",
+        "note": NOTE,
     },
     comparison_rows,
 )

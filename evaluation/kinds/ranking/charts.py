@@ -5,9 +5,10 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from evaluation.kinds.grid import overall
 from evaluation.kinds.grid.results import GridResults
 from evaluation.kinds.ranking.precision import BANDS, Precision, Scope
-from evaluation.results.drawing import INK, colour, draw_nothing, ends, label
+from evaluation.results.drawing import INK, arm_labels, colour, draw_nothing, ends, footnote, label
 from evaluation.results.outputs import Chart
 
 if TYPE_CHECKING:
@@ -22,8 +23,7 @@ BAND_COLOURS = ("#e6e4df", "#b4cde0", "#5f97c2", "#14507f")
 def panels(precision: Precision, figure: "Figure", height: float) -> dict[Scope, "Axes"]:
     scopes = precision.summaries[:MOST_PANELS]
     if len(scopes) < len(precision.summaries):
-        note = f"The first {len(scopes) - 1} of {len(precision.summaries) - 1:,} groups"
-        figure.supxlabel(note, size=9)
+        footnote(figure, f"The first {len(scopes) - 1} of {len(precision.summaries) - 1:,} groups.")
     across = 2 if len(scopes) == 4 else min(len(scopes), 3)
     rows = ceil(len(scopes) / across)
     figure.set_size_inches((7, 9, 11)[across - 1], rows * height + 0.5)
@@ -47,8 +47,12 @@ def draw_curves(results: GridResults, figure: "Figure") -> None:
             axes.fill_between(ks, low, high, color=colour(arm), alpha=0.13, linewidth=0)
             axes.vlines(ks, low, high, colour(arm), linewidth=0.8, alpha=0.6)
         axes.set(ylim=(0, 1.02), xticks=precision.cutoffs, xlabel="k", ylabel="Precision at k")
-    names = [label(arm.label, 30) for arm in results.arms]
+    names = list(arm_labels(results.arms).values())
     figure.legend(figure.axes[0].lines, names, loc="outside upper center", ncols=3)
+    if any(precision.at(Scope(), k).coverage for k in precision.cutoffs):
+        footnote(
+            figure, "At each k, a mean is over the categories in which all its methods reach k."
+        )
     return None
 
 
@@ -63,7 +67,7 @@ def draw_distribution(results: GridResults, figure: "Figure") -> None:
             bars = axes.barh(places, shares[band], 0.7, lefts, color=BAND_COLOURS[band])
             numbers = [str(count or "") for count in counts[band]]
             axes.bar_label(bars, numbers, label_type="center", color="white" if band == 3 else INK)
-        axes.set_yticks(places, [label(arm.label, 20) for arm in results.arms])
+        axes.set_yticks(places, list(arm_labels(results.arms, 20).values()))
         axes.set(xlim=(0, 1), ylim=(len(places) - 0.5, -0.5), xlabel="Share of categories")
         axes.xaxis.set_major_formatter("{x:.0%}")
         axes.grid(False)
@@ -73,7 +77,12 @@ def draw_distribution(results: GridResults, figure: "Figure") -> None:
     return None
 
 
+OVERALL = Chart[GridResults](
+    "overall-chart",
+    overall.SUMMARY,
+    lambda results, figure: overall.draw_overall(Precision(results).overall, figure),
+)
 CURVES = Chart("chart", "Each method's precision at k, with 95% intervals.", draw_curves)
 DISTRIBUTION = Chart(
-    "distribution-chart", "The categories by band of precision at 10.", draw_distribution
+    "distribution-chart", "The categories by band of precision.", draw_distribution
 )

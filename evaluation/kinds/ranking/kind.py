@@ -7,9 +7,10 @@ from evaluation.kinds.grid.comparing import ComparingKind
 from evaluation.kinds.grid.results import GridResults
 from evaluation.kinds.ranking import page, report
 from evaluation.kinds.ranking.forms import RankingChoices, RankingForm
-from evaluation.kinds.ranking.precision import CUTOFFS
+from evaluation.kinds.ranking.precision import CUTOFFS, Precision
 from evaluation.models import Study
 from evaluation.results import Output
+from evaluation.results.findings import Verdict
 from evaluation.studies.arms import ArmPhotos, top_of
 
 
@@ -38,6 +39,9 @@ class Ranking(ComparingKind[RankingChoices]):
         super().fill(study, choices)
         for name, group in choices.groups.items():
             study.categories.filter(name=name).update(group=group)
+
+    def verdict(self, results: GridResults) -> Verdict:
+        return Precision(results).overall.verdict
 
     def results_context(self, request: HttpRequest, results: GridResults) -> dict[str, Any]:
         return page.context(results, request.GET.get("page"))

@@ -17,6 +17,7 @@ def context(results: GridResults, number: str | None) -> dict[str, Any]:
     page = Paginator(by_group, CATEGORIES_A_PAGE).get_page(number)
     return {
         "precision": precision,
+        "verdict": precision.overall.verdict,
         "votes": len(results.clicks.clicked),
         "agreement": agreement_in(results),
         "summaries": [(scope, precision.table(scope)) for scope in precision.summaries],

@@ -6,10 +6,10 @@ from functools import cached_property
 
 import numpy as np
 
-from evaluation.kinds.grid.findings import comparisons
+from evaluation.kinds.grid.findings import Findings
 from evaluation.kinds.grid.results import GridResults
 from evaluation.models import Arm
-from evaluation.results.findings import Comparison, percent_in_words, verdict
+from evaluation.results.findings import Comparison
 from evaluation.stats.rates import Rates, Score
 from pipeline.names import ALL_CATEGORIES
 
@@ -28,26 +28,45 @@ class Scope:
 
 
 class Precision:
-    """A ranking that ends before k has no precision at k, and is left out of the means there."""
+    """A ranking that ends before k has no precision at k, so its category is in no mean there."""
 
     def __init__(self, results: GridResults) -> None:
         self.results, self.arms = results, results.arms
         self._groups = np.array([category.group for category in results.categories], dtype=object)
         self._lengths = np.zeros((len(results.categories), len(self.arms)), dtype=int)
         np.maximum.at(self._lengths, results.category, results.rank)
-        self._rates: dict[tuple[str, int], Rates] = {}
+        self._findings: dict[tuple[str, int], Findings] = {}
+
+    @cached_property
+    def depths(self) -> tuple[int, int]:
+        """The lengths of the shortest ranking and of the longest."""
+        lengths = self._lengths[self._lengths > 0]
+        return int(lengths.min()), int(lengths.max())
 
     @cached_property
     def cutoffs(self) -> list[int]:
-        """The paper's cut-offs as far as the rankings go, with the length of any that is short."""
-        lengths = self._lengths[self._lengths > 0].tolist()
-        ends = {min(*lengths, CUTOFFS[0]), max(lengths)}
-        return sorted({*ends, *(k for k in CUTOFFS if k <= max(lengths))})
+        """The paper's cut-offs as far as the rankings go, and the planned one."""
+        longest = self.depths[1]
+        return sorted({self.main, longest, *(k for k in CUTOFFS if k <= longest)})
 
     @property
     def main(self) -> int:
-        """The cut-off of the headline and the distribution: 10, unless no ranking is that long."""
-        return min(CUTOFFS[0], self.cutoffs[-1])
+        """The cut-off of the verdict and the distribution: 10, or as deep as all rankings reach."""
+        return min(CUTOFFS[0], self.depths[0])
+
+    @property
+    def why_short(self) -> str:
+        if self.main >= min(CUTOFFS[0], self.depths[1]):
+            return ""
+        category, arm = np.argwhere(self._lengths == self.main)[0]
+        where = f"“{self.arms[arm]}” in “{self.results.categories[category]}”"
+        return (
+            f"Rankings are compared as deep as all reach, and that of {where} ends at {self.main}."
+        )
+
+    @property
+    def overall(self) -> Findings:
+        return self.at(Scope(), self.main)
 
     @cached_property
     def summaries(self) -> list[Scope]:
@@ -66,7 +85,7 @@ class Precision:
     def curve(self, scope: Scope, arm: Arm) -> dict[int, Score]:
         """An arm's precision at each cut-off where it has votes."""
         method = self.arms.index(arm)
-        found = {k: self._at(scope, k).score(method, scope.category) for k in self.cutoffs}
+        found = {k: self.at(scope, k).rates.score(method, scope.category) for k in self.cutoffs}
         return {k: score for k, score in found.items() if score}
 
     def table(self, scope: Scope) -> list[tuple[Arm, list[Score | None]]]:
@@ -74,13 +93,13 @@ class Precision:
         return [(arm, list(map(self.curve(scope, arm).get, self.cutoffs))) for arm in self.arms]
 
     def compare(self, scope: Scope, k: int) -> list[Comparison]:
-        return comparisons(self._at(scope, k), self.arms, scope.category)
+        return self.at(scope, k).comparisons(scope.category)
 
     def per_category(self, scope: Scope, arm: Arm, k: int) -> list[float]:
         """The precisions that a summary's figure is the mean of."""
-        members = (one for one in self.categories if scope.group in ("", one.group))
-        scores = (self._at(one, k).score(self.arms.index(arm), one.category) for one in members)
-        return [score.rate.value for score in scores if score]
+        rates, method = self.at(scope, k).rates, self.arms.index(arm)
+        used = rates.overall[:, method]
+        return (rates.chosen[used, method] / rates.votes[used, method]).tolist()
 
     def distribution(self, scope: Scope, arm: Arm) -> list[int]:
         """How many categories fall in each of `BANDS`, which include their lower ends."""
@@ -89,21 +108,11 @@ class Precision:
         ]
         return [bands.count(band) for band in range(len(BANDS))]
 
-    def headline(self) -> str:
-        measure = f"precision at {self.main}"
-        found = {arm: self.curve(Scope(), arm).get(self.main) for arm in self.arms}
-        scored = {arm: score for arm, score in found.items() if score}
-        if not scored:
-            return f"There are no votes yet to give the {measure}."
-        if len(scored) > 1:
-            return verdict(self.compare(Scope(), self.main), measure)
-        arm, score = scored.popitem()
-        return f"“{arm}” has a {measure} of {percent_in_words(score.rate)}."
-
-    def _at(self, scope: Scope, k: int) -> Rates:
+    def at(self, scope: Scope, k: int) -> Findings:
         group, results = scope.group if scope.category is None else "", self.results
-        if (group, k) not in self._rates:
+        if (group, k) not in self._findings:
             counts = (self._lengths >= k) & ((self._groups == group) | (not group))[:, None]
             top = results.picked & (results.rank <= k) & counts[results.category]
-            self._rates[group, k] = Rates(results.clicks, top)
-        return self._rates[group, k]
+            rates = Rates(results.clicks, top)
+            self._findings[group, k] = Findings(results, rates, f"precision at {k}")
+        return self._findings[group, k]

@@ -3,44 +3,57 @@
 from collections.abc import Iterator
 
 from evaluation.kinds.grid import report
+from evaluation.kinds.grid.overall import overall_tables
 from evaluation.kinds.grid.results import GridResults
 from evaluation.kinds.ranking import charts, tables
 from evaluation.kinds.ranking.precision import Precision, Scope
 from evaluation.results import latex
+from evaluation.results.description import stopping_rule
+from evaluation.results.figures import rounded
 from evaluation.results.outputs import File, Output
 
 
 def write_latex(results: GridResults) -> Iterator[str]:
-    precision = Precision(results)
-
-    def rows(scopes: list[Scope]) -> list[list[str]]:
-        return [
-            [scope.title, arm.label, *(f"{s.rate.value:.2f}" if s else "–" for s in scores)]
+    def table(caption: str, heading: str, scopes: list[Scope]) -> Iterator[str]:
+        rows = [
+            [scope.title, names[arm], *(rounded(s.rate.value) if s else "–" for s in scores)]
             for scope in scopes
             for arm, scores in precision.table(scope)
         ]
+        header = [heading, "Method", *map(str, precision.cutoffs)]
+        return latex.tables(results, [caption], header, rows, names=2)
 
-    header = ["Category", "Method", *map(str, precision.cutoffs)]
-    blocks = rows(precision.categories), rows(precision.summaries)
-    return latex.table(results, "Precision at k.", header, *blocks)
+    precision, names = Precision(results), latex.short_names(results.arms)
+    yield latex.PREAMBLE
+    yield from overall_tables(precision.overall)
+    yield from table("Mean precision at k.", "Group", precision.summaries)
+    yield from table("Precision at k, by category.", "Category", precision.categories)
 
 
 def analysis(results: GridResults) -> str:
     precision = Precision(results)
+    depth = " to ".join(map(str, dict.fromkeys(precision.depths)))
     method = (
-        f"The first {results.study.options['depth']} photos of each ranking were pooled and dealt "
+        f"The first {depth} photos of each ranking were pooled and dealt "
         "over pages at random. Precision at k is the share of votes on a ranking's first k photos "
         f"that call them typical; the planned comparison is at k = {precision.main}."
     )
-    return " ".join([report.procedure(results), method, report.ANALYSIS, precision.headline()])
+    rule, answer = stopping_rule(results), precision.overall.verdict.sentence
+    return " ".join(
+        filter(
+            None,
+            [report.procedure(results), method, precision.why_short, report.ANALYSIS, rule, answer],
+        )
+    )
 
 
 OUTPUTS: list[Output] = [
     tables.PRECISION,
     tables.COMPARISONS,
     tables.DISTRIBUTION,
-    *report.TABLES,
+    *(tables.WHOLE_COMPARISONS if one.name == "comparisons" else one for one in report.TABLES),
+    charts.OVERALL,
     charts.CURVES,
     charts.DISTRIBUTION,
-    File("latex", "tex", "The precisions as a LaTeX table.", write_latex),
+    File("latex", "tex", "The precisions as LaTeX tables.", write_latex),
 ]

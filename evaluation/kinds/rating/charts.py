@@ -3,10 +3,20 @@
 from math import ceil
 from typing import TYPE_CHECKING, Any
 
-from evaluation.kinds.grid.findings import comparisons, scores
+from evaluation.kinds.grid import overall
+from evaluation.kinds.grid.findings import Findings
 from evaluation.kinds.grid.results import GridResults
 from evaluation.models import Arm
-from evaluation.results.drawing import INK, colour, draw_nothing, ends, hatch, label
+from evaluation.results.drawing import (
+    INK,
+    arm_labels,
+    colour,
+    draw_nothing,
+    ends,
+    footnote,
+    hatch,
+    labels,
+)
 from evaluation.results.findings import scopes
 from evaluation.results.outputs import Chart
 from evaluation.stats.clicks import by_position
@@ -21,7 +31,10 @@ MOST_DIFFERENCES = 45
 
 
 def draw_scores(results: GridResults, figure: "Figure") -> None:
-    arms = [arm for arm, _ in scores(results)]
+    findings = Findings(results)
+    arms = [
+        arm for arm, votes in zip(results.arms, results.rates.votes.T, strict=True) if votes.any()
+    ]
     if not arms:
         draw_nothing(figure, "No method has votes.")
         return
@@ -29,31 +42,33 @@ def draw_scores(results: GridResults, figure: "Figure") -> None:
     most = max(2, SLOTS_A_ROW // (len(arms) + 1))
     if len(groups) > most * MOST_ROWS:
         groups = groups[: most * MOST_ROWS]
-        note = f"The first {len(groups) - 1} of {len(results.categories):,} categories"
-        figure.supxlabel(note, size=9)
+        footnote(figure, f"The first {len(groups) - 1} of {len(results.categories):,} categories.")
+    footnote(figure, *findings.remarks_on_categories(index for index, _ in groups))
+    if findings.coverage:
+        footnote(figure, f"“All”: {findings.coverage}")
     rows = ceil(len(groups) / most)
     across = ceil(len(groups) / rows)
     width = min(11, max(5, 1.5 + across * (len(arms) + 1) * 0.28))
-    names = [label(arm.label, 30) for arm in arms]
+    names = list(arm_labels(arms).values())
     longest = max(len(line) for name in names for line in name.splitlines() or [""])
     columns = max(1, int(width / (0.6 + 0.08 * longest)))
     figure.set_size_inches(width, 3.3 * rows + 0.3 * ceil(len(arms) / columns))
     for row, axes in enumerate(figure.subplots(rows, squeeze=False)[:, 0]):
-        draw_groups(results, axes, arms, groups[row * across : (row + 1) * across], across)
+        draw_groups(findings, axes, arms, groups[row * across : (row + 1) * across], across)
         name_groups(axes, groups[row * across : (row + 1) * across], (width - 1.3) / across)
     handles: list[Any] = figure.axes[0].containers[: len(arms)]
     figure.legend(handles, names, loc="outside upper left", ncols=columns)
 
 
 def draw_groups(
-    results: GridResults,
+    findings: Findings,
     axes: "Axes",
     arms: list[Arm],
     groups: list[tuple[int | None, str]],
     room: int,
 ) -> None:
     width = 1 / (len(arms) + 1)
-    rates = [{arm: score.rate for arm, score in scores(results, index)} for index, _ in groups]
+    rates = [{arm: score.rate for arm, score in findings.scores(index)} for index, _ in groups]
     bars = [
         (at + (place - (len(arms) - 1) / 2) * width, arm, found[arm])
         for place, arm in enumerate(arms)
@@ -71,7 +86,7 @@ def draw_groups(
         axes.axvspan(-0.5, 0.5, color="#f1f1f1", zorder=0)
     axes.set_xlim(-0.5, room - 0.5)
     rate_axis(axes)
-    if raters := votes_a_photo(results):
+    if raters := votes_a_photo(findings.results):
         scale: Any = (lambda rate: rate * raters, lambda score: score / raters)
         paper = axes.secondary_yaxis("right", scale)
         paper.locator_params("y", nbins=5, integer=True)
@@ -83,9 +98,9 @@ def name_groups(axes: "Axes", groups: list[tuple[int | None, str]], inches: floa
     letters = int(inches / 0.075)
     upright = all(len(n) <= 2 * letters and len(max(n.split(), key=len)) <= letters for n in names)
     if upright or letters > 11:
-        axes.set_xticks(range(len(names)), [label(name, letters, 3) for name in names])
+        axes.set_xticks(range(len(names)), labels(names, letters, 3))
     else:
-        slanted = [label(name, 22, 1) for name in names]
+        slanted = labels(names, 22, 1)
         axes.set_xticks(range(len(names)), slanted, rotation=40, ha="right", rotation_mode="anchor")
     axes.tick_params("x", length=0)
 
@@ -97,7 +112,8 @@ def votes_a_photo(results: GridResults) -> int | None:
 
 
 def draw_differences(results: GridResults, figure: "Figure") -> None:
-    compared = comparisons(results.rates, results.arms)
+    findings = Findings(results)
+    compared = findings.comparisons()
     if not compared:
         draw_nothing(figure, "No two methods have votes in one category.")
         return
@@ -110,10 +126,11 @@ def draw_differences(results: GridResults, figure: "Figure") -> None:
     low, high = 100 * ends(differences)
     axes.hlines(places, low, high, INK, linewidth=1.2)
     axes.plot([100 * difference.value for difference in differences], places, "o", color=INK)
-    names = [f"{label(c.method.label, 26, 1)} − {label(c.baseline.label, 26, 1)}" for c in compared]
-    axes.set_yticks(places, names)
+    names = arm_labels(results.arms, 26, 1)
+    axes.set_yticks(places, [f"{names[c.method]} − {names[c.baseline]}" for c in compared])
     axes.set_ylim(len(compared) - 0.5, -0.5)
     axes.set_xlabel("Difference in click rate, percentage points")
+    footnote(figure, *findings.remarks(differences))
 
 
 def draw_positions(results: GridResults, figure: "Figure") -> None:
@@ -135,6 +152,11 @@ def rate_axis(axes: "Axes", name: str = "Click rate") -> None:
     axes.yaxis.set_major_formatter("{x:.0%}")
 
 
+OVERALL = Chart[GridResults](
+    "overall-chart",
+    overall.SUMMARY,
+    lambda results, figure: overall.draw_overall(Findings(results), figure),
+)
 SCORES = Chart("chart", "Each method's click rate by category, with 95% intervals.", draw_scores)
 DIFFERENCES = Chart(
     "differences-chart", "The overall differences, with 95% intervals.", draw_differences

@@ -4,12 +4,14 @@ from django.http import HttpRequest
 
 from evaluation.kinds.base import BuiltInExample, VoteSource
 from evaluation.kinds.grid.comparing import ComparingKind
+from evaluation.kinds.grid.findings import Findings
 from evaluation.kinds.grid.results import GridResults
 from evaluation.kinds.rating import charts, latex, page
 from evaluation.kinds.rating.vote_files import read_votes
 from evaluation.kinds.rating.vote_pages import store_votes
 from evaluation.models import Study
 from evaluation.results import Output
+from evaluation.results.findings import Verdict
 from evaluation.studies.arms import ArmPhotos, Arms, picks_of
 from evaluation.studies.arms_form import ArmsForm
 from pipeline.reporting import Report, phase
@@ -54,9 +56,12 @@ class Rating(ComparingKind[Arms]):
         votes = read_votes(source, phase(report, 0, 80))
         store_votes(study, votes, phase(report, 80, 100))
 
+    def verdict(self, results: GridResults) -> Verdict:
+        return Findings(results).verdict
+
     def results_context(self, request: HttpRequest, results: GridResults) -> dict[str, Any]:
         return page.context(results, request.GET.get("page"))
 
     def outputs(self) -> list[Output]:
-        drawn = [charts.SCORES, charts.DIFFERENCES, charts.POSITIONS]
+        drawn = [charts.OVERALL, charts.SCORES, charts.DIFFERENCES, charts.POSITIONS]
         return [*super().outputs(), *drawn, latex.TABLES]

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from django.core.paginator import Paginator
 
-from evaluation.kinds.grid.findings import comparisons, headline, scores, without_method
+from evaluation.kinds.grid.findings import Findings, without_method
 from evaluation.kinds.grid.results import GridResults
 from evaluation.kinds.grid.tables import agreement_in, overlap_in
 from evaluation.models import Arm, Item
@@ -25,35 +25,38 @@ class RatedPhoto:
 
 def context(results: GridResults, number: str | None) -> dict[str, Any]:
     page = Paginator(list(results.clicks.by_category), CATEGORIES_A_PAGE).get_page(number)
+    findings = Findings(results)
     return {
         "page": page,
-        "categories": details(results, list(page)),
-        "headline": headline(results),
+        "categories": details(findings, list(page)),
+        "verdict": findings.verdict,
+        "coverage": findings.coverage,
         "votes": len(results.clicks.clicked),
         "without_method": without_method(results),
         "raters": len(results.votes.raters),
         "photos": np.count_nonzero(results.clicks.shown),
         "has_positions": results.votes.position.any(),
         "overlap": overlap_in(results),
-        **findings(results, None),
+        "overall_categories": int(findings.rates.overall.any(axis=1).sum()),
+        **figures(findings, None),
     }
 
 
-def findings(results: GridResults, category: int | None) -> dict[str, Any]:
+def figures(findings: Findings, category: int | None) -> dict[str, Any]:
     return {
-        "scores": scores(results, category),
-        "comparisons": comparisons(results.rates, results.arms, category),
-        "agreement": agreement_in(results, category),
+        "scores": findings.scores(category),
+        "comparisons": findings.comparisons(category),
+        "agreement": agreement_in(findings.results, category),
     }
 
 
-def details(results: GridResults, categories: list[int]) -> list[dict[str, Any]]:
+def details(findings: Findings, categories: list[int]) -> list[dict[str, Any]]:
     """The findings of each of some categories, with its photos, most clicked first."""
-    most = PHOTOS_A_PAGE // max(len(categories), 1)
+    results, most = findings.results, PHOTOS_A_PAGE // max(len(categories), 1)
     return [
         {
             "category": results.categories[category],
-            **findings(results, category),
+            **figures(findings, category),
             **rated_photos(results, category, most),
         }
         for category in categories

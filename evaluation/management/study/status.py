@@ -11,7 +11,12 @@ from pipeline.management.base import Command, natural
 
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("name", metavar="NAME")
-    parser.add_argument("change", nargs="?", choices=list(lifecycle.CHANGES))
+    parser.add_argument(
+        "change",
+        nargs="?",
+        choices=list(lifecycle.CHANGES),
+        help="wind-down closes it too, but the pages in raters' hands still count",
+    )
     parser.add_argument("--raters", type=natural, metavar="N", help="raise the raters per page")
 
 
@@ -24,9 +29,15 @@ def handle(command: Command, **options: Any) -> None:
     if study.kind not in KINDS:
         command.say(str(KindMissing(study.kind)))
     now = progress.progress_of(study)
+    status = "closing" if study.is_closing else study.status
     wanted = "" if kind_of(study).on_demand else f" of {now.wanted}"
     command.stdout.write(
-        f"{study.status}: {now.answered}{wanted} pages answered; raters: "
+        f"{status}: {now.answered}{wanted} pages answered; raters: "
         f"{now.active} active, {now.finished} finished, {now.dropouts} dropped out, "
         f"{now.excluded} excluded"
     )
+    if study.next_quota:
+        command.say(
+            f"Reopening will raise the quota to {study.next_quota}. Its results will no longer be "
+            "final, and any test of methods will be stricter for good."
+        )

@@ -96,6 +96,8 @@ def home(request: HttpRequest, token: str) -> HttpResponse:
 
 def whereabouts(rater: Rater) -> HttpResponse:
     study = rater.study
+    if awaited := assignments.awaited_page(rater):
+        return redirect(awaited)
     answered = rater.assignments.exclude(submitted=None).count()
     if rater.finished or rater.excluded or (answered and study.status == Study.Status.CLOSED):
         return receipt(rater, answered)

@@ -18,7 +18,9 @@ def page(request: HttpRequest, token: str, number: int) -> HttpResponse:
         return answer(request, assignment)
     if assignment.submitted:
         return step("saved", assignment=assignment, onward=rater.get_absolute_url())
-    if rater.excluded or rater.study.status != Study.Status.OPEN:
+    if rater.excluded or not (
+        rater.study.status == Study.Status.OPEN or assignments.awaited_page(rater)
+    ):
         return HttpResponseRedirect(rater.get_absolute_url())
     return task_page(assignment, request.path, request.POST, None)
 

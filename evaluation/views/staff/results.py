@@ -1,5 +1,6 @@
 """A study's results page, which its kind fills, and its downloads."""
 
+from contextlib import suppress
 from datetime import timedelta
 
 from django.contrib import messages
@@ -14,6 +15,7 @@ from evaluation.exports.catalog import export
 from evaluation.kinds import kind_of
 from evaluation.models import Download, Study
 from evaluation.results import Results
+from evaluation.results.loading import UnreadableAnswer
 from evaluation.views.staff.actions import reads_answers
 from pipeline.errors import UserError
 from pipeline.jobs import scratch
@@ -35,6 +37,16 @@ def results_page(request: HttpRequest, pk: int) -> HttpResponse:
     kind = kind_of(results.study)
     context = {"study": results.study, "results": results, **kind.results_context(request, results)}
     return render(request, kind.results_template, context)
+
+
+def live_verdict(request: HttpRequest, pk: int) -> HttpResponse:
+    """For the overview, which fetches it apart, since it reads every vote."""
+    results = results_for(request, pk)
+    with suppress(UnreadableAnswer):  # the results page names it
+        if results.answers().exists() and (verdict := kind_of(results.study).verdict(results)):
+            context = {"study": results.study, "results": results, "verdict": verdict}
+            return render(request, "evaluation/results/verdict.html", context)
+    return HttpResponse()
 
 
 @any_staff
@@ -76,6 +88,7 @@ def download_file(request: HttpRequest, pk: int) -> HttpResponseBase:
 
 urlpatterns = [
     path("studies/<int:pk>/results/", results_page, name="results"),
+    path("studies/<int:pk>/verdict/", live_verdict, name="verdict"),
     path("studies/<int:pk>/export/<slug:name>.<slug:format>", export_file, name="export"),
     path("studies/downloads/<int:pk>/", download_page, name="download"),
     path("studies/downloads/<int:pk>/file/", download_file, name="download-file"),

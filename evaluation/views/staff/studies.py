@@ -30,7 +30,11 @@ def jobs_to_mention() -> list[Job]:
 
 
 def studies(request: HttpRequest) -> HttpResponse:
-    counted = Q(assignments__submitted__isnull=False, assignments__rater__excluded=False)
+    counted = Q(
+        assignments__submitted__isnull=False,
+        assignments__rater__excluded=False,
+        assignments__after_close=False,
+    )
     rows = Study.objects.annotate(
         answered=Count("assignments", filter=counted),
         people=Count("assignments__rater", filter=counted, distinct=True),

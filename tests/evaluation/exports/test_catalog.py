@@ -111,7 +111,7 @@ def test_description_states_methods_withdrawals_exclusions_and_simulation(rated)
     for fact in ("“full” (seed 0)", "tulip-001.jpg in tulip", "1 excluded rater", "4 simulated"):
         assert fact in paragraph
     assert b"Simulated raters" in data(rated, "chart")
-    assert b"simulated" in data(rated, "latex")
+    assert b"Simulated raters" in data(rated, "latex")
 
 
 def test_zip_has_every_format_and_a_meaning_for_every_column(rated):
@@ -122,7 +122,7 @@ def test_zip_has_every_format_and_a_meaning_for_every_column(rated):
         table = pd.read_csv(archive.open(f"{name}.csv"))
         assert list(table) == columns[name]
         for other in (book[name], pd.DataFrame(json.load(archive.open(f"{name}.json")))):
-            pd.testing.assert_frame_equal(table, other, check_dtype=False)
+            pd.testing.assert_frame_equal(table.fillna(""), other.fillna(""), check_dtype=False)
     assert archive.read("chart.pdf").startswith(b"%PDF")
     assert Image.open(archive.open("chart.png")).width >= 1000
     assert {"chart.svg", "latex.tex", "description.txt", "crowdkit.csv"} < set(archive.namelist())

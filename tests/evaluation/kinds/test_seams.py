@@ -103,7 +103,7 @@ def test_rules_reach_a_rater_who_stopped_after_one_page(answers_after_the_close)
     careful.claimed -= timedelta(minutes=1)
     assignments.submit(careful, [1, 0] * 3)
     if answers_after_the_close:
-        lifecycle.close_study(study)
+        lifecycle.close_study(study, wait=True)
     assignments.submit(page, [1, 0] * 3)
     if not answers_after_the_close:
         lifecycle.close_study(study)

@@ -161,7 +161,7 @@ def test_rater_cut_short_by_closing_still_gets_the_code(study):
     visitor = start(study)
     lifecycle.close_study(study)
     assert study.completion_code in visitor.submit(photo=1).html
-    assert study.answers().get().late
+    assert study.submissions().get().after_close
 
 
 def test_admins_words_stay_text(categories):

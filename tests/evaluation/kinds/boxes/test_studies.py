@@ -134,7 +134,7 @@ def test_closing_settles_what_raters_agree_on_until_the_study_opens_again(answer
 
 def test_an_answer_that_was_on_its_way_at_closing_is_settled_too():
     page = assignments.resume(newcomer(study := launch("boxes")))
-    lifecycle.close_study(Study.objects.get())
+    lifecycle.close_study(Study.objects.get(), wait=True)
     assignments.submit(page, [LEFT])
     assert status(study) == "boxed"
 

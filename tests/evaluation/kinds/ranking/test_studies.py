@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from evaluation.crowd import assignments, recruiting
-from evaluation.exports.catalog import export
+from evaluation.exports.catalog import describe, export
 from evaluation.kinds.ranking.forms import read_groups
 from evaluation.kinds.ranking.precision import Precision
 from evaluation.models import Item, Study
@@ -109,7 +109,8 @@ def test_the_cutoffs_end_where_the_rankings_do(depth, cutoffs):
     ranked("daisy", 30)
     precision = Precision(results_of(voted({"daisy": 10}, depth=depth)))
     assert precision.cutoffs == cutoffs
-    assert precision.headline().startswith(f"“up” leads: its precision at {cutoffs[0]} is above")
+    sentence = precision.overall.verdict.sentence
+    assert sentence.startswith(f"“up” leads: its precision at {cutoffs[0]} is above")
 
 
 def test_only_the_overall_comparison_at_10_is_planned():
@@ -182,3 +183,24 @@ def test_a_study_made_in_the_browser_asks_raters_for_typical_pictures(admin_clie
     page = client.post(instructions.request["PATH_INFO"], follow=True).text
     assert "typical picture of the category" in page
     assert len(re.findall(r'name="photo"', page)) == 10
+
+
+def test_rankings_are_compared_at_the_depth_that_all_reach():
+    category = ranked("daisy", 20)
+    make_run(category, "short", category.pool()[8:13])
+    results = results_of(study := voted({"daisy": 10}))
+    assert {arm.label for arm, _ in Precision(results).overall.scores()} == {"up", "down", "short"}
+    planned = [row for row in table(study, "precision-comparisons") if row["exploratory"] == "0"]
+    assert [row["k"] for row in planned] == ["5"] * 3
+    assert "The first 5 to 20 photos of each ranking" in describe(results)
+    assert "that of “short” in “daisy” ends at 5" in describe(results)
+    assert "over whole rankings" in table(study, "comparisons")[0]["note"]
+
+
+def test_the_page_and_latex_round_a_half_alike(researcher_client):
+    for name in "ab":
+        ranked(name, 40)
+    study = voted({"a": 25, "b": 25})  # 25 of 40 is 0.625
+    page = researcher_client.get(f"/studies/{study.pk}/results/").text
+    for text in (page, b"".join(export(results_of(study), "latex")).decode()):
+        assert ("0.63" in text, "0.62 " in text) == (True, False)

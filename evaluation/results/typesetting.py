@@ -1,0 +1,81 @@
+"""Dividing a table so that each part fits an ordinary page, with no package but booktabs.
+
+Widths are estimates in ems, for Computer Modern at the size `\\small`.
+"""
+
+import textwrap
+from collections.abc import Iterator, Sequence
+from itertools import zip_longest
+
+Row = Sequence[str]
+
+PAGE_WIDTH = 36.0  # the article class leaves 345 pt, and this keeps a little of that spare
+GAP = 1.35  # between two columns
+LEAST_NAME_WIDTH, LEAST_HEADING_WIDTH = 7.0, 7.0
+LINES_A_PAGE = 38
+WIDTHS = {
+    **dict.fromkeys('abcdeghknopquvxyz0123456789$*_"`{}\\/^~?–', 0.56),
+    **dict.fromkeys("0123456789", 0.5),
+    **dict.fromkeys("fijlrst.,:;!'()[]|- ", 0.39),
+    **dict.fromkeys("., ", 0.31),
+    **dict.fromkeys("ABCDEFGHIJKLNOPQRSTUVXYZw−+=<>#&@", 0.79),
+}
+WIDEST = 1.05
+
+
+def width(text: str) -> float:
+    return sum(WIDTHS.get(character, WIDEST) for character in text)
+
+
+def wrapped(text: str, room: float) -> list[str]:
+    if width(text) <= room:
+        return [text]
+    for letters in range(int(len(text) * room / width(text)) + 1, 1, -1):
+        if max(map(width, lines := textwrap.wrap(text, letters) or [""])) <= room:
+            return lines
+    return list(text)
+
+
+def parts(header: Row, rows: Sequence[Row], names: int) -> Iterator[tuple[list[Row], list[Row]]]:
+    """Each part's lines of header and of body. All repeat the first `names` columns."""
+    widths = [max(map(width, column)) for column in zip(header, *rows, strict=True)]
+    for at in range(names, len(header)):  # a heading can take several lines; a figure cannot
+        figures = max((width(row[at]) for row in rows), default=0)
+        widths[at] = max(figures, min(widths[at], LEAST_HEADING_WIDTH))
+    for group in _side_by_side(widths, names):
+        columns = [*range(names), *group]
+        room = PAGE_WIDTH - GAP * len(columns) - sum(widths[at] for at in group)
+        rooms = [*_shared(room, widths[:names]), *(widths[at] for at in group)]
+        head, *body = (_lines([row[at] for at in columns], rooms) for row in (header, *rows))
+        page: list[Row] = []
+        for lines in body:
+            if page and len(head) + len(page) + len(lines) > LINES_A_PAGE:
+                yield head, page
+                page = []
+            page += lines
+        yield head, page
+
+
+def _side_by_side(widths: list[float], names: int) -> Iterator[list[int]]:
+    """As many columns of figures at a time as leave the names some room."""
+    room = PAGE_WIDTH - sum(GAP + min(each, LEAST_NAME_WIDTH) for each in widths[:names])
+    group: list[int] = []
+    for at in range(names, len(widths)):
+        if group and sum(GAP + widths[each] for each in [*group, at]) > room:
+            yield group
+            group = []
+        group.append(at)
+    yield group
+
+
+def _shared(room: float, wanted: list[float]) -> list[float]:
+    """Equal shares, where what a narrow column does not need goes to the others."""
+    given = {}
+    for done, at in enumerate(sorted(range(len(wanted)), key=wanted.__getitem__)):
+        given[at] = min(wanted[at], room / (len(wanted) - done))
+        room -= given[at]
+    return [given[at] for at in range(len(wanted))]
+
+
+def _lines(cells: Row, rooms: list[float]) -> list[Row]:
+    return list(zip_longest(*map(wrapped, cells, rooms), fillvalue=""))
