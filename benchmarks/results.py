@@ -17,7 +17,7 @@ import numpy as np
 import pandas as pd
 import requests
 
-from benchmarks.calibration import row, table
+from benchmarks.markdown import row, table
 from tests.evaluation.stats.crowds import Crowd
 
 ICONIC = [sys.executable, str(Path(__file__).parents[1] / "manage.py")]
@@ -31,7 +31,7 @@ MEASURE = (
 
 
 def simulated_votes(raters):
-    clicks, _, _ = Crowd(images=(20, 30), raters=raters, effect=1).draw(np.random.default_rng(0))
+    clicks, _ = Crowd(images=(20, 30), raters=raters, effect=1).draw(np.random.default_rng(0))
     place = clicks.image % 50
     columns = {
         "rater": np.char.add("simulated-", clicks.rater.astype(str)),
@@ -118,7 +118,7 @@ def references(folder, data):
         "Round trip",
         "`scores`",
         "after `study import`",
-        f"{(scores - again).abs().max().max():.0e}",
+        f"{(scores - again).drop(columns='note').abs().max().max():.0e}",
     )
 
 
