@@ -25,7 +25,7 @@ def refit(
 ) -> tuple[CompositionVersion, dict[str, Any] | None]:
     """Fit on a table's first photos, or all, and compare with the version in use on the rest."""
     baseline = CompositionVersion.current()
-    examples = read_examples(table, tell)
+    examples = read_examples(table, tell, encoding)
     training = examples[:first]
     objects = sum(bool(example.box) for example in training)
     if not FEWEST_FITTED <= objects <= MOST_FITTED:

@@ -141,3 +141,12 @@ def test_a_bad_row_is_refused_by_line_and_cause(table, row, cause):
     table.write_text(table.read_text() + row)
     with pytest.raises(UserError, match=f"Line 32 of boxes.csv.*{cause}"):
         refit(table)
+
+
+def test_refit_reads_its_table_in_the_encoding_that_is_named(tmp_path):
+    [(_, photo)] = drawn("tulip", 1)
+    (tmp_path / "rosé.jpg").write_bytes(photo)
+    table = tmp_path / "boxes.csv"
+    table.write_bytes("file,x0,y0,x1,y1\nrosé.jpg,0,0.1,0.45,0.9\n".encode("cp1252"))
+    with pytest.raises(UserError, match="round the object, not 1;"):
+        refit(table, "--encoding", "windows-1252")
