@@ -103,6 +103,10 @@ def arm_labels(arms: Sequence[Arm], width: int = 30, lines: int = 2) -> dict[Arm
     return dict(zip(arms, labels([arm.label for arm in arms], width, lines), strict=True))
 
 
+def longest_line(names: Sequence[str]) -> int:
+    return max(len(line) for name in names for line in name.splitlines() or [""])
+
+
 def render(chart: Chart, results: Results, format: str) -> bytes:
     with _drawing:
         file = _draw(chart, results, format)

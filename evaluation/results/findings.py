@@ -58,7 +58,7 @@ def verdict(compared: list[Comparison], measure: str) -> Verdict:
     top = closest(compared)
     if top.wins:
         return Verdict(f"“{top.method}” leads: {gap_in_words(top, compared, measure)}.", True)
-    pair = top if top in compared else top.reversed()
+    pair = as_listed(top, compared)
     gap = points_in_words(pair.difference)
     if pair.p is None:
         gap += f", and an interval {pair.difference.caveat}"
@@ -70,9 +70,13 @@ def verdict(compared: list[Comparison], measure: str) -> Verdict:
     )
 
 
+def as_listed(top: Comparison, compared: list[Comparison]) -> Comparison:
+    return top if top in compared else top.reversed()
+
+
 def gap_in_words(top: Comparison, compared: list[Comparison], measure: str) -> str:
     """The leader's margin, with the sign that it has in tables and charts."""
-    listed = top if top in compared else top.reversed()
+    listed = as_listed(top, compared)
     gap = points_in_words(listed.difference)
     if listed.wins:
         return f"its {measure} is above that of “{listed.baseline}” by {gap}"

@@ -1,11 +1,9 @@
 """Put imported boxes on the photos that they name."""
 
-import hashlib
 from collections import Counter
 from dataclasses import dataclass, field
 from functools import cache
-from io import BufferedIOBase
-from typing import IO, cast
+from typing import IO
 
 from django.db import connection, transaction
 from django.utils import timezone
@@ -15,6 +13,7 @@ from pipeline.errors import UserError
 from pipeline.imports.box_history import Changes, compare
 from pipeline.imports.box_labels import NO_LABEL, Labels
 from pipeline.imports.box_photos import KnownPhoto, PhotoIndex
+from pipeline.imports.upload_jobs import identity_of
 from pipeline.jobs import scratch
 from pipeline.models import Box, BoxImport, Category, Job
 from pipeline.names import path_key, storable
@@ -105,8 +104,7 @@ def import_boxes(
     """Store every box, or none if the file is faulty, and say what was done. No worker is used."""
     job = BoxImport(
         token=scratch.new_token(),
-        file_name=storable(name),
-        sha256=hashlib.file_digest(cast(BufferedIOBase, file), "sha256").hexdigest(),
+        **identity_of(file, name),
         subject=subject,
         labels=storable(labels),
         encoding=encoding,

@@ -20,11 +20,16 @@ SENT = "sent"  # the file's name among the job's working files
 J = TypeVar("J", PicksUpload, BoxImport)
 
 
-def launch_for_file(model: type[J], file: IO[bytes], name: str, **choices: object) -> J:
-    """A job that is under way for the very same file is returned instead of repeated."""
+def identity_of(file: IO[bytes], name: str) -> dict[str, str]:
+    """The fields by which a job knows its file."""
     file.seek(0)
     sha256 = hashlib.file_digest(cast(BufferedIOBase, file), "sha256").hexdigest()
-    fields = {"file_name": storable(name), "sha256": sha256, **choices}
+    return {"file_name": storable(name), "sha256": sha256}
+
+
+def launch_for_file(model: type[J], file: IO[bytes], name: str, **choices: object) -> J:
+    """A job that is under way for the very same file is returned instead of repeated."""
+    fields = {**identity_of(file, name), **choices}
     token = scratch.new_token()
     scratch.save_file(token, SENT, file)
     job = queue.launch_once(model(token=token, **fields), model.objects.filter(**fields))

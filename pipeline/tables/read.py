@@ -164,6 +164,11 @@ class TableFile:
     def __post_init__(self) -> None:
         self.columns = {column for table in self.tables for column in table.columns}
 
+    @property
+    def folder(self) -> str:
+        """Where it lies among the files that it came with: empty, or ending in a slash."""
+        return self.name[: self.name.rfind("/") + 1]
+
     def __iter__(self) -> Iterator[Row]:
         if self.fault:
             raise self.fault

@@ -6,7 +6,16 @@ from typing import TYPE_CHECKING
 from evaluation.kinds.grid.findings import WATCHED, Findings
 from evaluation.models import Arm
 from evaluation.results import latex
-from evaluation.results.drawing import INK, arm_labels, colour, draw_nothing, ends, footnote, hatch
+from evaluation.results.drawing import (
+    INK,
+    arm_labels,
+    colour,
+    draw_nothing,
+    ends,
+    footnote,
+    hatch,
+    longest_line,
+)
 from evaluation.results.figures import p_in_words, points
 from evaluation.results.findings import Comparison
 
@@ -22,8 +31,7 @@ def draw_overall(findings: Findings, figure: "Figure") -> None:
         return
     arms, rates = [arm for arm, _ in scores], [score.rate for _, score in scores]
     names = list(arm_labels(arms, 28).values())
-    longest = max(len(line) for name in names for line in name.splitlines() or [""])
-    figure.set_size_inches(3.2 + 0.07 * longest, 0.6 + 0.36 * len(arms))
+    figure.set_size_inches(3.2 + 0.07 * longest_line(names), 0.6 + 0.36 * len(arms))
     axes, places = figure.subplots(), range(len(arms))
     for place, arm, rate in zip(places, arms, rates, strict=True):
         axes.barh(place, rate.value, 0.62, color=colour(arm), hatch=hatch(arm))

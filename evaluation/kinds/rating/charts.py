@@ -16,6 +16,7 @@ from evaluation.results.drawing import (
     footnote,
     hatch,
     labels,
+    longest_line,
 )
 from evaluation.results.findings import scopes
 from evaluation.results.outputs import Chart
@@ -50,8 +51,7 @@ def draw_scores(results: GridResults, figure: "Figure") -> None:
     across = ceil(len(groups) / rows)
     width = min(11, max(5, 1.5 + across * (len(arms) + 1) * 0.28))
     names = list(arm_labels(arms).values())
-    longest = max(len(line) for name in names for line in name.splitlines() or [""])
-    columns = max(1, int(width / (0.6 + 0.08 * longest)))
+    columns = max(1, int(width / (0.6 + 0.08 * longest_line(names))))
     figure.set_size_inches(width, 3.3 * rows + 0.3 * ceil(len(arms) / columns))
     for row, axes in enumerate(figure.subplots(rows, squeeze=False)[:, 0]):
         draw_groups(findings, axes, arms, groups[row * across : (row + 1) * across], across)

@@ -1,6 +1,5 @@
 """Credit for a folder's photos, from a table among them that names files and their authors."""
 
-from pathlib import PurePosixPath
 from typing import Any
 
 from pipeline.names import Spellings
@@ -17,13 +16,12 @@ def read_credits(table: TableFile, tree: Tree, paths: Spellings, reading: Readin
     """What a table says of the tree's files: nothing, if it is any other kind of table."""
     if "file" not in table.columns or not table.columns & {"author", "licence"}:
         return {}
-    folder = table.name.removesuffix(PurePosixPath(table.name).name)
     credits = {}
     for row in table:
         # A path starts inside the table's folder, or with that folder's name.
         path = inner_path(row.get("file")) or row.get("file")
         _, _, below_first = path.partition("/")
-        if found := paths.find(folder + path) or paths.find(folder + below_first):
+        if found := paths.find(table.folder + path) or paths.find(table.folder + below_first):
             reading.require_one(tree[found], row)
             credits[found] = credit_in(row)
     read, *remarks = table.notes

@@ -99,8 +99,7 @@ class Listing:
     def _by_manifest(self, tree: Tree, manifest: TableFile) -> list[Entry]:
         """The manifest's entries, then the photos that it leaves out, for the report to name."""
         path = PurePosixPath(manifest.name)
-        folder = manifest.name.removesuffix(path.name)
-        find = tree_finder(tree, Spellings(tree, path_key), [folder], NOT_INCLUDED)
+        find = tree_finder(tree, Spellings(tree, path_key), [manifest.folder], NOT_INCLUDED)
         entries = manifest_entries(manifest, self.category, path.stem, find, self.reading)
         if not entries:
             return []

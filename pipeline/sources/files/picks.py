@@ -61,7 +61,7 @@ def picks_in_tree(
     if tables:
         top = "".join(f"{folder}/" for folder in wrapping(list(tree)))
         paths = Spellings(tree, path_key)
-        finders = [tree_finder(tree, paths, [_folder_of(t), top], NOT_INCLUDED) for t in tables]
+        finders = [tree_finder(tree, paths, [t.folder, top], NOT_INCLUDED) for t in tables]
         picks = picks_in_tables(list(zip(tables, finders, strict=True)), report, reading)
     else:
         # With no other reading, a spreadsheet was meant as the picks. A text file may be a note.
@@ -113,10 +113,6 @@ def _says_more_than(folders: set[str], file: IO[bytes], name: str, reading: Read
         names = (row.get("category") or row.get("method") for row in table)
         return "rank" in table.columns or not folders.issuperset(map(name_key, filter(None, names)))
     return False
-
-
-def _folder_of(table: TableFile) -> str:
-    return table.name[: table.name.rfind("/") + 1]
 
 
 def open_table(file: IO[bytes], name: str, reading: Reading) -> TableFile:
