@@ -21,7 +21,8 @@ from scipy.cluster.vq import kmeans2, vq
 from benchmarks.quality import ROOT, python
 from pipeline.vision.deep.arrays import unit
 from pipeline.vision.deep.fitting import fit
-from pipeline.vision.networks.dinov2 import DINOV2_SMALL, Network
+from pipeline.vision.networks.dinov2 import Network
+from pipeline.vision.networks.sources import DINOV2_SMALL
 from pipeline.vision.overlap import iou
 
 FOLDS = [

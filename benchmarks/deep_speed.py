@@ -19,7 +19,8 @@ from benchmarks.quality import ROOT
 from pipeline.vision.decode import decode
 from pipeline.vision.deep.arrays import unit
 from pipeline.vision.deep.descriptors import CLOSE, GLANCE
-from pipeline.vision.networks.dinov2 import DINOV2_SMALL, Network
+from pipeline.vision.networks.dinov2 import Network
+from pipeline.vision.networks.sources import DINOV2_SMALL
 
 CATEGORY, PEER_PHOTOS = "car", 96
 PEER = """

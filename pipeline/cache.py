@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from math import ceil
+from operator import itemgetter
 
 from django.db.models import Avg
 from PIL.Image import Image as Picture
@@ -27,6 +28,11 @@ class Measure:
     key: str
     compute: Callable[[Picture, int], bytes]
     at_least: int | None = None  # the shorter side that `compute` needs, for a quicker decode
+    head: int = 0  # this many of its first bytes are cached apart too, to be read on their own
+
+    @property
+    def head_key(self) -> str:
+        return f"{self.key} head"
 
 
 def cached(key: str, image_ids: Iterable[int]) -> Iterator[tuple[int, bytes]]:
@@ -62,7 +68,8 @@ def measuring(
         return batched(ids, min(per_chunk, ceil(BYTES_A_CHUNK / size)))
 
     def work(claim: Claim[J]) -> None:
-        rows = list(measure_images(measure(claim.job), claim.items))
+        # By key, so that heads lie side by side on the disk.
+        rows = sorted(measure_images(measure(claim.job), claim.items), key=itemgetter(1))
         with claim.finishing():
             insert(Measurement, ["image_id", "key", "value"], rows)
 
@@ -78,7 +85,10 @@ def measure_images(measure: Measure, image_ids: list[int]) -> Iterator[tuple[int
     for batch in batched(pictures, DECODED_TOGETHER if measure.at_least else 1):
         for pk, picture in batch:
             with setting_aside(pk, picture.width * picture.height):
-                yield pk, measure.key, measure.compute(picture, pk)
+                value = measure.compute(picture, pk)
+                yield pk, measure.key, value
+                if measure.head:
+                    yield pk, measure.head_key, value[: measure.head]
 
 
 def decoded(image_ids: list[int], at_least: int | None) -> Iterator[tuple[int, Picture]]:

@@ -15,6 +15,7 @@ from numpy.typing import ArrayLike, NDArray
 from pipeline.jobs.stages import Claim, Stage
 from pipeline.models import Cluster, Layout, Run
 from pipeline.storage.bulk import batched, insert
+from pipeline.vision.networks.weights import WeightsSource
 
 LAYOUTS_A_TRANSACTION = 5000
 
@@ -35,6 +36,7 @@ class Method:
     parameters: type[forms.Form] = forms.Form
     default: bool = False  # it runs when the user names no method
     ranks: bool = True  # the order of its layouts means something
+    weights: Sequence[WeightsSource] = ()  # of the networks that it runs
     colour: int | None = None  # its place in the charts' palette, the same in every study
     prepare: Callable[[Run], None] = lambda run: None
     warm_up: Callable[[], object] = lambda: None

@@ -25,7 +25,8 @@ class Command(base.Command):
     def handle(self, *args: Any, tables: list[Path], output: Path, **options: Any) -> None:
         from pipeline.training.deep import measure, read_photos
         from pipeline.vision.deep.fitting import fit, training_pools
-        from pipeline.vision.networks.dinov2 import DINOV2_SMALL, Network
+        from pipeline.vision.networks.dinov2 import Network
+        from pipeline.vision.networks.sources import DINOV2_SMALL
 
         photos = read_photos(tables, self.say, options["encoding"])
         pools = training_pools(list(photos.values()))  # refuses too few before the slow part

@@ -12,6 +12,7 @@ from pipeline.methods.deep.descriptors import close_look, glance
 from pipeline.methods.deep.model import fetch_weights, prepare, warm_up
 from pipeline.methods.deep.selection import select
 from pipeline.methods.deep.shortlist import SHORTLIST, pool_images, shortlisted_images
+from pipeline.vision.networks.sources import DINOV2_SMALL
 
 
 class Parameters(forms.Form):
@@ -43,6 +44,7 @@ METHOD = Method(
         selecting("Picks and clusters", select),
     ],
     parameters=Parameters,
+    weights=[DINOV2_SMALL],
     colour=3,
     prepare=prepare,
     warm_up=warm_up,

@@ -4,15 +4,16 @@ from functools import cache
 from typing import TYPE_CHECKING
 
 import numpy as np
-from django.conf import settings
 from numpy.typing import NDArray
 from PIL.Image import Image as Picture
 
 from pipeline.cache import Measure, cached
 from pipeline.errors import UserError
+from pipeline.methods import weights
 from pipeline.methods.deep.model import load_network, model_of
 from pipeline.models import Run
 from pipeline.vision.deep.arrays import Rows
+from pipeline.vision.networks.sources import DINOV2_SMALL
 
 if TYPE_CHECKING:
     from pipeline.vision.deep.descriptors import Descriptors, Encoder
@@ -28,11 +29,11 @@ def close_look(run: Run) -> Measure:
 
 
 def descriptor_measure(run: Run, encoder: "Encoder") -> Measure:
-    from pipeline.vision.networks.dinov2 import DINOV2_SMALL, PATCH
+    from pipeline.vision.networks.dinov2 import PATCH
 
     side = encoder.resolution.side
     # A worker on another machine than the first stage's may still have to download.
-    network = cache(lambda: load_network(run.version, DINOV2_SMALL.fetch(settings.DEEP_WEIGHTS)))
+    network = cache(lambda: load_network(run.version, weights.fetch(DINOV2_SMALL)))
 
     def compute(picture: Picture, image_id: int) -> bytes:
         return encoder.encode(network().features(picture, side)).tobytes()

@@ -10,7 +10,9 @@ from django.conf import settings
 
 from pipeline.errors import UserError
 from pipeline.jobs.stages import Claim
+from pipeline.methods import weights
 from pipeline.models import Run
+from pipeline.vision.networks.sources import DINOV2_SMALL
 
 if TYPE_CHECKING:
     from pipeline.vision.deep.model import Model
@@ -55,7 +57,7 @@ def model_of(version: str) -> "Model":
 
 @lru_cache(maxsize=1)
 def load_network(version: str, file: Path) -> "Network":
-    from pipeline.vision.networks.dinov2 import DINOV2_SMALL, Network
+    from pipeline.vision.networks.dinov2 import Network
 
     signature, network = model_of(version).signature, Network(file)
     if signature.shape != network.signature.shape or not np.allclose(
@@ -69,13 +71,11 @@ def load_network(version: str, file: Path) -> "Network":
 
 def fetch_weights(claim: Claim[Run]) -> None:
     """Download the weights if need be, and check that they suit the run's model."""
-    from pipeline.vision.networks.dinov2 import DINOV2_SMALL
 
-    load_network(claim.job.version, DINOV2_SMALL.fetch(settings.DEEP_WEIGHTS, claim.report))
+    load_network(claim.job.version, weights.fetch(DINOV2_SMALL, claim.report))
 
 
 def warm_up() -> None:
-    from pipeline.vision.networks.dinov2 import DINOV2_SMALL
 
-    if file := DINOV2_SMALL.find(settings.DEEP_WEIGHTS):
+    if file := weights.find(DINOV2_SMALL):
         load_network(model_version(), file)

@@ -1,1 +1,1 @@
-"""Pretrained networks. `weights`, `graph` and `session` serve any of them."""
+"""Pretrained networks. Modules that do not bear one's name serve any of them."""

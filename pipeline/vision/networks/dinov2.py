@@ -7,20 +7,13 @@ import cv2
 import numpy as np
 from PIL import Image
 from safetensors import SafetensorError
-from safetensors.numpy import load_file
 
 from pipeline.errors import UserError
 from pipeline.vision.networks.dinov2_graph import build
-from pipeline.vision.networks.graph import Floats, Weights
 from pipeline.vision.networks.session import open_session
-from pipeline.vision.networks.weights import WeightsSource
+from pipeline.vision.networks.sources import DINOV2_SMALL
+from pipeline.vision.networks.tensors import Floats, Tensors, Weights
 
-DINOV2_SMALL = WeightsSource(
-    repository="facebook/dinov2-small",
-    revision="ed25f3a31f01632728cabb09d1542f84ab7b0056",
-    file="model.safetensors",
-    setting="ICONIC_DEEP_WEIGHTS",
-)
 PATCH = 14  # pixels a side
 MEAN = np.array([0.485, 0.456, 0.406], np.float32) * 255
 DEVIATION = np.array([0.229, 0.224, 0.225], np.float32) * 255
@@ -31,9 +24,7 @@ class Network:
 
     def __init__(self, file: Path) -> None:
         try:
-            self._load(
-                {name: np.asarray(part, np.float32) for name, part in load_file(file).items()}
-            )
+            self._load(Tensors(file))
         except (SafetensorError, KeyError, TypeError) as error:
             raise UserError(
                 f"{file} is damaged or is not DINOv2; delete it or {DINOV2_SMALL.advice}."

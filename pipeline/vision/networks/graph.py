@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 from onnx import NodeProto, TensorProto, ValueInfoProto, helper, numpy_helper
 
-Floats = NDArray[np.float32]
-Weights = Mapping[str, Floats]
+from pipeline.vision.networks.tensors import Floats
+
 Shapes = Mapping[str, Sequence[int | str]]  # of named values; text stands for any size
 
 RUNTIME = "com.microsoft"  # ONNX Runtime's own fused operators
@@ -35,11 +35,20 @@ class Graph:
         self.constants.append(numpy_helper.from_array(np.ascontiguousarray(value), name))
         return name
 
+    def exact_linear(self, tokens: str, weight: Floats, bias: Floats) -> str:
+        return self.add("Add", self.add("MatMul", tokens, weight.T), bias)
+
     def linear(self, tokens: str, weight: Floats, bias: Floats) -> str:
         """`tokens @ weight.T + bias` in integers, with a scale for each output."""
         scale = np.maximum(np.abs(weight).max(axis=1), 1e-12) / LARGEST_WEIGHT
         integers = np.rint(weight.T / scale).astype(np.int8)
         return self.add("DynamicQuantizeMatMul", tokens, integers, scale, "", bias, domain=RUNTIME)
+
+    def linear_by_token(self, tokens: str, weight: Floats, bias: Floats) -> str:
+        """`linear` with a scale for each token too, so that a large one cannot drown the rest."""
+        sizes = self.add("ReduceMax", self.add("Abs", tokens), axes=[-1])
+        product = self.linear(self.add("Div", tokens, sizes), weight, np.zeros_like(bias))
+        return self.add("Add", self.add("Mul", product, sizes), bias)
 
     def standardise(self, tokens: str, width: int) -> str:
         return self.add("LayerNormalization", tokens, np.ones(width, np.float32), epsilon=1e-6)

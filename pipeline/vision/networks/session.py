@@ -1,10 +1,13 @@
 """Running a network on ONNX Runtime."""
 
-import onnxruntime
+from pathlib import Path
+
+from onnxruntime import InferenceSession as Session
+from onnxruntime import SessionOptions
 
 
-def open_session(model: bytes) -> onnxruntime.InferenceSession:
+def open_session(model: bytes | Path) -> Session:
     """Load a serialised model to run on one thread, since each core has a worker of its own."""
-    options = onnxruntime.SessionOptions()
+    options = SessionOptions()
     options.intra_op_num_threads = options.inter_op_num_threads = 1
-    return onnxruntime.InferenceSession(model, options, providers=["CPUExecutionProvider"])
+    return Session(model, options, providers=["CPUExecutionProvider"])

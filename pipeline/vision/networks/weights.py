@@ -4,12 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from huggingface_hub import (
-    get_hf_file_metadata,
-    hf_hub_download,
-    hf_hub_url,
-    try_to_load_from_cache,
-)
+import huggingface_hub as hub
 from tqdm import tqdm
 
 from pipeline.errors import UserError
@@ -18,48 +13,59 @@ from pipeline.reporting import Report
 
 @dataclass(frozen=True)
 class WeightsSource:
-    """A file on the model hub, and the setting that names a folder to take it from instead."""
+    """Files on the model hub, and the setting that names a folder to take them from instead.
+
+    The first file holds the weights, and the others lie beside it.
+    """
 
     repository: str
     revision: str
-    file: str
+    files: tuple[str, ...]
+    size: str
     setting: str
 
     @property
     def advice(self) -> str:
         return (
-            f"set {self.setting} to a folder that holds {self.file} "
+            f"set {self.setting} to a folder that holds {' and '.join(self.files)} "
             f"from huggingface.co/{self.repository}"
         )
 
     def find(self, folder: Path | None) -> Path | None:
-        """The file, if it needs no download. `folder` is the setting's value."""
+        """The first file, if none needs a download. `folder` is the setting's value."""
         if folder is None:
-            found = try_to_load_from_cache(self.repository, self.file, revision=self.revision)
-            return Path(found) if isinstance(found, str) else None
-        file = folder if folder.is_file() else folder / self.file
-        if not file.is_file():
-            raise UserError(f"There is no {file}; {self.advice}, or unset it to download that.")
-        return file
+            found = [
+                hub.try_to_load_from_cache(self.repository, name, revision=self.revision)
+                for name in self.files
+            ]
+            return Path(str(found[0])) if all(isinstance(path, str) for path in found) else None
+        first = folder if folder.is_file() else folder / self.files[0]
+        for file in [first, *map(first.with_name, self.files[1:])]:
+            if not file.is_file():
+                raise UserError(f"There is no {file}; {self.advice}, or unset it to download that.")
+        return first
 
     def fetch(self, folder: Path | None, report: Report | None = None) -> Path:
-        """The file. A download reports its megabytes, or else draws its own bar."""
+        """The first file. A download reports its megabytes, or else draws its own bar."""
         if file := self.find(folder):
             return file
-        bar = reporting(report) if report else None
         try:
-            # Ask once first: without a connection, the download would retry for half a minute.
-            url = hf_hub_url(self.repository, self.file, revision=self.revision)
-            get_hf_file_metadata(url, timeout=10)
-            return Path(
-                hf_hub_download(self.repository, self.file, revision=self.revision, tqdm_class=bar)
-            )
+            return [self.download(name, report) for name in reversed(self.files)][-1]
         except Exception as error:  # The hub's client passes on whatever its transports raise.
             cause = getattr(error, "strerror", None) or "the model hub is out of reach, or refused"
             raise UserError(
                 f"The weights of {self.repository} could not be downloaded ({cause}); "
                 f"retry with a connection, or {self.advice}."
             ) from error
+
+    def download(self, name: str, report: Report | None) -> Path:
+        # Ask once first: without a connection, the download would retry for half a minute.
+        url = hub.hf_hub_url(self.repository, name, revision=self.revision)
+        hub.get_hf_file_metadata(url, timeout=10)
+        bar = reporting(report) if report else None
+        return Path(
+            hub.hf_hub_download(self.repository, name, revision=self.revision, tqdm_class=bar)
+        )
 
 
 def reporting(report: Report) -> type[tqdm]:

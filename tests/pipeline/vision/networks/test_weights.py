@@ -8,7 +8,9 @@ from huggingface_hub import constants
 from pipeline.errors import UserError
 from pipeline.vision.networks.weights import WeightsSource
 
-WEIGHTS = WeightsSource("someone/network", "ab" * 20, "network.onnx", "ICONIC_OTHER_WEIGHTS")
+WEIGHTS = WeightsSource(
+    "someone/network", "ab" * 20, ("network.onnx",), "3 MB", "ICONIC_OTHER_WEIGHTS"
+)
 CONTENT = bytes(3_000_000)
 
 

@@ -1,0 +1,1 @@
+"""`named`: picks that show what the category's name says."""

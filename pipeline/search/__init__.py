@@ -1,0 +1,1 @@
+"""Finding photos by words, or by their likeness to others."""

@@ -1,0 +1,1 @@
+"""An editor's choice among the picks, and picks as files."""
