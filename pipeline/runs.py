@@ -46,6 +46,11 @@ def find_methods(names: Iterable[str]) -> list[Method]:
     return [METHODS[name] for name in names] or [m for m in METHODS.values() if m.default]
 
 
+def in_method_order(runs: list[Run]) -> list[Run]:
+    places = {name: place for place, name in enumerate(METHODS)}
+    return sorted(runs, key=lambda run: (places.get(run.method, len(places)), run.method))
+
+
 def clean_parameters(method: Method, given: Mapping[str, Any]) -> dict[str, Any]:
     """The method's defaults, changed by those of the given values that it takes."""
     defaults = {name: field.initial for name, field in method.parameters.base_fields.items()}

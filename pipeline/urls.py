@@ -3,12 +3,14 @@ from pipeline.views import (
     categories,
     composition,
     exports,
+    home,
     images,
     imports,
     jobs,
     kept_out,
     launch,
     picks,
+    pool,
     runs,
 )
 
@@ -18,6 +20,8 @@ urlpatterns = [
     *categories.urlpatterns,
     *composition.urlpatterns,
     *exports.urlpatterns,
+    *home.urlpatterns,
+    *pool.urlpatterns,
     *launch.urlpatterns,
     *runs.urlpatterns,
     *picks.urlpatterns,

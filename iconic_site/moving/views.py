@@ -11,8 +11,8 @@ from iconic_site.moving.launch import launch_merge, launch_move
 from pipeline.models import Category
 from pipeline.names import LONGEST_CATEGORY
 from pipeline.views.access import admin_only
-from pipeline.views.categories import chosen_ids
 from pipeline.views.errors import errors_shown_on
+from pipeline.views.pool import chosen_ids
 
 
 class MergeForm(forms.Form):

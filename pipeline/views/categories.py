@@ -1,25 +1,18 @@
-"""The home page, and a category's own."""
-
-from collections import defaultdict
+"""A category's page."""
 
 from django import forms
 from django.contrib import messages
-from django.core.paginator import Paginator
 from django.forms import model_to_dict
-from django.http import HttpRequest, HttpResponse, QueryDict
+from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import path
 
 from pipeline.categories.naming import NameTaken, edit_category
 from pipeline.errors import UserError
-from pipeline.methods import METHODS
-from pipeline.models import Category, Cluster, Job, KeptOut, Photo, Run
+from pipeline.models import Category, Job
 from pipeline.names import LONGEST_CATEGORY
+from pipeline.runs import in_method_order
 from pipeline.views.access import admin_only
-
-CATEGORIES_A_PAGE = 48
-PHOTOS_A_PAGE = 120
-COVER_PHOTOS = 3
 
 
 class CategoryForm(forms.Form):
@@ -30,49 +23,6 @@ class CategoryForm(forms.Form):
     group = forms.CharField(
         required=False, max_length=200, help_text="Ranking studies give results per group."
     )
-
-
-def chosen_ids(sent: QueryDict) -> list[int]:
-    """The ids of the photos that were ticked on a page."""
-    return [int(text) for text in sent.getlist("photo") if text.isdecimal() and len(text) < 19]
-
-
-def in_method_order(runs: list[Run]) -> list[Run]:
-    places = {name: place for place, name in enumerate(METHODS)}
-    return sorted(runs, key=lambda run: (places.get(run.method, len(places)), run.method))
-
-
-def first_picks(runs: list[Run]) -> dict[int, list[Photo]]:
-    """By category, the first picks of the first of these runs on it."""
-    foremost = {run.category_id: run for run in reversed(runs)}
-    clusters = Cluster.objects.filter(run__in=foremost.values(), rank__lte=COVER_PHOTOS)
-    picks = defaultdict(list)
-    for cluster in clusters.select_related("photo__image").order_by("rank"):
-        if cluster.photo:
-            picks[cluster.photo.category_id].append(cluster.photo)
-    return picks
-
-
-def home(request: HttpRequest) -> HttpResponse:
-    categories = Category.objects.order_by("is_sample", "name")
-    page = Paginator(categories, CATEGORIES_A_PAGE).get_page(request.GET.get("page"))
-    latest = Run.objects.done().filter(category__in=list(page)).latest_each().defer("details")
-    ordered = in_method_order(list(latest))
-    picks, cards = first_picks(ordered), []
-    for category in page:
-        runs = [run for run in ordered if run.category_id == category.pk]
-        cover = picks.get(category.pk) or category.pool().select_related("image")[:COVER_PHOTOS]
-        cards.append({"category": category, "runs": runs, "cover": cover})
-    active = Job.objects.filter(status__in=Job.ACTIVE).order_by("pk")
-    context = {
-        "page": page,
-        "cards": cards,
-        "has_kept_out": KeptOut.objects.exists(),
-        "has_runs": bool(ordered),
-        "active_count": active.count(),
-        "active": [job.specific() for job in active[:3]],
-    }
-    return render(request, "pipeline/home.html", context)
 
 
 def category(request: HttpRequest, pk: int) -> HttpResponse:
@@ -88,17 +38,6 @@ def category(request: HttpRequest, pk: int) -> HttpResponse:
         "photos": category.pool().select_related("image")[:24],
     }
     return render(request, "pipeline/category.html", context)
-
-
-def pool(request: HttpRequest, pk: int) -> HttpResponse:
-    category = get_object_or_404(Category, pk=pk)
-    # Paging over ids alone stays inside the index, so the last page is as quick as the first.
-    ids = category.pool().values_list("id", flat=True)
-    page = Paginator(ids, PHOTOS_A_PAGE).get_page(request.GET.get("page"))
-    photos = Photo.objects.filter(id__in=list(page)).select_related("image")
-    context = {"category": category, "page": page, "photos": photos.order_by("position", "id")}
-    context["choosing"] = "choose" in request.GET
-    return render(request, "pipeline/pool.html", context)
 
 
 @admin_only
@@ -119,8 +58,6 @@ def edit(request: HttpRequest, pk: int) -> HttpResponse:
 
 
 urlpatterns = [
-    path("", home, name="home"),
     path("categories/<int:pk>/", category, name="category"),
-    path("categories/<int:pk>/pool/", pool, name="pool"),
     path("categories/<int:pk>/edit/", edit, name="edit-category"),
 ]

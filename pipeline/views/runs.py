@@ -13,7 +13,7 @@ from django.urls import path
 from pipeline.jobs.progress import progress
 from pipeline.methods import METHODS
 from pipeline.models import Cluster, Job, Layout, Run
-from pipeline.views.categories import PHOTOS_A_PAGE
+from pipeline.views.pool import PHOTOS_A_PAGE
 
 RUNS_A_PAGE = 60
 PREVIEW = 16  # photos shown of each step of the funnel
