@@ -8,6 +8,7 @@ from pipeline.models.photos import Category, Image, Measurement, Photo
 from pipeline.models.rate_limits import RequestSlot
 from pipeline.models.refreshes import Refresh
 from pipeline.models.runs import Cluster, Layout, Run
+from pipeline.models.shortlists import Decision
 from pipeline.models.uploads import PicksUpload
 
 __all__ = [
@@ -18,6 +19,7 @@ __all__ = [
     "Chunk",
     "Cluster",
     "CompositionVersion",
+    "Decision",
     "DeletedRun",
     "FileJob",
     "Image",

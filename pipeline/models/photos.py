@@ -22,6 +22,7 @@ class Category(models.Model):
     )
     is_sample = models.BooleanField(default=False, editable=False)
     pool_size = models.PositiveIntegerField(default=0, editable=False)
+    shortlist_size = models.PositiveSmallIntegerField(default=5, db_default=5, editable=False)
     created = models.DateTimeField(auto_now_add=True)
 
     class Meta:
