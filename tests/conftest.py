@@ -11,6 +11,7 @@ from hypothesis import HealthCheck
 from hypothesis import settings as hypothesis_settings
 
 from pipeline.jobs.supervisor import supervising
+from tests.real_weights import real_weights_folders
 from tests.support import Site
 
 hypothesis_settings.register_profile(
@@ -57,6 +58,14 @@ def researcher_client(django_user_model):
     client = Client()
     client.force_login(django_user_model.objects.create_user("researcher", is_staff=True))
     return client
+
+
+@pytest.fixture
+def real_weights(settings, monkeypatch):
+    """Both networks, here and in processes that start later. Name it before `workers` or `site`."""
+    for setting, folder in real_weights_folders().items():
+        setattr(settings, setting.removeprefix("ICONIC_"), folder)
+        monkeypatch.setenv(setting, str(folder))
 
 
 @pytest.fixture
