@@ -14,6 +14,7 @@ COMMANDS = {
     },
     "Find iconic photos": {
         "add": "add photos from a folder, archive, manifest or web search",
+        "find": "search photos by words, and save the matches as categories",
         "run": "run methods on categories and wait for their picks",
         "upload": "add your own method's picks, as a table or zip",
         "export": "write photos or picks as CSV",

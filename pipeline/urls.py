@@ -3,6 +3,7 @@ from pipeline.views import (
     categories,
     composition,
     exports,
+    find,
     home,
     images,
     imports,
@@ -12,6 +13,7 @@ from pipeline.views import (
     picks,
     pool,
     runs,
+    saving,
 )
 
 app_name = "pipeline"
@@ -20,10 +22,12 @@ urlpatterns = [
     *categories.urlpatterns,
     *composition.urlpatterns,
     *exports.urlpatterns,
+    *find.urlpatterns,
     *home.urlpatterns,
     *pool.urlpatterns,
     *launch.urlpatterns,
     *runs.urlpatterns,
+    *saving.urlpatterns,
     *picks.urlpatterns,
     *images.urlpatterns,
     *imports.urlpatterns,

@@ -8,6 +8,7 @@ register = template.Library()
 
 SECTIONS = {
     "Categories": "pipeline:home",
+    "Find": "pipeline:find",
     "Runs": "pipeline:runs",
     "Studies": "evaluation:studies",
     "Models": "pipeline:models",

@@ -8,6 +8,7 @@ from pipeline.models.photos import Category, Image, Measurement, Photo
 from pipeline.models.rate_limits import RequestSlot
 from pipeline.models.refreshes import Refresh
 from pipeline.models.runs import Cluster, Layout, Run
+from pipeline.models.searches import Looking, Saving
 from pipeline.models.shortlists import Decision
 from pipeline.models.uploads import PicksUpload
 
@@ -27,6 +28,7 @@ __all__ = [
     "Job",
     "KeptOut",
     "Layout",
+    "Looking",
     "Measurement",
     "Photo",
     "PicksUpload",
@@ -34,4 +36,5 @@ __all__ = [
     "RequestSlot",
     "Retraining",
     "Run",
+    "Saving",
 ]

@@ -16,41 +16,46 @@ from pipeline.vision.deep.arrays import Rows
 from pipeline.vision.networks.sources import DINOV2_SMALL
 
 if TYPE_CHECKING:
-    from pipeline.vision.deep.descriptors import Descriptors, Encoder
+    from pipeline.vision.deep.descriptors import Descriptors, Encoder, Resolution
     from pipeline.vision.deep.picking import Load
 
 
 def glance(run: Run) -> Measure:
-    return descriptor_measure(run, model_of(run.version).glance_encoder)
+    return glance_of(run.version)
+
+
+def glance_of(version: str) -> Measure:
+    return descriptor_measure(version, model_of(version).glance_encoder)
 
 
 def close_look(run: Run) -> Measure:
-    return descriptor_measure(run, model_of(run.version).close_encoder)
+    return descriptor_measure(run.version, model_of(run.version).close_encoder)
 
 
-def descriptor_measure(run: Run, encoder: "Encoder") -> Measure:
+def descriptor_measure(version: str, encoder: "Encoder") -> Measure:
     from pipeline.vision.networks.dinov2 import PATCH
 
     side = encoder.resolution.side
     # A worker on another machine than the first stage's may still have to download.
-    network = cache(lambda: load_network(run.version, weights.fetch(DINOV2_SMALL)))
+    network = cache(lambda: load_network(version, weights.fetch(DINOV2_SMALL)))
 
     def compute(picture: Picture, image_id: int) -> bytes:
         return encoder.encode(network().features(picture, side)).tobytes()
 
-    return Measure(cache_key(run, encoder), compute, at_least=side * PATCH)
+    return Measure(cache_key(version, encoder.resolution), compute, at_least=side * PATCH)
 
 
-def cache_key(run: Run, encoder: "Encoder") -> str:
-    return f"deep {run.version} {encoder.resolution.side} {encoder.resolution.regions}"
+def cache_key(version: str, resolution: "Resolution") -> str:
+    return f"deep {version} {resolution.side} {resolution.regions}"
 
 
 def descriptor_loader(run: Run, encoder: "Encoder", images: NDArray[np.int64]) -> "Load":
     """A function that reads what `encoder` made of some rows of these image ids."""
     record = encoder.resolution.record(width=len(model_of(run.version).signature))
+    key = cache_key(run.version, encoder.resolution)
 
     def load(rows: Rows) -> "Descriptors":
-        values = [value for _, value in cached(cache_key(run, encoder), images[rows])]
+        values = [value for _, value in cached(key, images[rows])]
         if len(values) < len(rows):
             raise UserError("Photos were deleted during the run; launch a new one.")
         return np.frombuffer(b"".join(values), record)

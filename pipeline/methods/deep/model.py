@@ -43,6 +43,12 @@ def prepare(run: Run) -> None:
     run.version = model_version()
 
 
+def feature_width() -> int:
+    """How many numbers a token has, without loading the model and its libraries."""
+    with np.load(model_file()) as saved:
+        return len(saved["signature"])
+
+
 @lru_cache(maxsize=1)
 def model_of(version: str) -> "Model":
     from pipeline.vision.deep.model import load_model

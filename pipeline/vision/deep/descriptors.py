@@ -15,7 +15,6 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import expit, softmax
 
 from pipeline.vision.deep.arrays import Array, unit
 from pipeline.vision.deep.perceptron import Perceptron
@@ -81,6 +80,8 @@ class Encoder(NamedTuple):
 
     def encode(self, features: Array) -> Descriptors:
         """From (1 + patches, width) features, an array of one record."""
+        from scipy.special import expit
+
         token, patches = features[0], features[1:]
         affinity = cosines(patches)
         labels = group_patches(affinity, self.resolution.regions)
@@ -109,6 +110,8 @@ def cosines(patches: Array) -> Array:
 
 def affinity_weights(affinity: Array) -> Array:
     """For each patch, weights on the patches like it: a rough mask of its object."""
+    from scipy.special import softmax
+
     return softmax(5 * affinity, axis=1)
 
 

@@ -3,7 +3,6 @@
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import expit
 
 from pipeline.vision.deep.arrays import Array
 
@@ -49,6 +48,8 @@ def fit_perceptron(inputs: Array, targets: Array, weights: Array, seed: int) -> 
 
 
 def gradients(model: Perceptron, inputs: Array, targets: Array, weights: Array) -> list[Array]:
+    from scipy.special import expit
+
     active = np.maximum(inputs @ model.hidden + model.hidden_bias, 0)
     error = (expit(active @ model.output + model.output_bias) - targets) * weights
     hidden_error = error @ model.output.T * (active > 0)

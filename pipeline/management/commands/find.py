@@ -1,0 +1,112 @@
+"""Searching must be quick to start, so what only jobs need is imported where it is used."""
+
+import shlex
+from argparse import ArgumentParser, ArgumentTypeError
+from contextlib import suppress
+from typing import Any
+
+from pipeline.errors import UserError
+from pipeline.management import base
+from pipeline.management.output import add_csv_output, write_csv
+from pipeline.methods.named.looks import LOOK
+from pipeline.models import Category
+from pipeline.runs import find_categories
+from pipeline.search.cost import Cost, count_without
+from pipeline.search.pools import require_photos
+from pipeline.search.scan import Scan
+from pipeline.search.wanted import Wanted, one_for_each
+from pipeline.search.words import LIKELY, NoWeights, clean_words, find_words, no_likely_match
+from pipeline.tables.write import csv_text
+from pipeline.wording import counted
+
+DEFAULT_COUNT = 20
+COLUMNS = ("category", "source", "score")
+
+
+def positive(text: str) -> int:
+    if not text.isdecimal() or not int(text):
+        raise ArgumentTypeError(f"{text!r} is not a whole number of 1 or more")
+    return int(text)
+
+
+class Command(base.Command):
+    help = "Search photos by words, in any language, and print the best matches as CSV."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("words", nargs="+", metavar="WORDS", help="what a photo should show")
+        parser.add_argument("--category", metavar="NAME", help="search its pool (default: all)")
+        parser.add_argument(
+            "--count",
+            type=positive,
+            metavar="N",
+            help=f"the most matches to print (default: {DEFAULT_COUNT}) or save (default: all)",
+        )
+        saving = parser.add_mutually_exclusive_group()
+        saving.add_argument(
+            "--save",
+            nargs="?",
+            const="",
+            metavar="NAME",
+            help=f"make a new category of the matches that score {LIKELY} or more "
+            "(default name: the words)",
+        )
+        saving.add_argument(
+            "--save-each",
+            action="store_true",
+            help="make a category for each argument, or each of its lines, and print no CSV",
+        )
+        add_csv_output(parser)
+        base.add_workers_argument(parser)
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        name, count = options["category"], options["count"]
+        self.category: Category | None = None if name is None else find_categories([name])[0]
+        self.workers = options["workers"]
+        require_photos(self.category)
+        if options["save_each"]:
+            if options["output"]:
+                raise UserError("--save-each writes no table; leave out -o.")
+            self.save(one_for_each("\n".join(options["words"]).splitlines(), count))
+            return
+        words = clean_words(" ".join(options["words"]))
+        if options["save"] is not None:
+            self.save([Wanted(options["save"] or words, words, count)])
+        matches = self.search(words).best(count or DEFAULT_COUNT)
+        rows = [(photo.category.name, photo.source, f"{score:.4f}") for photo, score in matches]
+        write_csv(self, csv_text(COLUMNS, rows), options["output"])
+        if not matches or matches[0].score < LIKELY:
+            self.say(no_likely_match(words))
+
+    def search(self, words: str) -> Scan:
+        with suppress(NoWeights):
+            if not (found := find_words(words, self.category)).left_out:
+                return found
+        from pipeline.jobs.waiting import finish
+        from pipeline.search.looking import launch_looking
+
+        self.say_cost()
+        finish([launch_looking(self.category)], self.workers)
+        return find_words(words, self.category)
+
+    def save(self, wanted: list[Wanted]) -> None:
+        from pipeline.jobs.waiting import finish
+        from pipeline.search.saving import launch_saving, made_categories, outcomes
+
+        job = launch_saving(self.category, wanted, looks_first=True)
+        self.say_cost()
+        finish([job], self.workers)
+        said = "\n".join(outcome.sentence for outcome in outcomes(job))
+        if not (names := [category.name for category in made_categories(job)]):
+            raise UserError(said)
+        self.say(said)
+        if any(name.startswith("-") for name in names):
+            names.insert(0, "--")
+        self.say(f"For the best photos: iconic run --method named {shlex.join(names)}")
+
+    def say_cost(self) -> None:
+        cost = Cost(count_without(LOOK.head_key, self.category))
+        if cost.photos:
+            photos = counted(cost.photos, "photo")
+            self.say(f"Looking at {photos}, which takes {cost.time}. Ctrl-C keeps what is done.")
+        if cost.download:
+            self.say(cost.download)

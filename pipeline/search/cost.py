@@ -1,0 +1,45 @@
+"""What looking at photos would cost, to be said before it starts."""
+
+from dataclasses import dataclass
+from math import ceil
+
+from django.db.models import Exists, OuterRef
+
+from pipeline.methods import weights
+from pipeline.models import Category, Measurement
+from pipeline.search.pools import images_in
+from pipeline.vision.networks.sources import DINOV2_SMALL, SIGLIP
+from pipeline.wording import counted, listed
+
+SECONDS_A_GLANCE, SECONDS_A_LOOK = 0.01, 0.08  # on one core
+SECONDS_TO_START = 5
+
+
+@dataclass(frozen=True)
+class Cost:
+    """Of looking at some photos, in words to show before it starts."""
+
+    photos: int
+    glance_only: bool = False
+
+    @property
+    def time(self) -> str:
+        each = SECONDS_A_GLANCE + (0 if self.glance_only else SECONDS_A_LOOK)
+        seconds = SECONDS_TO_START + self.photos * each
+        if seconds < 60:
+            return f"about {5 * round(seconds / 5)} seconds"
+        if seconds < 2 * 3600:
+            return f"about {counted(round(seconds / 60), 'minute')} on one core"
+        return f"about {ceil(seconds / 3600)} hours on one core"
+
+    @property
+    def download(self) -> str:
+        """A sentence, or nothing if the weights are here."""
+        needed = [DINOV2_SMALL] if self.glance_only else [SIGLIP, DINOV2_SMALL]
+        sizes = [f"{each.size} ({each.repository})" for each in weights.to_download(needed)]
+        return f"This first downloads {listed(sizes)} from huggingface.co." if sizes else ""
+
+
+def count_without(key: str, category: Category | None) -> int:
+    has_it = Exists(Measurement.objects.filter(image=OuterRef("pk"), key=key))
+    return images_in(category).filter(~has_it).count()

@@ -1,0 +1,56 @@
+"""Scoring every photo of some pools by a cached vector.
+
+There is no index to keep up to date: one query streams the vectors, and only their scores stay.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from django.db.models import BinaryField, Func, OuterRef, Subquery
+from numpy.typing import NDArray
+
+from pipeline.models import Category, Measurement, Photo
+from pipeline.search.pools import images_in, photos_of
+from pipeline.storage.bulk import batched
+from pipeline.vision.deep.arrays import Array
+
+VECTORS_AT_ONCE = 500  # few enough to stay in the processor's cache
+
+
+class Match(NamedTuple):
+    photo: Photo
+    score: float
+
+
+@dataclass(frozen=True)
+class Scan:
+    category: Category | None
+    images: NDArray[np.int64]  # ids, best first
+    scores: Array
+    left_out: int  # images that have no vector yet
+
+    def best(self, count: int) -> list[Match]:
+        scores = dict(zip(self.images[:count].tolist(), self.scores[:count].tolist(), strict=True))
+        photos = photos_of(list(scores), self.category)
+        return [Match(photo, scores[image]) for image, photo in photos.items()]
+
+
+def scan(
+    category: Category | None, key: str, width: int, score: Callable[[NDArray[np.int8]], Array]
+) -> Scan:
+    """`score` is given (N, width) signed bytes, from the start of the values under `key`."""
+    start = Func("value", 1, width, function="SUBSTR", output_field=BinaryField())
+    vector = Measurement.objects.filter(image=OuterRef("pk"), key=key).values_list(start)
+    rows = images_in(category).values_list("pk", Subquery(vector))
+    images, scores, left_out = [np.empty(0, np.int64)], [np.empty(0, np.float32)], 0
+    for batch in batched(rows.iterator(), VECTORS_AT_ONCE):
+        vectors = {pk: vector for pk, vector in batch if vector is not None}
+        left_out += len(batch) - len(vectors)
+        if vectors:
+            images.append(np.fromiter(vectors, np.int64))
+            scores.append(score(np.frombuffer(b"".join(vectors.values()), "i1").reshape(-1, width)))
+    every_image, every_score = np.concatenate(images), np.concatenate(scores)
+    order = np.lexsort((every_image, -every_score))
+    return Scan(category, every_image[order], every_score[order], left_out)
