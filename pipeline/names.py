@@ -11,6 +11,7 @@ from pipeline.errors import UserError
 ALL_CATEGORIES = "(all)"
 LONGEST_CATEGORY = 200
 INVISIBLE = dict.fromkeys(map(ord, "\u00ad\u200b\u200e\u200f\u2060\ufeff"))  # as pasting brings
+ACCENTS = re.compile("[\u0300-\u036f]")
 UNSTORABLE = re.compile("[\0\ud800-\udc7f\udd00-\udfff]")
 
 
@@ -30,6 +31,11 @@ def plain_name(text: str) -> str:
 def name_key(name: str) -> str:
     """Equal for two names that differ only in letter case, spacing or how accents are encoded."""
     return plain_name(name).casefold()
+
+
+def search_key(text: str) -> str:
+    """For finding what was typed in haste: beyond `name_key`, accents do not count at all."""
+    return name_key(ACCENTS.sub("", unicodedata.normalize("NFKD", name_key(text))))
 
 
 def path_key(path: str) -> str:

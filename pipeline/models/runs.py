@@ -1,3 +1,5 @@
+from collections.abc import Sequence
+
 from django.db import models
 from django.db.models.functions import Coalesce
 from django.urls import reverse
@@ -12,6 +14,11 @@ LISTED_NAME = Coalesce("name", "photo__source")
 class RunQuerySet(models.QuerySet["Run"]):
     def done(self) -> "RunQuerySet":
         return self.filter(status=Job.Status.DONE)
+
+    def with_picks(self) -> "RunQuerySet":
+        """A run may find nothing to pick, and its picks may all be deleted later."""
+        picks = Cluster.objects.filter(rank__isnull=False, photo__isnull=False)
+        return self.filter(models.Exists(picks.filter(run=models.OuterRef("pk"))))
 
     def latest_each(self) -> "RunQuerySet":
         """Of these runs, the newest for each category and method."""
@@ -71,10 +78,7 @@ class Run(Job):
 
     def picks(self) -> models.QuerySet["Layout"]:
         """The layouts of the picks, best first."""
-        heads = Layout.objects.filter(
-            cluster__run=self, cluster__rank__isnull=False, cluster__photo=models.F("photo")
-        )
-        return heads.select_related("cluster", "photo__image").order_by("cluster__rank")
+        return picks_in([self])
 
 
 class Cluster(models.Model):
@@ -125,3 +129,11 @@ class Layout(models.Model):
         """Its photo under the name that this run knows it by. For showing, never for saving."""
         self.photo.source = self.name or self.photo.source
         return self.photo
+
+
+def picks_in(runs: Sequence[Run]) -> models.QuerySet[Layout]:
+    """The layouts of these runs' picks, by rank."""
+    heads = Layout.objects.filter(
+        cluster__run__in=runs, cluster__rank__isnull=False, cluster__photo=models.F("photo")
+    )
+    return heads.select_related("cluster", "photo__image").order_by("cluster__rank")
