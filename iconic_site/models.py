@@ -15,17 +15,19 @@ class LoginLink(models.Model):
 
 
 class Deletion(Job):
-    """Deletes a category, a run or a photo, then the files that nothing uses any more."""
+    """Deletes a category, a run or photos, then the files that nothing uses any more."""
 
     class Target(models.TextChoices):
         CATEGORY = "category"
         RUN = "run"
         PHOTO = "photo"
+        PHOTOS = "photos"  # `photo_ids`, of the category `target_id`
         IMAGE = "image"  # which only studies may show by now
         KEPT_OUT = "keptout"  # a photo that was deleted before its owner asked
 
     target = models.CharField(max_length=8, choices=Target)
     target_id = models.BigIntegerField()
+    photo_ids = models.JSONField(default=list, blank=True)
     title = models.TextField()
     everywhere = models.BooleanField(default=False, help_text="The photo leaves studies too.")
 

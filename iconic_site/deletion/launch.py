@@ -1,11 +1,14 @@
 """Starting a deletion, and saying beforehand what it will do."""
 
+from collections.abc import Collection
+
 from django.db import transaction
 from django.db.models import QuerySet
 
 from evaluation.models import Study
 from iconic_site.deletion.boxes import count_lost_boxes
 from iconic_site.models import Deletion
+from pipeline.errors import UserError
 from pipeline.jobs import queue
 from pipeline.models import Category, Image, Job, KeptOut, Photo, Run
 from pipeline.wording import counted
@@ -61,3 +64,17 @@ def launch_deletion(doomed: Doomed, everywhere: bool = False) -> Deletion:
     deletion = Deletion(title=title(doomed), alone=True, **wanted)
     queue.launch(deletion)
     return deletion
+
+
+def launch_photos_deletion(category: Category, photo_ids: Collection[int]) -> Deletion:
+    ids = sorted(category.pool().filter(pk__in=photo_ids).values_list("pk", flat=True))
+    if not ids:
+        raise UserError(f"Choose at least one photo of the pool of “{category}”.")
+    deletion = Deletion(
+        target=Deletion.Target.PHOTOS,
+        target_id=category.pk,
+        photo_ids=ids,
+        title=f"{counted(len(ids), 'photo')} of “{category}”",
+        alone=True,
+    )
+    return queue.launch_once(deletion, Deletion.objects.all(), ["photo_ids"])

@@ -1,4 +1,4 @@
-"""Deleting a photo from its category, and erasing a picture from the whole site."""
+"""Deleting photos from their category, and erasing a picture from the whole site."""
 
 from evaluation.studies.withdraw import erase_from_studies
 from iconic_site.models import Deletion
@@ -10,14 +10,14 @@ from pipeline.models import Arrival, Category, Image, KeptOut, Photo
 PHOTO_GONE = "A photo was deleted after this run, so its lists have a gap."
 
 
-def delete_photo(claim: Claim[Deletion], photo: Photo | None) -> None:
-    if not photo:
-        return
-    photos = with_copies(photo.category, Photo.objects.filter(pk=photo.pk))
-    with claim.holding():
-        leave(photos, Reason.DELETED, PHOTO_GONE)
-        photos.delete()
-        photo.category.recount()
+def delete_photos(claim: Claim[Deletion], ids: list[int]) -> None:
+    """From wherever they are by now: an earlier job may have moved some."""
+    for category in Category.objects.filter(photos__in=ids).distinct():
+        photos = with_copies(category, category.photos.filter(pk__in=ids))
+        with claim.holding():
+            leave(photos, Reason.DELETED, PHOTO_GONE)
+            photos.delete()
+            category.recount()
 
 
 def erase(claim: Claim[Deletion], image: Image | None) -> None:

@@ -5,7 +5,7 @@ from django.db.models import Exists, OuterRef, QuerySet
 from evaluation.models import StudyCategory
 from evaluation.studies.freeing import FREEING, writing
 from evaluation.studies.saving import discard_abandoned
-from iconic_site.deletion.photos import delete_photo, erase, erase_kept_out
+from iconic_site.deletion.photos import delete_photos, erase, erase_kept_out
 from iconic_site.models import Deletion
 from pipeline.categories.leaving import restart_unfinished_runs
 from pipeline.imports.categories import stop_adding_to
@@ -32,10 +32,12 @@ def delete_records(claim: Claim[Deletion]) -> None:
         erase(claim, Image.objects.filter(pk=pk).first())
     elif job.target == Deletion.Target.KEPT_OUT:
         erase_kept_out(claim, KeptOut.objects.filter(pk=pk).first())
+    elif job.target == Deletion.Target.PHOTOS:
+        delete_photos(claim, job.photo_ids)
     elif job.everywhere:
         erase(claim, Image.objects.filter(photos=pk).first())
     else:
-        delete_photo(claim, Photo.objects.filter(pk=pk).first())
+        delete_photos(claim, [pk])
     discard_abandoned()  # or their photos would pass for being in use
     with claim.finishing():
         restart_unfinished_runs()

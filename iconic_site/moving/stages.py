@@ -17,7 +17,8 @@ from pipeline.errors import UserError
 from pipeline.imports.categories import retie
 from pipeline.imports.repeats import candidates, repeats_and_copies
 from pipeline.jobs.stages import Claim, Stage, register
-from pipeline.models import Category, Cluster, Layout, Photo
+from pipeline.models import Category, Cluster, Decision, Layout, Photo
+from pipeline.shortlists.moving import carry_decisions, inherit_decisions
 from pipeline.sources.entries import CREDIT_COLUMNS
 from pipeline.storage.bulk import IDS_A_QUERY, batched
 from pipeline.wording import counted, listed
@@ -45,6 +46,7 @@ def move(claim: Claim[Move]) -> None:
         said = [f"“{target}” gained {counted(len(newcomers) - had, 'photo')}."]
         if had:
             said.append(f"It had {had:,} already.")
+        Decision.objects.filter(photo__in=barred).delete()
         if count := barred.update(pooled=False):
             said.append(f"It still keeps out {count:,} that an admin deleted from it.")
         if job.whole:
@@ -54,6 +56,7 @@ def move(claim: Claim[Move]) -> None:
             leave(photos, Reason.MOVED, PHOTO_GONE)
         for batch in batched(copies, IDS_A_QUERY):
             Photo.objects.filter(pk__in=batch).update(pooled=False)
+        said += carry_decisions(photos, target)
         _join(target, photos)
         if job.whole:
             said += _hand_over_runs(source, target)
@@ -76,7 +79,7 @@ def _join(target: Category, photos: QuerySet[Photo]) -> None:
 
 
 def _replace(photos: QuerySet[Photo], by: QuerySet[Photo]) -> None:
-    """Delete those that have the same file as one of `by`, which inherits runs and credit."""
+    """Delete those that have the same file as one of `by`, which inherits all they had."""
     twins = dict(by.values_list("image", "pk"))
     pairs = [
         (twins[image], pk) for image, pk in photos.values_list("image", "pk") if image in twins
@@ -85,6 +88,7 @@ def _replace(photos: QuerySet[Photo], by: QuerySet[Photo]) -> None:
         for model in (Layout, Cluster):
             table = model._meta.db_table
             cursor.executemany(f"UPDATE {table} SET photo_id = %s WHERE photo_id = %s", pairs)
+    inherit_decisions(pairs)
     credited = photos.exclude(author="", licence="").values("image", *CREDIT_COLUMNS)
     uncredited = dict(by.filter(author="", licence="").values_list("image", "pk"))
     for credit in map(dict, credited):

@@ -12,7 +12,8 @@ from pipeline.models import Category
 from pipeline.names import LONGEST_CATEGORY
 from pipeline.views.access import admin_only
 from pipeline.views.errors import errors_shown_on
-from pipeline.views.pool import chosen_ids
+from pipeline.views.pool import chosen_ids, follow_job, place_in_pool, return_to_pool, way_back
+from pipeline.wording import counted
 
 
 class MergeForm(forms.Form):
@@ -55,13 +56,15 @@ def move_photos(request: HttpRequest, pk: int) -> HttpResponse:
     category = get_object_or_404(Category, pk=pk)
     ids = chosen_ids(request.GET)
     form = MoveForm(request.POST or None)
-    if form.is_valid():
+    photos = category.pool().filter(pk__in=ids)
+    if form.is_valid() and (first := photos.first()):
         with errors_shown_on(form):
-            return redirect(launch_move(category, ids, form.cleaned_data["to"]))
+            return follow_job(request, launch_move(category, ids, form.cleaned_data["to"]), first)
     context = {
         "category": category,
         "form": form,
-        "photos": category.pool().filter(pk__in=ids).select_related("image"),
+        "photos": photos.select_related("image"),
+        "back": place_in_pool(request, pk),
         "others": others(category),
     }
     status = 400 if form.errors else 200
@@ -69,10 +72,14 @@ def move_photos(request: HttpRequest, pk: int) -> HttpResponse:
 
 
 def move(request: HttpRequest, pk: int) -> HttpResponse:
-    job = get_object_or_404(Move, pk=pk)
+    job, back = get_object_or_404(Move, pk=pk), way_back(request)
+    if back and job.status == Move.Status.DONE:
+        moved = counted(len(job.photo_ids), "photo")
+        return return_to_pool(request, f"Moved {moved}. {job.outcome}")
     categories = Category.objects.in_bulk([job.source_id, job.target_id])
     context = {
         "job": job,
+        "back": back,
         "behind": is_behind(job),
         "source": categories.get(job.source_id),
         "target": categories.get(job.target_id),
