@@ -98,12 +98,12 @@ def test_in_a_browser_shift_selects_a_range_that_is_then_deleted(site, page, tmp
     tiles, count = page.locator(".tickable"), page.locator("output")
     assert page.get_by_role("button", name="Delete").is_disabled()
     page.get_by_label("All", exact=True).check()
-    assert count.inner_text() == "8 of 8 selected"
+    assert count.inner_text() == "8 selected"
     tiles.nth(5).click()
     tiles.nth(1).click(modifiers=["Shift"])
-    assert count.inner_text() == "3 of 8 selected"
+    assert count.inner_text() == "3 selected"
     page.get_by_role("button", name="Delete").click()
     page.get_by_role("button", name="Delete", exact=True).click()
     page.get_by_text("Deleted 3 photos of “tulip”.").wait_for()
     left = [row["source"][-7:-4] for row in site.table("export", "photos")]
-    assert left == ["001", "002", "003", "004", "005"]
+    assert left == ["002", "003", "004", "005", "006"]

@@ -7,7 +7,7 @@
 
   function showCount() {
     const count = boxes.filter((box) => box.checked).length;
-    document.getElementById("chosen-count").value = `${count} of ${boxes.length} selected`;
+    document.getElementById("chosen-count").value = `${count} selected`;
     all.checked = count === boxes.length;
     all.indeterminate = count > 0 && !all.checked;
     form.querySelectorAll("button").forEach((button) => (button.disabled = !count));
