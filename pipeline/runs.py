@@ -1,40 +1,21 @@
 """Launching runs."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from difflib import get_close_matches
+from itertools import takewhile
 from typing import Any
 
 from django.db.models import Max
 
+from pipeline.categories.matching import default_categories
 from pipeline.errors import UserError
 from pipeline.jobs import queue
 from pipeline.jobs.stages import Stage, register
 from pipeline.methods import METHODS
 from pipeline.methods.base import Method
 from pipeline.models import Category, Job, Photo, Run
-from pipeline.models.photos import own_or_sample
-from pipeline.names import Spellings
+from pipeline.models.runs import RunQuerySet
 
 LARGEST_SEED = 2**32 - 1
-
-
-def default_categories() -> list[Category]:
-    return own_or_sample(Category.objects.filter(pool_size__gt=0))
-
-
-def find_categories(names: Iterable[str]) -> list[Category]:
-    """The named categories or, with no names, the default ones."""
-    known = {category.name: category for category in Category.objects.all()}
-    if not known:
-        raise UserError("There are no photos yet; add some with `iconic add`.")
-    spellings = Spellings(known)
-    found = []
-    for name in names:
-        if (spelling := spellings.find(name)) is None:
-            closest = ", ".join(get_close_matches(name, known, n=5, cutoff=0))
-            raise UserError(f"There is no category “{name}”; the closest are {closest}.")
-        found.append(known[spelling])
-    return list(dict.fromkeys(found)) or default_categories()
 
 
 def find_methods(names: Iterable[str]) -> list[Method]:
@@ -44,11 +25,6 @@ def find_methods(names: Iterable[str]) -> list[Method]:
         if name not in METHODS:
             raise UserError(f"There is no method “{name}”; choose from {', '.join(METHODS)}.")
     return [METHODS[name] for name in names] or [m for m in METHODS.values() if m.default]
-
-
-def in_method_order(runs: list[Run]) -> list[Run]:
-    places = {name: place for place, name in enumerate(METHODS)}
-    return sorted(runs, key=lambda run: (places.get(run.method, len(places)), run.method))
 
 
 def clean_parameters(method: Method, given: Mapping[str, Any]) -> dict[str, Any]:
@@ -98,15 +74,43 @@ def launch_missing_runs() -> list[Run]:
     earlier command left.
     """
     for category in default_categories():
-        newest = category.pool().aggregate(last=Max("id"))["last"]
-        runs = category.runs.filter(is_outdated=False).exclude(status__in=Job.HALTED)
-        seen = {
-            method
-            for rows in (runs, category.deleted_runs)
-            for method in rows.filter(last_photo_id__gte=newest).values_list("method", flat=True)
-        }
+        runs, deleted = runs_on_whole_pool(category)
+        seen = {*runs.values_list("method", flat=True), *deleted}
         launch_runs([category], [method for method in find_methods([]) if method.name not in seen])
     return list(Run.objects.filter(status__in=Job.ACTIVE))
+
+
+def launch_where_best(method: Method) -> list[Run]:
+    """Launch it on those of the user's own pools that it has not seen and no better method serves.
+
+    A better method serves a pool once it has picks there, or had a run that the user deleted.
+    """
+    better = set(takewhile(lambda name: name != method.name, METHODS))
+    wanting = []
+    for category in Category.objects.filter(is_sample=False, pool_size__gt=0):
+        runs, deleted = runs_on_whole_pool(category)
+        served = {*runs.with_picks().values_list("method", flat=True), *deleted}
+        if served.isdisjoint({*better, method.name}) and not any(
+            map(would_repeat, runs.filter(method=method.name))
+        ):
+            wanting.append(category)
+    return launch_runs(wanting, [method]) if wanting else []
+
+
+def runs_on_whole_pool(category: Category) -> tuple[RunQuerySet, set[str]]:
+    """Those that are done or under way, and the methods of those that were deleted."""
+    newest = category.pool().aggregate(last=Max("id"))["last"]
+    runs = Run.objects.filter(category=category, is_outdated=False, last_photo_id__gte=newest)
+    deleted = category.deleted_runs.filter(last_photo_id__gte=newest)
+    return runs.exclude(status__in=Job.HALTED), set(deleted.values_list("method", flat=True))
+
+
+def would_repeat(run: Run) -> bool:
+    """Whether a new run would get the same inputs. After a rename, `named` would not."""
+    again = Run(category=run.category, method=run.method, parameters=run.parameters)
+    again.last_photo_id = run.last_photo_id
+    METHODS[run.method].prepare(again)
+    return again.inputs == run.inputs
 
 
 def stages_of_run(run: Run) -> Sequence[Stage[Run]]:

@@ -7,12 +7,15 @@ from django.http import HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import redirect, render
 from django.urls import path
 
+from pipeline.categories.matching import default_categories
 from pipeline.methods import METHODS
 from pipeline.methods.base import Method
+from pipeline.methods.readiness import best_ready_method, network_methods, readiness
 from pipeline.models import Category, Run
-from pipeline.runs import LARGEST_SEED, default_categories, find_methods, launch_runs
+from pipeline.runs import LARGEST_SEED, find_methods, launch_runs
 from pipeline.views.access import admin_only
 from pipeline.views.errors import errors_shown_on
+from pipeline.views.pool import chosen_ids
 
 
 class LaunchForm(forms.Form):
@@ -34,13 +37,18 @@ class LaunchForm(forms.Form):
 
 
 def starting_point(query: QueryDict) -> tuple[dict[str, Any], dict[str, Any]]:
-    """What the form opens with: an earlier run's choices, one category, or the defaults."""
-    like, category = query.get("like", ""), query.get("category", "")
+    """What the form opens with: an earlier run's choices, some categories, or the defaults."""
+    like = query.get("like", "")
     if like.isdecimal() and (run := Run.objects.filter(pk=like).first()):
         choices = {"categories": [run.category_id], "methods": [run.method], "seed": run.seed}
         return choices, {run.method: run.parameters}
-    methods = [method.name for method in find_methods([])]
-    return {"categories": [category] if category else default_categories(), "methods": methods}, {}
+    categories = default_categories()
+    if ids := chosen_ids(query, "category"):
+        categories = list(Category.objects.filter(pk__in=ids))
+    methods = find_methods([])
+    if not all(one.is_sample for one in categories) and (best := best_ready_method()):
+        methods.append(best)
+    return {"categories": categories, "methods": [method.name for method in methods]}, {}
 
 
 @admin_only
@@ -71,8 +79,9 @@ def launch(request: HttpRequest) -> HttpResponse:
             )
             return redirect(runs[0] if len(runs) == 1 else "pipeline:runs")
 
-    methods = [(method, parameters[name]) for name, method in METHODS.items()]
-    return render(request, "pipeline/launch.html", {"form": form, "methods": methods})
+    methods = [(method, parameters[name], readiness(method)) for name, method in METHODS.items()]
+    context = {"form": form, "methods": methods, "best": network_methods()[0]}
+    return render(request, "pipeline/launch.html", context)
 
 
 urlpatterns = [path("runs/new/", launch, name="launch")]

@@ -1,4 +1,5 @@
-from argparse import ArgumentParser
+from argparse import ArgumentParser, BooleanOptionalAction
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -6,6 +7,8 @@ from evaluation.models import Study
 from evaluation.studies import directions
 from evaluation.studies.default import open_default_study
 from iconic_site.accounts.links import admin_login_link
+from iconic_site.management.downloads import agree_downloads
+from iconic_site.management.finding import find_picks
 from iconic_site.models import Deletion
 from iconic_site.serving.server import add_serving_arguments, serving
 from pipeline.errors import UserError
@@ -16,14 +19,15 @@ from pipeline.jobs.supervisor import Supervisor
 from pipeline.jobs.waiting import wait
 from pipeline.management import base
 from pipeline.models import Category, Import, Job
-from pipeline.runs import launch_missing_runs
 from pipeline.storage.working import working_folder
+from pipeline.vision.networks.weights import WeightsSource
+from pipeline.wording import listed
 
 SAMPLE_PHOTOS = 160  # in each category
 
 
 class Command(base.Command):
-    help = "Add photos, run the default methods, open a study, and serve until Ctrl-C."
+    help = "Add photos, find their best, open a study, and serve until Ctrl-C."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument(
@@ -31,6 +35,12 @@ class Command(base.Command):
             nargs="?",
             metavar="SOURCE",
             help="anything that `iconic add` takes (default: a drawn sample, on an empty site)",
+        )
+        parser.add_argument(
+            "--download",
+            action=BooleanOptionalAction,
+            help="whether to download the best method's weights for your own photos "
+            "(default: ask on a terminal, and otherwise do not)",
         )
         base.add_encoding_argument(parser)
         add_serving_arguments(parser)
@@ -41,6 +51,9 @@ class Command(base.Command):
             source, encoding = options["source"], options["encoding"]
             job = launch_source(source, encoding=encoding, again=True) if source else None
             self.announce(f"Admin login (works once): {admin_login_link()}")
+            # Asked before the long waits, so that the user can walk away from them.
+            has_own = job or Category.objects.filter(is_sample=False, pool_size__gt=0).exists()
+            downloads = agree_downloads(options["download"], self.say) if has_own else ()
             try:
                 wait(left, supervisor)
             except UserError as error:
@@ -53,20 +66,19 @@ class Command(base.Command):
                 self.say("\n".join(report.summary(job)))
                 if not job.goes_on:
                     report.require_photos(job)
-            self.open_study(supervisor)
+            self.open_study(supervisor, downloads)
             self.say("Ctrl-C stops everything.")
             supervisor.tend_forever()
 
-    def open_study(self, supervisor: Supervisor) -> None:
+    def open_study(self, supervisor: Supervisor, downloads: Sequence[WeightsSource]) -> None:
         try:
-            if runs := launch_missing_runs():
-                self.say(f"Finding iconic photos in {len(runs)} runs.")
-                wait(runs, supervisor)
+            find_picks(supervisor, downloads, self.say)
             self.give_directions(open_default_study())
         except UserError as error:  # the site is where to put it right, so keep serving
             self.say(f"No study was opened. {error}")
 
     def give_directions(self, study: Study) -> None:
+        self.say(f"“{study}” compares {listed(list(study.arms.all()))}.")
         self.announce(directions.way_in(study))
         for note in directions.notes(study):
             self.say(note)

@@ -1,13 +1,15 @@
 from argparse import ArgumentParser
 from typing import Any
 
+from pipeline.categories.matching import find_categories
 from pipeline.errors import UserError
 from pipeline.jobs.waiting import finish
 from pipeline.management import base
 from pipeline.methods import METHODS
 from pipeline.methods.base import Method
+from pipeline.methods.readiness import readiness
 from pipeline.models import Job
-from pipeline.runs import find_categories, find_methods, launch_runs
+from pipeline.runs import find_methods, launch_runs
 from pipeline.wording import counted
 
 
@@ -37,12 +39,11 @@ class Command(base.Command):
     def handle(self, *args: Any, **options: Any) -> None:
         methods = find_methods(options["method"])
         given = parse_parameters(options["set"], methods)
-        runs = launch_runs(
-            find_categories(options["categories"]),
-            methods,
-            options["seed"],
-            {method.name: given for method in methods},
-        )
+        categories = find_categories(options["categories"])
+        if download := readiness(*methods).download:
+            self.say(f"Weights to download first, once: {download}. Ctrl-C cancels.")
+        parameters = {method.name: given for method in methods}
+        runs = launch_runs(categories, methods, options["seed"], parameters)
         try:
             finish(runs, options["workers"])
         finally:  # one failure does not hide the runs that ended well

@@ -7,7 +7,7 @@ from evaluation.studies.default import open_default_study
 from evaluation.studies.options import create_from_options
 from evaluation.studies.snapshot import colour_slots
 from pipeline.errors import UserError
-from pipeline.models import Category, Image, Photo, Run
+from pipeline.models import Category, Image, Layout, Photo, Run
 from tests.evaluation.support import NAMES, launch, run_two_methods, start
 from tests.support import make_category, make_run
 
@@ -67,7 +67,8 @@ def test_different_photos_of_one_name_stay_apart(categories):
 
 
 def test_choice_without_photos_leaves_no_study(db):
-    make_run(make_category("tulip", 1), "alpha", [])
+    make_run(make_category("tulip", 1), "alpha", Photo.objects.all())
+    Layout.objects.all().delete()
     with pytest.raises(UserError, match="no photos to show"):
         create_from_options("Empty")
     assert not Study.objects.exists()
