@@ -4,21 +4,19 @@ import re
 import unicodedata
 from collections.abc import Iterable
 from io import BytesIO
-from itertools import count
 
 from PIL import Image
 
 from evaluation.datasets.samples import ItemFile
 from pipeline.errors import UserError
+from pipeline.storage import archives
 from pipeline.storage.photos import read_original
 from pipeline.vision.decode import BadPhoto, decode, within_memory
 from pipeline.vision.decoding.jpeg import with_end_marker
 
 LOSSY = ("JPEG", "HEIF", "WEBP", "AVIF")
 LONGEST_JPEG_SIDE = 65_500
-LONGEST_FOLDER = 60  # characters, of up to four bytes each
 UNSAFE = re.compile(r"""[\x00-\x1f\x7f<>:"'/\\|?*.\[\]%#=+@]+""")
-DEVICES = re.compile(r"con|prn|aux|nul|(com|lpt)\d", re.IGNORECASE)  # Windows reserves these
 # Hugging Face takes a folder with one of these words, in lower case, for a split of its own.
 SPLITS = re.compile(
     r"(?<![^-_ 0-9])(train(ing)?|val(id(ation)?)?|dev|test(ing)?|eval(uation)?)(?![^-_ 0-9])"
@@ -26,17 +24,13 @@ SPLITS = re.compile(
 
 
 def folder_names(categories: Iterable[str]) -> dict[str, str]:
-    """A folder for each category that is safe, and distinct even where case is ignored."""
-    folders, used = {}, set()
-    for category in dict.fromkeys(categories):
-        name = UNSAFE.sub("_", unicodedata.normalize("NFC", category))[:LONGEST_FOLDER]
-        name = SPLITS.sub(lambda word: word[0].title(), name.strip(" _-")) or "category"
-        if DEVICES.fullmatch(name):
-            name += "_"
-        choices = (name if n == 1 else f"{name}_{n}" for n in count(1))
-        folders[category] = next(one for one in choices if one.casefold() not in used)
-        used.add(folders[category].casefold())
-    return folders
+    """Beyond being safe and distinct, none means anything to a loader of datasets."""
+
+    def tidy(category: str) -> str:
+        name = UNSAFE.sub("_", unicodedata.normalize("NFC", category))[: archives.LONGEST_NAME]
+        return SPLITS.sub(lambda word: word[0].title(), name.strip(" _-"))
+
+    return archives.folder_names(categories, tidy)
 
 
 def is_jpeg(photo: ItemFile) -> bool:

@@ -16,6 +16,7 @@ from evaluation.results.outputs import PHOTO_COST, R
 from pipeline.errors import UserError
 from pipeline.models import Box
 from pipeline.sources.entries import CREDIT_COLUMNS
+from pipeline.storage import archives
 from pipeline.tables.boxes import EDGES
 
 CREDIT = ("source", *CREDIT_COLUMNS)
@@ -104,13 +105,8 @@ class Dataset:
         return render_to_string("evaluation/datasets/card.md", context)
 
     def zipped(self, layout: str, files: dict[str, Any]) -> Iterator[bytes]:
-        from zipstream import ZipStream
-
-        archive = ZipStream()
-        archive.add(self.card(layout, JSON_LINES in files).encode(), "README.md")
-        for path, pieces in files.items():
-            archive.add(pieces, path)
-        return iter(archive)
+        card = self.card(layout, JSON_LINES in files).encode()
+        return archives.zipped({"README.md": card, **files}.items())
 
 
 def numbered(names: Iterable[T]) -> dict[T, int]:
