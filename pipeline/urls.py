@@ -13,6 +13,7 @@ from pipeline.views import (
     picks,
     pool,
     runs,
+    shortlists,
     saving,
 )
 
@@ -27,6 +28,7 @@ urlpatterns = [
     *pool.urlpatterns,
     *launch.urlpatterns,
     *runs.urlpatterns,
+    *shortlists.urlpatterns,
     *saving.urlpatterns,
     *picks.urlpatterns,
     *images.urlpatterns,

@@ -56,7 +56,7 @@ def move(claim: Claim[Move]) -> None:
             leave(photos, Reason.MOVED, PHOTO_GONE)
         for batch in batched(copies, IDS_A_QUERY):
             Photo.objects.filter(pk__in=batch).update(pooled=False)
-        said += carry_decisions(photos, target)
+        said += carry_decisions(photos)
         _join(target, photos)
         if job.whole:
             said += _hand_over_runs(source, target)

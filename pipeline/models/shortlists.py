@@ -2,6 +2,9 @@ from django.db import models
 
 from pipeline.models.photos import Photo
 
+SHORTLIST = "shortlist"  # its name among methods
+LONGEST_SHORTLIST = 100
+
 
 class Decision(models.Model):
     """An editor has kept a photo on its category's shortlist, or vetoed it.

@@ -1,5 +1,7 @@
 """A category's page."""
 
+from operator import attrgetter
+
 from django import forms
 from django.contrib import messages
 from django.forms import model_to_dict
@@ -10,9 +12,12 @@ from django.urls import path
 from pipeline.categories.naming import NameTaken, edit_category
 from pipeline.errors import UserError
 from pipeline.models import Category, Job
+from pipeline.models.shortlists import LONGEST_SHORTLIST
 from pipeline.names import LONGEST_CATEGORY
-from pipeline.runs import in_method_order
+from pipeline.shortlists.best_runs import in_method_order
+from pipeline.shortlists.drawing import shortlist_of
 from pipeline.views.access import admin_only
+from pipeline.views.shortlists import number
 
 
 class CategoryForm(forms.Form):
@@ -26,14 +31,25 @@ class CategoryForm(forms.Form):
 
 
 def category(request: HttpRequest, pk: int) -> HttpResponse:
+    """`changed` is there after a decision, with the place that gets the focus if one does."""
     category = get_object_or_404(Category, pk=pk)
     runs = category.runs.defer("details")
+    active_count = runs.filter(status__in=Job.ACTIVE).count()
+    if "HX-Request" in request.headers and request.GET.get("active") == str(active_count):
+        return HttpResponse(status=204)  # a page that waits for runs stays as it is until one ends
     later = Category.objects.filter(is_sample=category.is_sample, name__gt=category.name)
+    shortlist = shortlist_of(category)
     context = {
         "category": category,
         "following": later.order_by("name").first(),
-        "latest": in_method_order(list(runs.done().latest_each())),
-        "active_count": runs.filter(status__in=Job.ACTIVE).count(),
+        "shortlist": shortlist,
+        "longest_shortlist": LONGEST_SHORTLIST,
+        "vetoes": sorted(shortlist.vetoes, key=attrgetter("vetoed"), reverse=True),
+        "just_changed": "changed" in request.GET,
+        "focus": min(number(request.GET.get("changed", "")), len(shortlist.photos) or 1),
+        "latest": in_method_order(runs.done().latest_each()),
+        "current": runs.current(),
+        "active_count": active_count,
         "runs": runs.order_by("-pk")[:10],
         "photos": category.pool().select_related("image")[:24],
     }

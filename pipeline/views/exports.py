@@ -1,16 +1,45 @@
-from django.http import HttpRequest, StreamingHttpResponse
+from django.contrib import messages
+from django.http import HttpRequest
+from django.http.response import HttpResponseBase
+from django.shortcuts import redirect
 from django.urls import re_path
 
-from pipeline.exports import TABLES
+from pipeline import exports
+from pipeline.errors import UserError
 from pipeline.models import Category
-from pipeline.views.downloads import download_csv
+from pipeline.storage.archives import safe_name
+from pipeline.views.downloads import download, download_csv
 
 
-def export(request: HttpRequest, table: str) -> StreamingHttpResponse:
+def asked_categories(request: HttpRequest) -> list[Category]:
     categories = Category.objects.all()
     if (category := request.GET.get("category", "")).isdecimal():
         categories = categories.filter(pk=category)
-    return download_csv(f"{table}.csv", TABLES[table](list(categories)))
+    return list(categories)
 
 
-urlpatterns = [re_path(rf"^exports/(?P<table>{'|'.join(TABLES)})\.csv$", export, name="export")]
+def export(request: HttpRequest, table: str) -> HttpResponseBase:
+    return download_csv(f"{table}.csv", exports.TABLES[table](asked_categories(request)))
+
+
+def export_files(request: HttpRequest, table: str) -> HttpResponseBase:
+    """Files are copied as they are, so the download starts at once and needs no job."""
+    categories = asked_categories(request)
+    only = categories[0] if len(categories) == 1 else None
+    try:
+        if not categories and "category" in request.GET:
+            raise UserError("That category has been deleted or merged meanwhile.")
+        methods = exports.methods_with_runs(request.GET.getlist("method"))
+        archive = exports.archive(table, categories, methods)
+    except UserError as error:
+        messages.error(request, str(error))
+        return redirect(only or "pipeline:home")
+    words = [only.name if only else "", *methods[:1], table]
+    name = "-".join(filter(None, map(safe_name, words)))
+    return download(f"{name}.zip", archive.pieces(), "application/zip")
+
+
+urlpatterns = [
+    re_path(rf"^exports/(?P<table>{'|'.join(exports.TABLES)})\.csv$", export, name="export"),
+    re_path(r"^exports/(?P<table>picks|shortlist)\.zip$", export_files, name="export-files"),
+]

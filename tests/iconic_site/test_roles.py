@@ -42,6 +42,7 @@ def urls(study):
     photo, run = Photo.objects.first(), Run.objects.get()
     ids = {"categories": photo.category_id, "photos": photo.pk, "studies": study.pk}
     words = {"sha256": photo.image.sha256, "size": "small", "table": "picks", "format": "csv"}
+    words["action"] = "keep"
 
     def fill(route):
         pk = ids.get(route.split("/")[0], run.pk)

@@ -22,6 +22,19 @@ document.addEventListener("submit", (event) => {
 addEventListener("pageshow", () => release?.()); // after Back
 window.navigation?.addEventListener("navigateerror", () => release?.()); // after Stop
 
+// If htmx meets an error or the login page, a form with `data-resend` is sent the plain way, so
+// that the user sees why.
+function resend(event) {
+  const { requestConfig, xhr } = event.detail;
+  const form = requestConfig.elt;
+  const worked = xhr.status === 200 && !xhr.responseURL.includes("/login/");
+  if (worked || !("resend" in form.dataset)) return;
+  event.preventDefault();
+  form.submit();
+}
+document.addEventListener("htmx:beforeSwap", resend);
+document.addEventListener("htmx:sendError", resend);
+
 // Leaving a form with `data-unsaved` asks first, if it was edited or came back refused ("yes").
 function isEdited(field) {
   if (field.options) return [...field.options].some((one) => one.selected !== one.defaultSelected);

@@ -55,4 +55,4 @@ def test_an_imports_report_is_marked(commands, admin_client, tmp_path):
 
 def test_csv_is_not_saved_under_another_formats_name(db, tmp_path):
     with pytest.raises(CommandError, match=r"only as CSV; name it .*picks\.csv"):
-        call_command("export", "picks", "-o", str(tmp_path / "picks.zip"))
+        call_command("export", "picks", "-o", str(tmp_path / "picks.xlsx"))
