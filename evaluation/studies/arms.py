@@ -7,6 +7,7 @@ from hashlib import sha256
 
 from django.db.models import QuerySet
 
+from evaluation.studies.shortlist_arm import is_shortlist, photos_in, shortlist_runs
 from pipeline.errors import UserError
 from pipeline.methods import METHODS
 from pipeline.models import Category, Photo, Run
@@ -44,16 +45,21 @@ class ArmPhotos:
 
 
 def picks_of(run: Run) -> list[Photo]:
-    return [pick.named_photo for pick in run.picks()]
+    return photos_in(run) if is_shortlist(run) else [pick.named_photo for pick in run.picks()]
 
 
 def top_of(run: Run, depth: int) -> list[Photo]:
+    if is_shortlist(run):
+        return photos_in(run)[:depth]
     layouts = run.layouts.select_related("photo").order_by("rank")
     return [layout.named_photo for layout in layouts[:depth]]
 
 
 def available_arms(accepts: Callable[[Run], bool] = lambda run: True) -> dict[str, Runs]:
-    """Each method's latest runs under its name, then each of its settings if it had several."""
+    """Each method's latest runs under its name, then each of its settings if it had several.
+
+    A method has no arm where its latest run found nothing to pick.
+    """
     by_method: dict[str, list[Run]] = {name: [] for name in METHODS}
     finished = Run.objects.done().defer("details", "inputs", "stage_times").order_by("pk")
     for run in filter(accepts, finished):
@@ -66,7 +72,14 @@ def available_arms(accepts: Callable[[Run], bool] = lambda run: True) -> dict[st
             arms[method] = latest
         for settings, runs in settings_apart(its_runs).items():
             arms[unused_name(label_of(method, settings), labels)] = runs
-    return arms
+    empty = set(empty_runs().values_list("pk", flat=True))
+    for label, runs in arms.items():
+        arms[label] = {category: run for category, run in runs.items() if run.pk not in empty}
+    return {label: runs for label, runs in arms.items() if runs}
+
+
+def empty_runs() -> QuerySet[Run]:
+    return Run.objects.done().exclude(clusters__rank=1)
 
 
 def settings_apart(runs: list[Run]) -> dict[str, Runs]:
@@ -98,6 +111,11 @@ def suggest_arms(
     available: Mapping[str, Runs], categories: Sequence[Category] = (), labels: Sequence[str] = ()
 ) -> tuple[Sequence[Category], Sequence[str]]:
     """Fill in what is not given: the methods that ran widely, and the categories that have them."""
+    available = {  # the shortlist joins only when it is asked for
+        label: runs
+        for label, runs in available.items()
+        if label in labels or not any(map(is_shortlist, runs.values()))
+    }
     pool = categories or own_or_sample(categories_of(available))
     reach = {
         label: sum(category.pk in runs for category in pool)
@@ -106,10 +124,23 @@ def suggest_arms(
     }
     widest = max(reach.values(), default=0)
     enough = widest if categories else widest / 2
-    labels = labels or [label for label in reach if reach[label] >= enough]
+    wide = [label for label in reach if reach[label] >= enough]
+    labels = labels or overlapping(available, wide, pool)
     arms = [available[label] for label in labels if label in available]
     complete = [one for one in pool if all(one.pk in runs for runs in arms)]
     return categories or complete or pool, labels
+
+
+def overlapping(
+    available: Mapping[str, Runs], labels: Sequence[str], categories: Sequence[Category]
+) -> list[str]:
+    """The labels, but for any that shares no category with all those before it."""
+    shared, kept = {category.pk for category in categories}, []
+    for label in labels:
+        if left := shared.intersection(available[label]):
+            shared = left
+            kept.append(label)
+    return kept or list(labels)
 
 
 def choose_arms(
@@ -123,8 +154,18 @@ def choose_arms(
                 f"The upload of “{other.method}” ({other.version}) has no picks for “{category}”. "
                 "Upload all its categories in one file, or leave one of them out."
             )
+        if empty_runs().filter(category=category, method=label).exists():
+            raise UserError(
+                f"“{label}” picked nothing in “{category}”, and its run says why. "
+                "Leave one of them out."
+            )
         raise UserError(
             f"“{label}” has no finished run on “{category}”. Run it, or leave one of them out."
         )
 
-    return Arms(categories, {label: [run_of(label, one) for one in categories] for label in labels})
+    def runs_of(label: str) -> list[Run]:
+        if any(map(is_shortlist, available.get(label, {}).values())):
+            return shortlist_runs(label, categories)
+        return [run_of(label, category) for category in categories]
+
+    return Arms(categories, {label: runs_of(label) for label in labels})

@@ -7,6 +7,7 @@ from typing import Any
 from django import forms
 
 from evaluation.studies.arms import Runs, available_arms, categories_of, choose_arms, suggest_arms
+from evaluation.studies.shortlist_arm import shortlist_arm
 from pipeline.errors import UserError
 from pipeline.models import Category, Run
 from pipeline.names import Spellings
@@ -38,6 +39,8 @@ class MethodChoices(forms.CheckboxSelectMultiple):
 class ArmsForm(forms.Form):
     """Its cleaned data has the choice as `arms`."""
 
+    takes_shortlist = True
+
     categories = forms.ModelMultipleChoiceField(
         Category.objects.none(),
         widget=forms.CheckboxSelectMultiple,
@@ -56,6 +59,8 @@ class ArmsForm(forms.Form):
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         self.available = available_arms(self.accepts)
+        if self.takes_shortlist:
+            self.available |= shortlist_arm(self.available)
         categories: Any = self.fields["categories"]
         categories.queryset = categories_of(self.available)
         methods: Any = self.fields["methods"]

@@ -17,6 +17,7 @@ from pipeline.imports.staging import temporary_staging
 from pipeline.imports.uploaded_runs import CheckedPicks, Upload, store_runs
 from pipeline.methods import METHODS
 from pipeline.models import Category, Run
+from pipeline.models.shortlists import SHORTLIST
 from pipeline.names import Spellings, name_key, storable
 from pipeline.reporting import Report, phase, unreported
 from pipeline.sources.entries import NOWHERE, Place
@@ -133,7 +134,10 @@ class MethodNames:
 
     def of(self, name: str) -> str:
         # Or else the picks would pass for that method's latest run.
-        return self.spellings.adopt(f"{name} (uploaded)" if name_key(name) in METHODS else name)
+        is_built_in = name_key(name) in METHODS
+        # An upload from before there were shortlists keeps its name, for later ones to replace it.
+        is_shortlist = name_key(name) == SHORTLIST and not self.spellings.find(name)
+        return self.spellings.adopt(f"{name} (uploaded)" if is_built_in or is_shortlist else name)
 
 
 def _check(

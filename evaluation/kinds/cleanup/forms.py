@@ -53,6 +53,8 @@ def photos_field(initial: int, help_text: str) -> forms.IntegerField:
 class CleanupForm(ArmsForm):
     """Cleans like `ArmsForm`. A `run` stands in for the categories and methods."""
 
+    takes_shortlist = False
+
     run = forms.ModelChoiceField(
         Run.objects.done().select_related("category"),
         required=False,

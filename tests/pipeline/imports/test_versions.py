@@ -171,7 +171,7 @@ def test_a_study_form_that_was_left_open_takes_no_upload_that_it_did_not_show(ad
     upload(numbered(A))
     upload(numbered(B))
     form = admin_client.get(page := reverse("evaluation:new")).context["material"]
-    assert str(form["methods"]).count("checkbox") == 2
+    assert str(form["methods"]).count("checkbox") == 3  # with the shortlist
     sent = {"name": "s", "quota": 2, "recruiting": "open", "methods": "ours"}
     sent |= {
         "categories": Category.objects.get().pk,
