@@ -31,6 +31,9 @@ def add_arguments(parser: ArgumentParser) -> None:
 def handle(command: Command, **options: Any) -> None:
     study, path = find_study(options["name"]), options["output"]
     if not options["table"]:
+        if path:
+            names = ", ".join(output.name for output in outputs(study))
+            raise UserError(f"Say what to write to {path}, after the study's name: {names}.")
         width = max(len(output.name) for output in outputs(study))
         for output in outputs(study):
             formats = " ".join(output.formats)
