@@ -17,7 +17,7 @@ COMMANDS = {
         "find": "search photos by words, and save the matches as categories",
         "run": "run methods on categories and wait for their picks",
         "upload": "add your own method's picks, as a table or zip",
-        "export": "write photos or picks as CSV",
+        "export": "write photos, picks or shortlists as CSV, or as a zip of files",
         "refit": "fit a new version of the composition model to boxes",
         "refit-deep": "fit deep's model to labelled boxes",
     },
@@ -111,3 +111,4 @@ def main() -> None:
         execute_from_command_line(["iconic", *sys.argv[1:]])
     except UserError as error:
         sys.exit(f"Error: {error}")
+    gc.freeze()  # or Python would go through every object once more as it exits

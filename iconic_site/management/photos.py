@@ -5,10 +5,10 @@ from collections.abc import Collection, Sequence
 from django.db.models import Q
 
 from evaluation.models import Item
+from pipeline.categories.matching import find_categories
 from pipeline.errors import UserError
 from pipeline.models import Image, KeptOut, Layout, Photo
 from pipeline.names import name_key
-from pipeline.runs import find_categories
 from pipeline.wording import listed
 
 NAMED_HELP = "a photo's source, page or URL"

@@ -1,7 +1,31 @@
 """Finding categories by what they are called."""
 
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+from pipeline.errors import UserError
 from pipeline.models import Category
-from pipeline.names import search_key
+from pipeline.models.photos import own_or_sample
+from pipeline.names import Spellings, search_key
+
+
+def default_categories() -> list[Category]:
+    return own_or_sample(Category.objects.filter(pool_size__gt=0))
+
+
+def find_categories(names: Iterable[str]) -> list[Category]:
+    """The named categories or, with no names, the default ones."""
+    known = {category.name: category for category in Category.objects.all()}
+    if not known:
+        raise UserError("There are no photos yet; add some with `iconic add`.")
+    spellings = Spellings(known)
+    found = []
+    for name in names:
+        if (spelling := spellings.find(name)) is None:
+            closest = ", ".join(get_close_matches(name, known, n=5, cutoff=0))
+            raise UserError(f"There is no category “{name}”; the closest are {closest}.")
+        found.append(known[spelling])
+    return list(dict.fromkeys(found)) or default_categories()
 
 
 def matching_categories(words: str) -> list[int]:

@@ -4,9 +4,10 @@ from io import StringIO
 import pytest
 from django.core.management import call_command
 
+from pipeline.categories.matching import find_categories
 from pipeline.errors import UserError
 from pipeline.models import Category, Job, Photo, Run
-from pipeline.runs import find_categories, find_methods, launch_missing_runs, launch_runs
+from pipeline.runs import find_methods, launch_missing_runs, launch_runs
 from tests.support import make_category, make_run, work_off
 
 pytestmark = pytest.mark.django_db

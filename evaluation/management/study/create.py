@@ -16,11 +16,11 @@ from evaluation.models.studies import DEFAULT_KIND
 from evaluation.studies import directions, fixed, lifecycle
 from evaluation.studies.forms import SettingsForm
 from evaluation.studies.options import create_from_files, create_from_options, create_from_picks
+from pipeline.categories.matching import find_categories
 from pipeline.errors import UserError
 from pipeline.jobs.waiting import progress_bar
 from pipeline.management.base import Command, add_encoding_argument, natural
 from pipeline.models import Run
-from pipeline.runs import find_categories
 from pipeline.views.links import absolute
 
 

@@ -12,11 +12,11 @@ from iconic_site.deletion.launch import (
     title,
 )
 from iconic_site.management.photos import NAMED_HELP, find_photo, find_picture
+from pipeline.categories.matching import find_categories
 from pipeline.errors import UserError
 from pipeline.jobs.waiting import finish
 from pipeline.management import base
 from pipeline.models import Category, Photo, Run
-from pipeline.runs import find_categories
 from pipeline.wording import counted
 
 

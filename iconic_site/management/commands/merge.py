@@ -2,9 +2,9 @@ from argparse import ArgumentParser
 from typing import Any
 
 from iconic_site.moving.launch import launch_merge
+from pipeline.categories.matching import find_categories
 from pipeline.jobs.waiting import finish
 from pipeline.management import base
-from pipeline.runs import find_categories
 
 
 class Command(base.Command):

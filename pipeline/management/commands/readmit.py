@@ -4,11 +4,11 @@ from typing import Any
 from django.db.models import Q
 
 from pipeline.categories.kept_out import let_in
+from pipeline.categories.matching import find_categories
 from pipeline.errors import UserError
 from pipeline.management import base
 from pipeline.management.output import add_csv_output, write_csv
 from pipeline.models import KeptOut
-from pipeline.runs import find_categories
 from pipeline.tables.write import csv_text
 from pipeline.wording import counted
 

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 import huggingface_hub as hub
+from huggingface_hub import constants
 from tqdm import tqdm
 
 from pipeline.errors import UserError
@@ -34,11 +35,10 @@ class WeightsSource:
     def find(self, folder: Path | None) -> Path | None:
         """The first file, if none needs a download. `folder` is the setting's value."""
         if folder is None:
-            found = [
-                hub.try_to_load_from_cache(self.repository, name, revision=self.revision)
-                for name in self.files
-            ]
-            return Path(str(found[0])) if all(isinstance(path, str) for path in found) else None
+            # The cache's documented layout. Asking the hub's client would load its HTTP library.
+            cached = Path(constants.HF_HUB_CACHE, f"models--{self.repository.replace('/', '--')}")
+            found = [cached / "snapshots" / self.revision / name for name in self.files]
+            return found[0] if all(file.is_file() for file in found) else None
         first = folder if folder.is_file() else folder / self.files[0]
         for file in [first, *map(first.with_name, self.files[1:])]:
             if not file.is_file():
