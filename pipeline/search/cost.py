@@ -6,10 +6,12 @@ from math import ceil
 from django.db.models import Exists, OuterRef
 
 from pipeline.methods import weights
+from pipeline.methods.named.looks import LOOK
+from pipeline.methods.readiness import sizes
 from pipeline.models import Category, Measurement
 from pipeline.search.pools import images_in
 from pipeline.vision.networks.sources import DINOV2_SMALL, SIGLIP
-from pipeline.wording import counted, listed
+from pipeline.wording import counted
 
 SECONDS_A_GLANCE, SECONDS_A_LOOK = 0.01, 0.08  # on one core
 SECONDS_TO_START = 5
@@ -36,8 +38,14 @@ class Cost:
     def download(self) -> str:
         """A sentence, or nothing if the weights are here."""
         needed = [DINOV2_SMALL] if self.glance_only else [SIGLIP, DINOV2_SMALL]
-        sizes = [f"{each.size} ({each.repository})" for each in weights.to_download(needed)]
-        return f"This first downloads {listed(sizes)} from huggingface.co." if sizes else ""
+        missing = weights.to_download(needed)
+        if not missing or not (self.photos or SIGLIP in missing):  # it alone reads the words
+            return ""
+        return f"This first downloads {sizes(missing)} from huggingface.co."
+
+
+def cost_of_looking(category: Category | None) -> Cost:
+    return Cost(count_without(LOOK.head_key, category))
 
 
 def count_without(key: str, category: Category | None) -> int:

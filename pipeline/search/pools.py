@@ -32,7 +32,8 @@ def photos_of(image_ids: Sequence[int], category: Category | None) -> dict[int, 
     """A photo for each image, in the order given: its first with credit, or else its first."""
     chosen: dict[int, Photo] = {}
     for batch in batched(image_ids, IDS_A_QUERY):
-        photos = photos_in(category).filter(image__in=batch).select_related("image", "category")
+        photos = photos_in(category).filter(image__in=batch)
+        photos = photos.select_related("image", "category", "decision")
         for photo in sorted(photos, key=lambda photo: (not any(photo.credit.values()), photo.pk)):
             chosen.setdefault(photo.image_id, photo)
     return {pk: chosen[pk] for pk in image_ids if pk in chosen}

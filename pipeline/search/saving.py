@@ -10,11 +10,10 @@ from pipeline.jobs import queue
 from pipeline.jobs.stages import Claim, Stage, register
 from pipeline.methods import weights
 from pipeline.methods.deep.model import model_version
-from pipeline.methods.named.looks import LOOK
 from pipeline.models import Category, Saving
 from pipeline.names import category_name
 from pipeline.search import looking
-from pipeline.search.cost import count_without
+from pipeline.search.cost import cost_of_looking
 from pipeline.search.new_category import Outcome, make_category, name_refusal, photos_for
 from pipeline.search.pools import category_with_id, is_sample, require_photos
 from pipeline.search.wanted import Wanted
@@ -30,10 +29,10 @@ def launch_saving(
     wanted = [each._replace(name=category_name(each.name)) for each in wanted]
     title = f"“{wanted[0].name}”" if len(wanted) == 1 else f"{len(wanted):,} categories"
     job = Saving(category_id=category and category.pk, title=f"Saving matches as {title}")
-    job.wanted, job.version = [each._asdict() for each in wanted], model_version()
-    job.looks_first = looks_first and bool(
-        count_without(LOOK.head_key, category) or weights.to_download([SIGLIP])
-    )
+    job.wanted, job.version = [each.as_json() for each in wanted], model_version()
+    if looks_first:
+        cost = cost_of_looking(category)
+        job.looks_first = bool(cost.photos or cost.download)
     names, sample = CategoryNames(), is_sample(category)
     refusals = [name_refusal(names, each.name, sample) for each in wanted]
     if all(refusals):
@@ -62,6 +61,8 @@ def save(claim: Claim[Saving]) -> None:
     for fields in job.wanted[len(job.outcomes) :]:
         claim.report(len(job.outcomes), len(job.wanted))
         wanted = Wanted(**fields)
+        if wanted.most != 0:  # a worker on another machine may still have to download
+            weights.fetch(SIGLIP)
         photos = photos_for(wanted, category)
         with claim.holding():
             job.outcomes.append(make_category(wanted, photos, sample))

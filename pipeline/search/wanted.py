@@ -1,7 +1,7 @@
 """The categories that somebody asks to have made from searches."""
 
 from collections.abc import Iterable, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from pipeline.errors import UserError
 from pipeline.names import name_key, plain_name
@@ -18,6 +18,9 @@ class Wanted(NamedTuple):
     most: int | None = None  # of those likely matches
     ticked: Sequence[int] = ()
     judged: Sequence[int] = ()
+
+    def as_json(self) -> dict[str, Any]:
+        return self._asdict() | {"ticked": list(self.ticked), "judged": list(self.judged)}
 
 
 def one_for_each(lines: Iterable[str], most: int | None = None) -> list[Wanted]:

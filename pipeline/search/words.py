@@ -8,10 +8,12 @@ from numpy.typing import NDArray
 from pipeline.errors import UserError
 from pipeline.methods import weights
 from pipeline.methods.named.looks import LOOK, load_network
+from pipeline.methods.named.model import matcher
 from pipeline.models import Category
 from pipeline.names import LONGEST_CATEGORY, plain_name
 from pipeline.search.scan import Scan, scan
 from pipeline.vision.deep.arrays import Array
+from pipeline.vision.named.words import embed_name
 from pipeline.vision.networks.sources import SIGLIP
 
 LIKELY = 0.5  # from this score on, a photo more likely shows the words than not
@@ -38,16 +40,12 @@ def find_words(words: str, category: Category | None = None) -> Scan:
     vector = cache(lambda: embed(words))  # not needed if no photo has a look
 
     def score(embeddings: NDArray[np.int8]) -> Array:
-        from pipeline.vision.named.words import match_chance
-
-        return match_chance(embeddings, vector())
+        return matcher().chance(embeddings, vector())
 
     return scan(category, LOOK.head_key, LOOK.head, score)
 
 
 def embed(words: str) -> Array:
-    from pipeline.vision.named.words import embed_name
-
     if not (file := weights.find(SIGLIP)):
         raise NoWeights
     return embed_name(load_network(file), words)

@@ -26,7 +26,8 @@ SHOWN, MOST_SHOWN = 60, 960
 
 def tiles(request: HttpRequest, found: Scan) -> dict[str, Any]:
     asked = request.GET.get("count", "")
-    count = min(int(asked), MOST_SHOWN) if asked.isdecimal() and len(asked) < 9 else SHOWN
+    count = int(asked) if asked.isdecimal() and len(asked) < 9 else SHOWN
+    count = min(max(count, 1), MOST_SHOWN)
     more = min(4 * count, MOST_SHOWN) if count < min(len(found.images), MOST_SHOWN) else None
     return {"matches": found.best(count), "more": more, "searched": len(found.images)}
 

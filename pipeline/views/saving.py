@@ -4,12 +4,10 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import path, reverse
 
-from pipeline.methods.named.looks import LOOK
 from pipeline.models import Saving
-from pipeline.search.cost import Cost, count_without
+from pipeline.search.cost import cost_of_looking
 from pipeline.search.saving import launch_saving, made_categories, outcomes
 from pipeline.search.wanted import one_for_each
-from pipeline.search.words import LIKELY
 from pipeline.views.access import admin_only
 from pipeline.views.errors import errors_shown_on
 from pipeline.views.find_forms import ListForm, PoolsForm
@@ -27,8 +25,8 @@ def save_each(request: HttpRequest) -> HttpResponse:
             return redirect(launch_saving(form.cleaned_data["category"], wanted, looks_first=True))
     pools = PoolsForm(request.POST or request.GET)
     category = pools.cleaned_data["category"] if pools.is_valid() else None
-    cost = Cost(count_without(LOOK.head_key, category))
-    context = {"form": form, "category": category, "cost": cost, "threshold": LIKELY}
+    cost = cost_of_looking(category)
+    context = {"form": form, "category": category, "cost": cost}
     status = 400 if form.errors else 200
     return render(request, "pipeline/search/save_each.html", context, status=status)
 

@@ -5,18 +5,19 @@ from argparse import ArgumentParser, ArgumentTypeError
 from contextlib import suppress
 from typing import Any
 
+from pipeline.categories.matching import find_categories
 from pipeline.errors import UserError
 from pipeline.management import base
 from pipeline.management.output import add_csv_output, write_csv
-from pipeline.methods.named.looks import LOOK
+from pipeline.methods import weights
 from pipeline.models import Category
-from pipeline.runs import find_categories
-from pipeline.search.cost import Cost, count_without
+from pipeline.search.cost import cost_of_looking
 from pipeline.search.pools import require_photos
 from pipeline.search.scan import Scan
 from pipeline.search.wanted import Wanted, one_for_each
 from pipeline.search.words import LIKELY, NoWeights, clean_words, find_words, no_likely_match
 from pipeline.tables.write import csv_text
+from pipeline.vision.networks.sources import SIGLIP
 from pipeline.wording import counted
 
 DEFAULT_COUNT = 20
@@ -86,6 +87,7 @@ class Command(base.Command):
 
         self.say_cost()
         finish([launch_looking(self.category)], self.workers)
+        weights.fetch(SIGLIP)  # the worker that did so may be on another machine
         return find_words(words, self.category)
 
     def save(self, wanted: list[Wanted]) -> None:
@@ -104,7 +106,7 @@ class Command(base.Command):
         self.say(f"For the best photos: iconic run --method named {shlex.join(names)}")
 
     def say_cost(self) -> None:
-        cost = Cost(count_without(LOOK.head_key, self.category))
+        cost = cost_of_looking(self.category)
         if cost.photos:
             photos = counted(cost.photos, "photo")
             self.say(f"Looking at {photos}, which takes {cost.time}. Ctrl-C keeps what is done.")
