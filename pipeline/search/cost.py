@@ -3,13 +3,11 @@
 from dataclasses import dataclass
 from math import ceil
 
-from django.db.models import Exists, OuterRef
-
 from pipeline.methods import weights
 from pipeline.methods.named.looks import LOOK
 from pipeline.methods.readiness import sizes
-from pipeline.models import Category, Measurement
-from pipeline.search.pools import images_in
+from pipeline.models import Category
+from pipeline.search.pools import count_without
 from pipeline.vision.networks.sources import DINOV2_SMALL, SIGLIP
 from pipeline.wording import counted
 
@@ -46,8 +44,3 @@ class Cost:
 
 def cost_of_looking(category: Category | None) -> Cost:
     return Cost(count_without(LOOK.head_key, category))
-
-
-def count_without(key: str, category: Category | None) -> int:
-    has_it = Exists(Measurement.objects.filter(image=OuterRef("pk"), key=key))
-    return images_in(category).filter(~has_it).count()

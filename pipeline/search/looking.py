@@ -31,7 +31,7 @@ def launch_glancing(category: Category | None, photo: Photo, page: str = "") -> 
 
 
 def _launch(job: Looking, category: Category | None) -> Looking:
-    job.category_id, job.version = category and category.pk, deep.model_version()
+    job.category_id, job.version = category.pk if category else None, deep.model_version()
     job.title = f"Looking at the photos of “{category}”" if category else "Looking at all photos"
     same = ("category_id", "version", "glance_only", "image_id")
     return queue.launch_once(job, Looking.objects.all(), same)
@@ -39,7 +39,8 @@ def _launch(job: Looking, category: Category | None) -> Looking:
 
 def unfinished_looking(category: Category | None, glance_only: bool = False) -> Looking | None:
     """A job under way that covers these pools, or else the latest that did, if it was halted."""
-    jobs = Looking.objects.filter(Q(category_id=None) | Q(category_id=category and category.pk))
+    pk = category.pk if category else None
+    jobs = Looking.objects.filter(Q(category_id=None) | Q(category_id=pk))
     jobs = (jobs if glance_only else jobs.filter(glance_only=False)).order_by("pk")
     job = jobs.filter(status__in=Job.ACTIVE).first() or jobs.last()
     return job if job and job.status != Job.Status.DONE else None

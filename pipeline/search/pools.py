@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
-from django.db.models import QuerySet
+from django.db.models import Exists, OuterRef, QuerySet
 
 from pipeline.errors import UserError
-from pipeline.models import Category, Image, Photo
+from pipeline.models import Category, Image, Measurement, Photo
 from pipeline.storage.bulk import IDS_A_QUERY, batched
 
 
@@ -26,6 +26,11 @@ def photos_in(category: Category | None) -> QuerySet[Photo]:
 def images_in(category: Category | None) -> QuerySet[Image]:
     """Each once, however many pools it is in, and without those that cannot be read."""
     return Image.objects.filter(pk__in=photos_in(category).values("image"), fault="")
+
+
+def count_without(key: str, category: Category | None) -> int:
+    has_it = Exists(Measurement.objects.filter(image=OuterRef("pk"), key=key))
+    return images_in(category).filter(~has_it).count()
 
 
 def photos_of(image_ids: Sequence[int], category: Category | None) -> dict[int, Photo]:

@@ -28,7 +28,7 @@ def launch_saving(
     require_photos(category)
     wanted = [each._replace(name=category_name(each.name)) for each in wanted]
     title = f"“{wanted[0].name}”" if len(wanted) == 1 else f"{len(wanted):,} categories"
-    job = Saving(category_id=category and category.pk, title=f"Saving matches as {title}")
+    job = Saving(category_id=category.pk if category else None, title=f"Saving matches as {title}")
     job.wanted, job.version = [each.as_json() for each in wanted], model_version()
     if looks_first:
         cost = cost_of_looking(category)
@@ -50,7 +50,8 @@ def outcomes(job: Saving) -> list[Outcome]:
 
 def made_categories(job: Saving) -> list[Category]:
     """Those that are still there."""
-    return list(Category.objects.filter(pk__in=[each.category_id for each in outcomes(job)]))
+    ids = [each.category_id for each in outcomes(job) if each.category_id]
+    return list(Category.objects.filter(pk__in=ids))
 
 
 def save(claim: Claim[Saving]) -> None:

@@ -4,15 +4,17 @@ There is no index to keep up to date: one query streams the vectors, and only th
 """
 
 from collections.abc import Callable
+from contextlib import nullcontext
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
-from django.db.models import BinaryField, Func, OuterRef, Subquery
+from django.db import connection, transaction
+from django.db.models import BinaryField, Func
 from numpy.typing import NDArray
 
 from pipeline.models import Category, Measurement, Photo
-from pipeline.search.pools import images_in, photos_of
+from pipeline.search.pools import count_without, images_in, photos_of
 from pipeline.storage.bulk import batched
 from pipeline.vision.deep.arrays import Array
 
@@ -42,15 +44,15 @@ def scan(
 ) -> Scan:
     """`score` is given (N, width) signed bytes, from the start of the values under `key`."""
     start = Func("value", 1, width, function="SUBSTR", output_field=BinaryField())
-    vector = Measurement.objects.filter(image=OuterRef("pk"), key=key).values_list(start)
-    rows = images_in(category).values_list("pk", Subquery(vector))
-    images, scores, left_out = [np.empty(0, np.int64)], [np.empty(0, np.float32)], 0
-    for batch in batched(rows.iterator(), VECTORS_AT_ONCE):
-        vectors = {pk: vector for pk, vector in batch if vector is not None}
-        left_out += len(batch) - len(vectors)
-        if vectors:
-            images.append(np.fromiter(vectors, np.int64))
-            scores.append(score(np.frombuffer(b"".join(vectors.values()), "i1").reshape(-1, width)))
+    rows = Measurement.objects.filter(key=key, image__in=images_in(category))
+    left_out = count_without(key, category)
+    images, scores = [np.empty(0, np.int64)], [np.empty(0, np.float32)]
+    # Outside a transaction, PostgreSQL would first copy the whole answer to a file.
+    with transaction.atomic() if connection.vendor == "postgresql" else nullcontext():
+        for batch in batched(rows.values_list("image", start).iterator(), VECTORS_AT_ONCE):
+            ids, vectors = zip(*batch, strict=True)
+            images.append(np.array(ids))
+            scores.append(score(np.frombuffer(b"".join(vectors), np.int8).reshape(-1, width)))
     every_image, every_score = np.concatenate(images), np.concatenate(scores)
     order = np.lexsort((every_image, -every_score))
     return Scan(category, every_image[order], every_score[order], left_out)

@@ -11,10 +11,10 @@ from django.urls import path
 from pipeline.errors import UserError
 from pipeline.methods.named.looks import LOOK
 from pipeline.models import Category, Photo
-from pipeline.search.cost import Cost, count_without
+from pipeline.search.cost import Cost
 from pipeline.search.likeness import find_like, glance_key
 from pipeline.search.looking import launch_glancing, launch_looking, unfinished_looking
-from pipeline.search.pools import photos_in
+from pipeline.search.pools import count_without, photos_in
 from pipeline.search.saving import launch_saving
 from pipeline.search.scan import Scan
 from pipeline.search.words import LIKELY, NoWeights, find_words, likely_images, no_likely_match
