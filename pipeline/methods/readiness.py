@@ -43,5 +43,6 @@ def network_methods() -> list[Method]:
     return [method for method in METHODS.values() if method.weights]
 
 
-def best_ready_method() -> Method | None:
-    return next((method for method in network_methods() if readiness(method).is_ready), None)
+def best_ready_method(without: str = "") -> Method | None:
+    others = (method for method in network_methods() if method.name != without)
+    return next((method for method in others if readiness(method).is_ready), None)

@@ -45,8 +45,8 @@ def starting_point(query: QueryDict) -> tuple[dict[str, Any], dict[str, Any]]:
     categories = default_categories()
     if ids := chosen_ids(query, "category"):
         categories = list(Category.objects.filter(pk__in=ids))
-    methods = find_methods([])
-    if not all(one.is_sample for one in categories) and (best := best_ready_method()):
+    methods, best = find_methods([]), best_ready_method(without=query.get("without", ""))
+    if best and not all(one.is_sample for one in categories):
         methods.append(best)
     return {"categories": categories, "methods": [method.name for method in methods]}, {}
 
