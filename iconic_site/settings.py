@@ -109,6 +109,7 @@ SHARED_QUEUE = bool(os.environ.get("REDIS_URL"))  # workers may be on other mach
 DEEP_WEIGHTS = environment.path("ICONIC_DEEP_WEIGHTS")
 DEEP_MODEL = environment.path("ICONIC_DEEP_MODEL")
 NAMED_WEIGHTS = environment.path("ICONIC_NAMED_WEIGHTS")
+NAMED_MODEL = environment.path("ICONIC_NAMED_MODEL")
 BUILT_NETWORKS = DATA_DIR / "networks"  # made from the weights, and made again if deleted
 
 # The server's folders that browser users may add from.

@@ -1,10 +1,11 @@
 """The built-in methods, in the order that pages show them."""
 
-from pipeline.methods import deep, full, random, search, shape, typical
+from pipeline.methods import deep, full, named, random, search, shape, typical
 
 METHODS = {
     module.METHOD.name: module.METHOD
     for module in [
+        named,
         deep,
         full,
         shape,

@@ -32,13 +32,17 @@ class Parameters(forms.Form):
     )
 
 
+GLANCING = [
+    Stage("Weights (MB)", fetch_weights),
+    measuring("Glance", glance, pool_images, per_chunk=200),
+]
+
 METHOD = Method(
     name="deep",
-    summary="The best picks: a neural network finds what the pool is about, and photos that show "
-    "it large and whole. About 10 ms a photo, after an 88 MB download on first use.",
+    summary="A neural network finds what the pool is about, without reading its name, and photos "
+    "that show that large and whole. About 10 ms a photo.",
     stages=[
-        Stage("Weights (MB)", fetch_weights),
-        measuring("Glance", glance, pool_images, per_chunk=200),
+        *GLANCING,
         SHORTLIST,
         measuring("Close look", close_look, shortlisted_images, per_chunk=50),
         selecting("Picks and clusters", select),

@@ -16,7 +16,7 @@ from pipeline.vision.deep.arrays import Rows
 from pipeline.vision.networks.sources import DINOV2_SMALL
 
 if TYPE_CHECKING:
-    from pipeline.vision.deep.descriptors import Descriptors, Encoder, Resolution
+    from pipeline.vision.deep.descriptors import Encoder, Resolution
     from pipeline.vision.deep.picking import Load
 
 
@@ -52,9 +52,11 @@ def cache_key(version: str, resolution: "Resolution") -> str:
 def descriptor_loader(run: Run, encoder: "Encoder", images: NDArray[np.int64]) -> "Load":
     """A function that reads what `encoder` made of some rows of these image ids."""
     record = encoder.resolution.record(width=len(model_of(run.version).signature))
-    key = cache_key(run.version, encoder.resolution)
+    return record_loader(cache_key(run.version, encoder.resolution), record, images)
 
-    def load(rows: Rows) -> "Descriptors":
+
+def record_loader(key: str, record: np.dtype[np.void], images: NDArray[np.int64]) -> "Load":
+    def load(rows: Rows) -> NDArray[np.void]:
         values = [value for _, value in cached(key, images[rows])]
         if len(values) < len(rows):
             raise UserError("Photos were deleted during the run; launch a new one.")

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 import numpy as np
+from numpy.typing import NDArray
 
 from pipeline.errors import UserError
 from pipeline.methods.base import Group, Selection
@@ -14,7 +15,7 @@ from pipeline.models import Layout, Run
 from pipeline.vision.deep.arrays import Rows
 
 if TYPE_CHECKING:
-    from pipeline.vision.deep.picking import ScoredPool
+    from pipeline.vision.deep.picking import Load, ScoredPool
 
 SMALL_POOL = 20
 
@@ -30,16 +31,36 @@ def select(run: Run) -> Selection:
     if not len(rows):
         raise UserError(NO_PHOTOS)
 
-    model, given = model_of(run.version), run.parameters
+    model = model_of(run.version)
     load = descriptor_loader(run, model.glance_encoder, images)
     load_close = descriptor_loader(run, model.close_encoder, images)
     pool = picking.rescore(pool, rows, load_close, model.close_scorer)
-    embeddings = picking.embeddings(load, rows)
-    picks = picking.pick_varied(pool, rows, embeddings, given["picks"], given["variety"])
-    clusters = picking.assign_clusters(pool, load, picks)
-
+    picks = pick(run, pool, load, rows)
     photos = np.array([photo_of[image] for image in images.tolist()])
     order = np.argsort(-pool.scores, kind="stable")
+    return selection_of(pool, load, photos, order, rows, picks, list(explain(pool, picks)))
+
+
+def pick(run: Run, pool: "ScoredPool", load: "Load", rows: Rows) -> Rows:
+    from pipeline.vision.deep.picking import embeddings, pick_varied
+
+    given = run.parameters
+    return pick_varied(pool, rows, embeddings(load, rows), given["picks"], given["variety"])
+
+
+def selection_of(
+    pool: "ScoredPool",
+    load: "Load",
+    photos: NDArray[np.int64],
+    order: Rows,
+    kept: Rows,
+    picks: Rows,
+    notes: list[str],
+) -> Selection:
+    """`photos` has the id of each row of the pool, and `order` ranks the rows."""
+    from pipeline.vision.deep.picking import assign_clusters
+
+    clusters = assign_clusters(pool, load, picks) if len(picks) else []
     return Selection(
         ranking=photos[order],
         groups=[
@@ -48,8 +69,8 @@ def select(run: Run) -> Selection:
         ],
         scores=pool.scores[order],
         boxes=pool.photos["box"][order],
-        fates=dict.fromkeys(photos[rows].tolist(), Layout.Fate.KEPT),
-        notes=list(explain(pool, picks)),
+        fates=dict.fromkeys(photos[kept].tolist(), Layout.Fate.KEPT),
+        notes=notes,
         details={"senses": describe_senses(pool, picks)},
     )
 

@@ -37,7 +37,7 @@ def fetch_weights(claim: Claim[J]) -> None:
 
 def warm_up() -> None:
     if file := weights.find(SIGLIP):
-        load_network(file).load_for_pictures()
+        load_network(file).load()
 
 
 def look_at(picture: Picture, image_id: int) -> bytes:

@@ -8,7 +8,7 @@ from zipfile import BadZipFile
 import numpy as np
 
 from pipeline.errors import UserError
-from pipeline.vision.deep.arrays import Array
+from pipeline.vision.deep.arrays import Array, read_part
 from pipeline.vision.deep.descriptors import CLOSE, GLANCE, Encoder, Resolution, Whitening
 from pipeline.vision.deep.perceptron import Perceptron
 from pipeline.vision.deep.scoring import Scorer
@@ -83,15 +83,6 @@ def read_encoder(arrays: Mapping[str, Array], prefix: str, resolution: Resolutio
         token_whitening=Whitening(**read_part(arrays, f"{prefix}.token_whitening")),
         patch_whitening=Whitening(**read_part(arrays, f"{prefix}.patch_whitening")),
     )
-
-
-def read_part(arrays: Mapping[str, Array], part: str) -> dict[str, Array]:
-    """The arrays called `part.name`, by name."""
-    return {
-        name.removeprefix(f"{part}."): arrays[name].astype(np.float32)
-        for name in arrays
-        if name.startswith(f"{part}.")
-    }
 
 
 def name_unnamed(saved: Mapping[str, Array]) -> dict[str, Array]:

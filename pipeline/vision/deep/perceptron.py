@@ -7,7 +7,7 @@ import numpy as np
 from pipeline.vision.deep.arrays import Array
 
 HIDDEN, BATCH, STEPS = 128, 256, 2500
-RATE, DECAY, DROPOUT = 3e-3, 2.0, 0.2
+RATE = 3e-3
 
 
 class Perceptron(NamedTuple):
@@ -24,7 +24,9 @@ class Perceptron(NamedTuple):
         )
 
 
-def fit_perceptron(inputs: Array, targets: Array, weights: Array, seed: int) -> Perceptron:
+def fit_perceptron(
+    inputs: Array, targets: Array, weights: Array, seed: int, dropout: float = 0.2, decay: float = 2
+) -> Perceptron:
     """Minimise the weighted cross-entropy to (N, outputs) targets in [0, 1], with AdamW."""
     rng = np.random.default_rng(seed)
     width, outputs = inputs.shape[1], targets.shape[1]
@@ -36,14 +38,14 @@ def fit_perceptron(inputs: Array, targets: Array, weights: Array, seed: int) -> 
     steps = min(STEPS, 100 + len(inputs) // 20)
     for step in range(1, steps + 1):
         rows = rng.integers(len(inputs), size=BATCH)
-        kept = rng.random((BATCH, width), np.float32) > DROPOUT
-        batch = inputs[rows].astype(np.float32) * kept / (1 - DROPOUT)
+        kept = rng.random((BATCH, width), np.float32) > dropout
+        batch = inputs[rows].astype(np.float32) * kept / (1 - dropout)
         batch_gradients = gradients(model, batch, targets[rows], weights[rows] / BATCH)
         rate = RATE * min(step / 50, 1 - step / steps)
         for part, gradient, (mean, square) in zip(model, batch_gradients, moments, strict=True):
             mean += 0.1 * (gradient - mean)
             square += 0.01 * (gradient**2 - square)
-            part -= rate * (mean / (np.sqrt(square) + 1e-8) + DECAY * part)
+            part -= rate * (mean / (np.sqrt(square) + 1e-8) + decay * part)
     return model
 
 

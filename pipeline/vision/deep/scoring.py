@@ -12,7 +12,8 @@ from pipeline.vision.deep.arrays import Array
 from pipeline.vision.deep.descriptors import Descriptors, Head, centres, head_maps, mask_boxes
 from pipeline.vision.deep.senses import PhotoVectors, Sense
 
-WHOLENESS = 0.5  # how much being whole counts, beside being large and central
+WHOLENESS = 0.15  # how much being whole counts, beside being large and central
+STEEPNESS = 10  # log-odds of being on topic, for a relevance of 1
 
 
 class Cues(NamedTuple):
@@ -36,13 +37,13 @@ class Scorer(NamedTuple):
 
 def on_topic(relevance: Array) -> Array:
     """The log of the chance that a photo shows the category and not a near relative."""
-    return log_expit(10 * relevance)
+    return log_expit(STEEPNESS * relevance)
 
 
 def measure_cues(descriptors: Descriptors, senses: Sequence[Sense]) -> Cues:
     photos, rows = PhotoVectors.of(descriptors), np.arange(len(descriptors))
     matches = np.stack([photos.regions @ sense.detector for sense in senses])
-    margins = np.stack([photos.subjects(s.detector) @ s.contrast - s.threshold for s in senses])
+    margins = photos.margins(senses)
     sense = margins.argmax(axis=0)
     match = np.take_along_axis(matches[sense, rows], descriptors["labels"], axis=1)
 

@@ -4,6 +4,7 @@ Features are whitened against everyday photos, so the mean of a pool is its line
 against them, and off-topic photos cancel out of it.
 """
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -15,6 +16,7 @@ from pipeline.vision.deep.descriptors import Descriptors, Head, head_maps, regio
 SPLITS = 2  # so up to four senses
 FEWEST_PHOTOS = 12  # of a sense
 SMALLEST_SHARE = 0.2  # of a sense, against the one that it splits from
+RIVAL_SHARE, AMPLE_SHARE = 0.6, 0.16  # of a second sense: against the first, or of the pool
 LEAST_SIMILARITY = 0.06  # between photos of one sense
 MOST_OVERLAP = 0.27  # between two senses
 LEAST_MARGIN, MOST_ALIKE = 0.15, 0.65  # see `fit_sense`
@@ -60,11 +62,25 @@ class PhotoVectors(NamedTuple):
         """The features of that object in each photo."""
         return unit(np.einsum("nr,nrd->nd", self.attention(detector), self.regions))
 
+    def margins(self, senses: Sequence[Sense]) -> Array:
+        """(senses, N): above 0 where a photo is on that topic."""
+        return np.stack([self.subjects(s.detector) @ s.contrast - s.threshold for s in senses])
+
 
 def find_senses(pool: PhotoVectors) -> list[Sense]:
-    """Return the pool's senses, commonest first."""
+    """Return the pool's senses, commonest first.
+
+    Off-topic photos come in groups too, so a subject that is much rarer than the first is none.
+    """
     agreement = pool.embeddings @ pool.embeddings.mean(axis=0)
     members = np.clip(agreement / max(np.quantile(agreement, 0.9), 1e-6), 1e-6, 1)
+    subjects = find_subjects(pool, members)
+    least = min(RIVAL_SHARE * subjects[0].share, AMPLE_SHARE)
+    return [subject for subject in subjects if subject.share >= least]
+
+
+def find_subjects(pool: PhotoVectors, members: Array) -> list[Sense]:
+    """The unrelated subjects of the photos that `members` weights, commonest first."""
     return sorted(divide(pool, members, SPLITS), key=lambda sense: -sense.share)
 
 

@@ -1,1 +1,1 @@
-"""The mathematics of `named`: looks, where a name is in them, and the choice of what to look at."""
+"""The mathematics of `named`: looks, where a name is in them, and which photos get one."""

@@ -63,8 +63,8 @@ class Network:
         # The network learnt from text in lower case.
         return token_ids(self.vocabulary, " ".join(text.lower().split())[:MOST_CHARACTERS])
 
-    def load_for_pictures(self) -> tuple[Session, Session]:
-        return self.picture_tower, self.picture_head
+    def load(self) -> list[Session]:
+        return [self.words_tower, self.picture_tower, self.picture_head]
 
     @cached_property
     def picture_tower(self) -> Session:

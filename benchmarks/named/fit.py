@@ -1,0 +1,171 @@
+"""Fit `named`'s model to PASCAL VOC's boxes.
+
+python -m benchmarks.named.fit [DATA] [--keep FOLDER]
+
+It writes the shipped model. `--keep` saves what the networks saw, which takes five minutes.
+"""
+
+import argparse
+import os
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import NamedTuple
+
+import django
+import numpy as np
+
+from benchmarks.named.words import ABSENT, BACKGROUND, MEANINGLESS, NAMES
+from benchmarks.quality import ROOT
+from pipeline.vision.decode import decode
+from pipeline.vision.deep.arrays import Array, unit
+from pipeline.vision.deep.descriptors import GLANCE, Descriptors, Head
+from pipeline.vision.deep.fitting import encode_all
+from pipeline.vision.deep.logistic import fit_logistic
+from pipeline.vision.deep.model import load_model
+from pipeline.vision.deep.perceptron import Perceptron, fit_perceptron
+from pipeline.vision.deep.targets import Objects, patch_targets
+from pipeline.vision.named.finding import cell_inputs, finder_inputs
+from pipeline.vision.named.looks import CELLS, Looks, look
+from pipeline.vision.named.model import Model
+from pipeline.vision.named.words import SHARPNESS, Matcher, embed_name
+from pipeline.vision.networks import dinov2, siglip
+from pipeline.vision.networks.sources import DINOV2_SMALL, SIGLIP
+
+PARTS = 3  # of the photos; the finder learns from heads that were fitted without each photo
+CLEARLY = 0.12  # of a photo. Smaller things teach the matcher neither way.
+MOST_SHOWN, NOT_SHOWN = 400, 60  # photos for each label; of the latter, hard ones and random ones
+
+Embed = Callable[[str], Array]
+
+
+class Seen(NamedTuple):
+    """Labelled photos, and what the networks saw in them."""
+
+    files: list[Path]
+    objects: list[Objects]
+    looks: Looks
+    features: Array  # of the glance
+    embed: Embed
+
+
+def see(data: Path, keep: Path) -> Seen:
+    os.environ.update(DJANGO_SETTINGS_MODULE="iconic_site.settings", ICONIC_DATA_DIR=str(keep))
+    django.setup()
+    from pipeline.training.deep import read_photos
+
+    photos, saved = read_photos([data / "boxes.csv"]), keep / "seen.npz"
+    network = siglip.Network(SIGLIP.fetch(None), keep / "networks")
+    if not saved.exists():
+        dino = dinov2.Network(DINOV2_SMALL.fetch(None))
+        looks = [look(network, decode(file.read_bytes(), 224)) for file in photos]
+        features = [dino.features(decode(file.read_bytes(), 98), GLANCE.side) for file in photos]
+        np.savez(saved, looks=np.concatenate(looks), features=np.array(features, np.float16))
+    embed = cache(lambda text: embed_name(network, text))
+    return Seen(list(photos), list(photos.values()), **np.load(saved), embed=embed)
+
+
+def fit(seen: Seen, deep_model: Path, without: set[Path], unnamed: set[str]) -> Model:
+    """Fit without some photos, and without the names of some labels."""
+    rows = [row for row, file in enumerate(seen.files) if file not in without]
+    photos, looks = [seen.objects[row] for row in rows], seen.looks[rows]
+    glances = encode_all(load_model(deep_model).glance_encoder, seen.features[rows])
+    labels = [label for label in NAMES if label not in unnamed]
+    matcher = fit_matcher(photos, looks, labels, seen.embed)
+    heads, maps = fit_heads(photos, looks)
+    finder = fit_finder(photos, looks, maps, glances, labels, matcher, seen.embed)
+    return Model(matcher, heads, finder)
+
+
+def fit_matcher(photos: list[Objects], looks: Looks, labels: list[str], embed: Embed) -> Matcher:
+    everyday = unit(looks["embedding"]).mean(axis=0)
+    things = [NAMES[label][0] for label in labels] + ABSENT[::2]
+    usual = np.quantile([SHARPNESS * everyday @ embed(thing) for thing in things], 0.7)
+    matcher = Matcher(np.array([*map(embed, BACKGROUND)]), everyday, usual, np.zeros(0))
+    areas = {
+        name: np.array([photo.areas[photo.labels == label].max(initial=0) for photo in photos])
+        for label in labels
+        for name in NAMES[label]
+    } | dict.fromkeys(ABSENT[::2] + MEANINGLESS[::2], np.zeros(len(photos)))
+    cues = np.concatenate([matcher.cues(looks["embedding"], embed(name)) for name in areas])
+    area = np.concatenate(list(areas.values()))
+    # Each label has three names, and “person” is in so many photos that it would set the level.
+    weights = np.concatenate([np.full(len(a), 3.0 if not a.any() else 1) for a in areas.values()])
+    weights *= np.repeat([name not in NAMES["person"] for name in areas], len(photos))
+    weights *= (area == 0) | (area >= CLEARLY)
+    return matcher._replace(weights=fit_logistic(cues, area > 0, weights, ridge=1e-5))
+
+
+def fit_heads(photos: list[Objects], looks: Looks) -> tuple[Perceptron, Array]:
+    """The mean of a perceptron for each part, and each photo's maps from the one that missed it."""
+    inputs = np.concatenate([cell_inputs(some).astype("f2") for some in np.array_split(looks, 20)])
+    targets, weights = map(np.array, zip(*(patch_targets(p, GLANCE.side) for p in photos)))  # noqa: B905
+    part = np.arange(len(photos)) % PARTS
+    members, maps = [], np.zeros((len(photos), CELLS, len(Head)), np.float32)
+    for left_out in range(PARTS):
+        sample = (np.concatenate(each[part != left_out]) for each in (inputs, targets, weights))
+        members.append(fit_perceptron(*sample, seed=left_out))
+        maps[part == left_out] = members[-1].logits(inputs[part == left_out].astype(np.float32))
+    return mean_of(members), maps
+
+
+def mean_of(members: list[Perceptron]) -> Perceptron:
+    hidden, hidden_bias, output, output_bias = zip(*members, strict=True)
+    output = np.vstack(output) / len(members)
+    return Perceptron(np.hstack(hidden), np.hstack(hidden_bias), output, np.mean(output_bias, 0))
+
+
+def fit_finder(
+    photos: list[Objects],
+    looks: Looks,
+    maps: Array,
+    glances: Descriptors,
+    labels: list[str],
+    matcher: Matcher,
+    embed: Embed,
+) -> Perceptron:
+    rng, inputs, answers = np.random.default_rng(0), [], []
+    for label in labels:
+        shown = np.array([label in photo.labels for photo in photos])
+        others = np.argsort(-matcher.log_odds(looks["embedding"], embed(NAMES[label][0])))
+        hard, easy = np.split(others[~shown[others]], [NOT_SHOWN])
+        some = rng.permutation(np.flatnonzero(shown))[:MOST_SHOWN]
+        chosen = rng.permutation([*some, *hard, *rng.permutation(easy)[:NOT_SHOWN]])
+        for name, rows in zip([NAMES[label][0], *NAMES[label]], np.array_split(chosen, 4)):  # noqa: B905
+            inputs += [*finder_inputs(matcher, embed(name), looks[rows], maps[rows], glances[rows])]
+            answers += [finder_targets(photos[row], label) for row in rows]
+    sample = [np.concatenate(each) for each in (inputs, *zip(*answers, strict=True))]
+    return mean_of([fit_perceptron(*sample, seed, dropout=0, decay=0.3) for seed in range(PARTS)])
+
+
+def finder_targets(photo: Objects, label: str) -> tuple[Array, Array]:
+    """Each cell's target and weight for each `Finding`."""
+
+    def among(chosen: np.ndarray) -> Array:
+        if not chosen.any():
+            return np.zeros((CELLS, len(Head)), np.float32)
+        return patch_targets(Objects(*(field[chosen] for field in photo)), GLANCE.side)[0]
+
+    named, prominent = (
+        among(photo.labels == label),
+        among((photo.labels == label) & photo.prominent),
+    )
+    covered = prominent[:, Head.OBJECT]
+    targets = np.column_stack([named[:, Head.OBJECT], covered, 1 - prominent[:, Head.CUT]])
+    return targets, np.column_stack([np.ones((CELLS, 2), np.float32), covered])
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("data", nargs="?", type=Path, default=ROOT.parent / "shared" / "data")
+    parser.add_argument("--keep", type=Path, metavar="FOLDER")
+    args, vision = parser.parse_args(), ROOT / "pipeline" / "vision"
+    with TemporaryDirectory() as scratch:
+        seen = see(args.data, args.keep or Path(scratch))
+        model = fit(seen, vision / "deep" / "model.npz", without=set(), unnamed=set())
+    model.save(vision / "named" / "model.npz")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,56 @@
+"""The fitted model of `named`, and what a run of it fixes at launch."""
+
+import hashlib
+from functools import lru_cache
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
+from django.conf import settings
+
+from pipeline.errors import UserError
+from pipeline.methods.deep import model as deep
+from pipeline.models import Run
+from pipeline.vision.deep.arrays import read_part
+from pipeline.vision.named.words import Matcher
+
+if TYPE_CHECKING:
+    from pipeline.vision.named.model import Model
+
+SHIPPED = Path(__file__).parents[2] / "vision" / "named" / "model.npz"
+
+
+def model_file() -> Path:
+    return settings.NAMED_MODEL or SHIPPED
+
+
+def model_version() -> str:
+    try:
+        return hashlib.sha256(model_file().read_bytes()).hexdigest()[:12]
+    except OSError as error:
+        raise UserError(f"{model_file()} cannot be read; unset ICONIC_NAMED_MODEL.") from error
+
+
+def prepare(run: Run) -> None:
+    """Its version is that of the glances, which it shares with `deep`."""
+    deep.prepare(run)
+    words = run.category.description.strip() or run.category.name
+    run.inputs = {"words": words, "model": model_version()}
+
+
+def model_of(run: Run) -> "Model":
+    from pipeline.vision.named.model import Model
+
+    if run.inputs["model"] != model_version():
+        raise UserError(
+            "This worker's model for named is not the one that the run began with; "
+            "launch a new run."
+        )
+    return Model.load(model_file())
+
+
+@lru_cache(maxsize=1)
+def matcher() -> Matcher:
+    """The part that a search needs, without the libraries of the rest."""
+    with np.load(model_file()) as saved:
+        return Matcher(**read_part(saved, "matcher"))

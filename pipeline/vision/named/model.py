@@ -1,0 +1,30 @@
+"""Everything that is fitted for `named`, as one file of named arrays. None knows a category."""
+
+from pathlib import Path
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+
+from pipeline.vision.deep.arrays import read_part
+from pipeline.vision.deep.perceptron import Perceptron
+from pipeline.vision.named.words import Matcher
+
+
+class Model(NamedTuple):
+    matcher: Matcher
+    heads: Perceptron  # what `Head` lists, of each cell, whatever the name
+    finder: Perceptron  # what `Finding` lists, of each cell
+
+    def save(self, file: Path) -> None:
+        arrays: dict[str, Any] = {
+            f"{part}.{name}": np.asarray(array, np.float16)
+            for part, fields in self._asdict().items()
+            for name, array in fields._asdict().items()
+        }
+        np.savez_compressed(file, **arrays)
+
+    @classmethod
+    def load(cls, file: Path) -> Self:
+        with np.load(file) as saved:
+            heads, finder = (Perceptron(**read_part(saved, part)) for part in ("heads", "finder"))
+            return cls(Matcher(**read_part(saved, "matcher")), heads, finder)
