@@ -1,0 +1,49 @@
+"""What goes into a step of learning, and what comes out."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pipeline.vision.deep.arrays import Array, Rows
+
+State = dict[str, Any]  # plain JSON; {} at the start
+Flags = NDArray[np.bool_]
+
+
+class Targets(NamedTuple):
+    """What the final labels must reach: people's and the model's together."""
+
+    precision: float = 0.95
+    recall: float = 0.90
+    confidence: float = 0.90  # that both hold
+
+
+class Answers(NamedTuple):
+    """All that people have decided so far, in any order. Photos are rows of the pool."""
+
+    rows: Rows
+    belongs: Flags
+    confidence: Array  # of each answer, from 0.5 to 1; 1 for an admin's or a lone rater's
+    final: Flags  # it can get no more votes
+    gone: Rows  # erased or withdrawn: these are neither asked nor counted
+
+
+class Interval(NamedTuple):
+    value: float
+    low: float
+    high: float
+
+
+class Step(NamedTuple):
+    chance: Array  # (pool,) that each photo belongs, by the model
+    label: Flags  # (pool,) people's answer where there is one, or else the model's
+    ask: Rows  # the photos to send, in order; it replaces the last step's
+    audit: Flags  # for each of `ask`
+    suggest: Flags  # for each of `ask`: it may arrive ticked. Never an audit photo
+    recheck: Rows  # answered photos that should get another vote
+    audited: int  # how many of the answers are to audit photos
+    precision: Interval
+    recall: Interval
+    done: bool
+    state: State
