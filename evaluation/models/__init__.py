@@ -1,6 +1,7 @@
 from evaluation.models.jobs import Download, Rehearsal, VoteImport
 from evaluation.models.labels import BoxConsensus, Label
 from evaluation.models.material import Arm, Declined, Example, Item, Pick, StudyCategory, Task
+from evaluation.models.pools import Audit, Guesses, Learning, Pool, Preparing
 from evaluation.models.prolific import BonusBatch, Exit, Listing, Polling
 from evaluation.models.raters import Assignment, Rater, Recruiting, Submitted
 from evaluation.models.studies import Event, Flag, Study
@@ -9,6 +10,7 @@ from evaluation.models.uploads import FileFreeing, MaterialUpload
 __all__ = [
     "Arm",
     "Assignment",
+    "Audit",
     "BonusBatch",
     "BoxConsensus",
     "Declined",
@@ -18,12 +20,16 @@ __all__ = [
     "Exit",
     "FileFreeing",
     "Flag",
+    "Guesses",
     "Item",
     "Label",
+    "Learning",
     "Listing",
     "MaterialUpload",
     "Pick",
     "Polling",
+    "Pool",
+    "Preparing",
     "Rater",
     "Recruiting",
     "Rehearsal",

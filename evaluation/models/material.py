@@ -117,6 +117,7 @@ class Task(models.Model):
     # Slots in use: the assignments that are `holding`. Only `evaluation.crowd` changes it.
     taken = models.PositiveIntegerField(default=0)
     is_check = models.BooleanField(default=False, db_default=False)  # it has no quota
+    suggested = models.JSONField(null=True, blank=True)  # the ids of items that arrive ticked
 
     class Meta:
         indexes = [models.Index(fields=["study", "taken", "id"], name="least_rated_first")]
