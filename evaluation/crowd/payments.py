@@ -34,11 +34,11 @@ PAYMENT_COLUMNS = (
 
 
 def payments(study: Study) -> Iterator[list[Any]]:
-    """A row for each rater who answered anything. Only those who finished have the code."""
+    """A row for each recruit who answered anything. Only those who finished have the code."""
     conduct = quality.conduct(study)
     codes = {route: way_back(study, route, Exit.FINISHED).code for route in Recruiting.values}
     for rater, state in with_states(study, study.raters.defer("place").order_by("pk").iterator()):
-        if work := conduct.get(rater.pk):
+        if not rater.is_admin and (work := conduct.get(rater.pk)):
             yield [
                 rater.participant,
                 rater.recruited,

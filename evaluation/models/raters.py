@@ -22,6 +22,7 @@ class Recruiting(models.TextChoices):
 
 
 PLATFORMS = (Recruiting.PROLIFIC, Recruiting.CONNECT)  # whose raters are paid by the place
+ADMIN = "admin"  # in place of a way of recruiting: an admin who labels for themselves
 
 
 class Submitted(models.TextChoices):
@@ -50,7 +51,9 @@ class Rater(models.Model):
     study = models.ForeignKey("Study", models.CASCADE, related_name="raters")
     pseudonym = models.CharField(max_length=200, default=new_pseudonym)  # the name in exports
     token = models.CharField(max_length=32, unique=True, default=new_token, editable=False)
-    recruited = models.CharField(max_length=12, choices=Recruiting, default=Recruiting.OPEN)
+    recruited = models.CharField(
+        max_length=12, choices=[*Recruiting.choices, (ADMIN, "Admin")], default=Recruiting.OPEN
+    )
     # The platform's id or the invited name. Of the exports, only the payment list has it.
     participant = models.CharField(max_length=200, blank=True)
     consented = models.DateTimeField(null=True, blank=True)
@@ -92,6 +95,10 @@ class Rater(models.Model):
     @property
     def is_from_platform(self) -> bool:
         return self.recruited in PLATFORMS
+
+    @property
+    def is_admin(self) -> bool:
+        return self.recruited == ADMIN
 
     @property
     def counts(self) -> bool:

@@ -6,12 +6,13 @@ from statistics import median
 from django.db.models import Count, Max, Min
 
 from evaluation.models import Arm, Flag, Recruiting, Study
-from evaluation.models.raters import VOID
+from evaluation.models.raters import ADMIN, VOID
 from evaluation.results.loading import EVERYONE, Results
 from pipeline.methods import METHODS
 from pipeline.wording import counted, listed
 
 RECRUITED = {
+    ADMIN: "from the site's admins",
     Recruiting.OPEN.value: "through an open link",
     Recruiting.INVITATION.value: "by personal invitation",
     Recruiting.PROLIFIC.value: "on Prolific",
