@@ -1,0 +1,47 @@
+"""What to believe of photos that people have answered, when a crowd's consensus can be wrong.
+
+Three raters who err on a tenth of their votes get one photo in 36 wrong. Where few photos belong,
+that alone spoils the precision, so the model has a say in split votes.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy.special import expit, logit
+
+from evaluation.stats.learning.features import Features
+from evaluation.stats.learning.model import held_out
+from evaluation.stats.learning.records import Answers, Flags
+from pipeline.vision.deep.arrays import Array, Rows
+
+CERTAIN = 0.9995  # a confidence that is taken at its word
+UNDISPUTED = 0.97  # one that the model never overrules
+MOST_SAY = 6.0  # the model's, in log-odds
+DOUBTFUL = 0.05  # a chance of being wrong that is worth another vote
+
+
+class Beliefs(NamedTuple):
+    """For each answered photo."""
+
+    rows: Rows
+    label: Flags
+    chance: Array  # that it belongs
+    recheck: Flags
+
+
+def weigh(features: Features, answers: Answers) -> Beliefs:
+    order = np.argsort(answers.rows)
+    order = order[~np.isin(answers.rows[order], answers.gone)]
+    rows, belongs, final = answers.rows[order], answers.belongs[order], answers.final[order]
+    confidence = answers.confidence[order].astype(float)
+    certain = confidence >= CERTAIN
+    if certain.all():
+        return Beliefs(rows, belongs, belongs.astype(float), recheck=~certain)
+
+    said = logit(confidence.clip(0.5, CERTAIN)) * np.where(belongs, 1, -1)
+    # The consensus started from the share that belongs; the model's view replaces that.
+    votes = said - logit((belongs.sum() + 2) / (len(rows) + 4))
+    model = held_out(features, rows, expit(said)).clip(-MOST_SAY, MOST_SAY)
+    chance = np.where(certain, belongs, expit(votes + model))
+    label = np.where(final & (confidence < UNDISPUTED), chance > 0.5, belongs)
+    return Beliefs(rows, label, chance, recheck=~final & (np.abs(label - chance) > DOUBTFUL))
