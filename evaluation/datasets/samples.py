@@ -1,5 +1,7 @@
 """What a dataset is made of: a study's photos, each with its label and box."""
 
+from collections import defaultdict
+from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 from django.db.models import QuerySet
@@ -10,6 +12,8 @@ from pipeline.boxes.precedence import Topic, counting
 from pipeline.models import Box
 from pipeline.names import name_key
 from pipeline.sources.entries import CREDIT_COLUMNS
+
+CREDIT = ("source", *CREDIT_COLUMNS)
 
 Placed = tuple[list[float] | None, str | None]  # a box and its origin
 
@@ -40,6 +44,23 @@ class Sample(NamedTuple):
     box: list[float] | None
     origin: str | None  # drawn, imported or predicted
     subject: str = Box.Subject.OBJECT.value
+    votes: int = 0  # raters' answers on the photo
+
+
+def class_of(sample: Sample) -> str:
+    """What its box holds."""
+    return "sky" if sample.subject == Box.Subject.SKY else sample.photo.category
+
+
+def by_image(samples: Iterable[Sample]) -> list[list[Sample]]:
+    found = defaultdict(list)
+    for sample in samples:
+        found[sample.photo.image].append(sample)
+    return list(found.values())
+
+
+def name_with_classes(same: list[Sample]) -> str:
+    return f"{same[0].photo.source} ({', '.join(one.photo.category for one in same)})"
 
 
 def items_of(study: Study) -> QuerySet[Item]:

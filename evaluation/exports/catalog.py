@@ -9,7 +9,8 @@ from evaluation.kinds import kind_of
 from evaluation.models import Study
 from evaluation.results import drawing, formats
 from evaluation.results.loading import EVERYONE, Results
-from evaluation.results.outputs import ROW_COST, SHEET_ROW_COST, Chart, File, Output, Table
+from evaluation.results.outputs import ROW_COST, SHEET_ROW_COST, Chart, File, Output, Table, never
+from evaluation.results.split import Split
 from evaluation.results.tables import PAGES, Rows
 from pipeline.errors import UserError
 from pipeline.tables.write import csv_file
@@ -59,11 +60,14 @@ class Export:
     def saved_as(self) -> str:
         """Its name among a user's other downloads."""
         counted = "-everyone" if self.results.everyone else ""
-        return f"{self.results.study.name[:80]}{counted}-{self.filename}"
+        divided = "-split" if self.results.split else ""
+        return f"{self.results.study.name[:80]}{counted}{divided}-{self.filename}"
 
     def begin(self) -> Iterator[bytes]:
         """Write the first piece now, so that a refusal comes before anything is sent or opened."""
         if self.output not in (PAGES, COLUMNS):  # which need no answer to be readable
+            if not isinstance(self.output, Chart):  # pages show those, and must not wait
+                kind_of(self.results.study).catch_up(self.results.study)
             self.results.load_answers()
         pieces = iter(self)
         return chain([next(pieces, b"")], pieces)
@@ -89,7 +93,9 @@ def outputs(study: Study) -> list[Output]:
     return [*own, PAGES, COLUMNS, DESCRIPTION, WORKBOOK, EVERYTHING]
 
 
-def export(results: Results, name: str, format: str | None = None) -> Export:
+def export(
+    results: Results, name: str, format: str | None = None, split: Split | None = None
+) -> Export:
     offered = {output.name: output for output in outputs(results.study)}
     if not (output := offered.get(name)):
         raise UserError(f"This study has no export “{name}”; choose from {', '.join(offered)}.")
@@ -98,6 +104,12 @@ def export(results: Results, name: str, format: str | None = None) -> Export:
         output = File(name, format, "", lambda results: formats.as_workbook(sheet, results))
     if format and format not in output.formats:
         raise UserError(f"{name} does not come as {format}; choose {' or '.join(output.formats)}.")
+    if split:
+        names = [one.name for one in offered.values() if isinstance(one, File) and one.can_split]
+        if name not in names:
+            others = f"choose {' or '.join(names)}" if names else "nor can any export of this study"
+            raise UserError(f"{name} cannot be split; {others}.")
+        results.split = split
     return Export(results, output, format or output.formats[0])
 
 
@@ -131,7 +143,7 @@ def workbook_cost(results: Results) -> float:
 
 def zip_cost(results: Results) -> float:
     files = (
-        one for one in outputs(results.study) if isinstance(one, File) and one is not EVERYTHING
+        one for one in outputs(results.study) if isinstance(one, File) and one.zipped is not never
     )
     # Besides those, answers are listed in two tables of two formats each.
     return sum(file.cost(results) for file in files) + 4 * ROW_COST * results.rough_row_count
@@ -164,6 +176,4 @@ DESCRIPTION = File[Results](
 WORKBOOK = File(
     "workbook", "xlsx", "The tables in one Excel workbook.", write_workbook, cost=workbook_cost
 )
-EVERYTHING = File(
-    "all", "zip", "All of these in one zip.", write_zip, zipped=lambda results: False, cost=zip_cost
-)
+EVERYTHING = File("all", "zip", "All of these in one zip.", write_zip, zipped=never, cost=zip_cost)

@@ -9,6 +9,7 @@ from django.utils import timezone
 from evaluation.exports.catalog import Export, export
 from evaluation.kinds import kind_of
 from evaluation.models import Download, Study
+from evaluation.results.split import read_split
 from pipeline.jobs import queue, scratch
 from pipeline.jobs.stages import Claim, ClaimLost, Stage, register
 from pipeline.models import Job
@@ -18,11 +19,14 @@ FILE = "export"
 
 def launch_download(wanted: Export) -> Download:
     """A file that is being written is not begun again. A finished one gives way to a fresh one."""
+    split = wanted.results.split
     fields = {
         "study": wanted.results.study,
         "name": wanted.output.name,
         "format": wanted.format,
         "everyone": wanted.results.everyone,
+        "shares": split.written if split else "",
+        "seed": split.seed if split else 0,
     }
     same = Download.objects.filter(**fields)
     job = queue.launch_once(Download(token=scratch.new_token(), **fields), same)
@@ -33,7 +37,7 @@ def launch_download(wanted: Export) -> Download:
 
 def export_of(job: Download) -> Export:
     results = kind_of(job.study).results(job.study, everyone=job.everyone)
-    return export(results, job.name, job.format)
+    return export(results, job.name, job.format, read_split(job.shares, str(job.seed)))
 
 
 def is_kept(job: Download) -> bool:
@@ -61,6 +65,7 @@ def write_download(claim: Claim[Download]) -> None:
     with TemporaryFile(dir=settings.DATA_DIR) as file:
         file.writelines(wanted.begin())
         scratch.save_file(job.token, FILE, file)
+    Download.objects.filter(pk=job.pk).update(notices=list(wanted.results.notices))
     try:
         claim.finish()
     except ClaimLost:  # perhaps because something in the file has been erased meanwhile

@@ -4,6 +4,7 @@ from evaluation.models.material import Arm, Declined, Example, Item, Pick, Study
 from evaluation.models.pools import Audit, Guesses, Learning, Pool, Preparing
 from evaluation.models.prolific import BonusBatch, Exit, Listing, Polling
 from evaluation.models.raters import Assignment, Rater, Recruiting, Submitted
+from evaluation.models.splits import SplitRecord
 from evaluation.models.studies import Event, Flag, Study
 from evaluation.models.uploads import FileFreeing, MaterialUpload
 
@@ -33,6 +34,7 @@ __all__ = [
     "Rater",
     "Recruiting",
     "Rehearsal",
+    "SplitRecord",
     "Study",
     "StudyCategory",
     "Submitted",

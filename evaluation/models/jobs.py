@@ -43,6 +43,9 @@ class Download(FileJob):
     name = models.CharField(max_length=100)
     format = models.CharField(max_length=10)
     everyone = models.BooleanField(default=False, help_text="Excluded raters count too.")
+    shares = models.CharField(max_length=40, blank=True, help_text="Of a dataset's splits, if any.")
+    seed = models.PositiveIntegerField(default=0)
+    notices = models.JSONField(default=list, blank=True, help_text="What its user should know.")
 
     def __str__(self) -> str:
         return f"{self.name}.{self.format} of “{self.study}”"

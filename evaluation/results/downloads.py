@@ -12,3 +12,4 @@ def discard_downloads(study: Study) -> None:
     for download in study.downloads.all():
         execution.halt(download.pk, Job.Status.CANCELLED, OUTDATED)
         scratch.clear(download.token)
+    study.downloads.update(notices=[])

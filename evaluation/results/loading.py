@@ -9,6 +9,7 @@ from django.db.models import QuerySet
 from numpy.typing import NDArray
 
 from evaluation.models import Arm, Assignment, Pick, Study, StudyCategory
+from evaluation.results.split import Split
 from evaluation.stats.watching import Watch
 from pipeline.errors import UserError
 
@@ -52,6 +53,8 @@ class Results:
         self.study, self.everyone, self._fits = study, everyone, fits
         # Writers call it with the cost of what they have written: see `results.outputs`.
         self.on_written: Callable[[float], None] = lambda cost: None
+        self.split: Split | None = None  # how to divide a dataset
+        self.notices: dict[str, None] = {}  # what writers have to tell the user, in order
 
     def answers(self) -> QuerySet[Assignment]:
         """The submitted pages that count, oldest first."""
@@ -111,6 +114,10 @@ class Results:
     def items(self) -> list[ItemRow]:
         rows = self.study.items.values_list(*ItemRow._fields)
         return list(map(ItemRow._make, rows.iterator()))
+
+    @property
+    def photo_count(self) -> int:
+        return len(self.items)
 
     @cached_property
     def category(self) -> Indices:

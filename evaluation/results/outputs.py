@@ -42,6 +42,10 @@ class Chart(Generic[R]):
     formats = ("svg", "pdf", "png")
 
 
+def never(results: Results) -> bool:
+    return False
+
+
 @dataclass(frozen=True)
 class File(Generic[R]):
     """Anything else, written piece by piece."""
@@ -53,6 +57,7 @@ class File(Generic[R]):
     zipped: Callable[[R], bool] = lambda results: True  # it belongs in the zip of everything
     cost: Callable[[R], float] = lambda results: 0
     offered: Callable[[Study], bool] = lambda study: True
+    can_split: bool = False  # it heeds `Results.split`
 
     @property
     def formats(self) -> tuple[str, ...]:

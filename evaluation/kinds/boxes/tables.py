@@ -117,4 +117,4 @@ def boxed(results: BoxResults) -> Iterator[Sample]:
             judged = (
                 (1.0, "admin") if one.ruled else (round(one.agreeing / one.answers, 4), "raters")
             )
-            yield Sample(photo, *judged, one.box, Box.Origin.DRAWN.value, one.subject)
+            yield Sample(photo, *judged, one.box, Box.Origin.DRAWN.value, one.subject, one.answers)

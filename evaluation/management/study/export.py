@@ -6,6 +6,7 @@ from typing import Any
 
 from evaluation.exports.catalog import CONTENT_TYPES, Export, export, outputs
 from evaluation.kinds import kind_of
+from evaluation.results.split import Split, read_split
 from evaluation.studies.create import find_study
 from pipeline.errors import UserError
 from pipeline.management.base import Command, output_file
@@ -26,6 +27,14 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("--format", choices=CONTENT_TYPES, help="default: by FILE's extension, else CSV for tables")
     add("-o", "--output", metavar="FILE", type=output_file, help="default: standard output")
     add("--everyone", action="store_true", help="count excluded and replaced raters too")
+    add(
+        "--split",
+        metavar="SHARES",
+        nargs="?",
+        const=Split().written,
+        help=f"divide a dataset into train, validation and test; default shares: {Split().written}",
+    )
+    add("--seed", metavar="N", help="of the split; default: 0")
 
 
 def handle(command: Command, **options: Any) -> None:
@@ -42,13 +51,21 @@ def handle(command: Command, **options: Any) -> None:
     extension = path.suffix[1:].lower() if path else ""
     format = options["format"] or (extension if extension in CONTENT_TYPES else None)
     results = kind_of(study).results(study, everyone=options["everyone"])
-    file = export(results, options["table"], format)
+    file = export(results, options["table"], format, split_from(options))
     if path:
         pieces = file.begin()
         with path.open("wb") as opened:
             opened.writelines(pieces)
     else:
         show(command, replace(file, is_saved=False))
+    for notice in results.notices:
+        command.say(notice)
+
+
+def split_from(options: dict[str, Any]) -> Split | None:
+    if options["seed"] and not options["split"]:
+        raise UserError("A seed is for a split; add `--split 80/10/10`, or other shares.")
+    return read_split(options["split"] or "", options["seed"] or "")
 
 
 def show(command: Command, file: Export) -> None:

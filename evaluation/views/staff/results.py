@@ -16,6 +16,7 @@ from evaluation.kinds import kind_of
 from evaluation.models import Download, Study
 from evaluation.results import Results
 from evaluation.results.loading import UnreadableAnswer
+from evaluation.results.split import read_split
 from evaluation.views.staff.actions import reads_answers
 from pipeline.errors import UserError
 from pipeline.jobs import scratch
@@ -52,8 +53,14 @@ def live_verdict(request: HttpRequest, pk: int) -> HttpResponse:
 @any_staff
 def export_file(request: HttpRequest, pk: int, name: str, format: str) -> HttpResponseBase:
     """Send a file as it is written or, when posted to, have a job write it."""
+    asked = request.POST or request.GET
     try:
-        file = export(results_for(request, pk), name, format)
+        split = read_split(asked.get("split", ""), asked.get("seed", ""))
+    except UserError as error:
+        messages.error(request, str(error))
+        return redirect("evaluation:results", pk)
+    try:
+        file = export(results_for(request, pk), name, format, split)
     except UserError as error:
         raise Http404(error) from error
     if request.method == "POST":

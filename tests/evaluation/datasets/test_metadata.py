@@ -31,7 +31,7 @@ def dataset(name, category, source="a.jpg", data=None, **credit):
 @given(st.lists(st.sampled_from(TEXTS), min_size=1, max_size=3))
 def test_any_text_loads_as_itself_and_stands_unaltered_in_the_csv(labels):
     table = [[f"{at}.jpg", label] for at, label in enumerate(labels)]
-    pieces = metadata_files(["file_name", "label"], table)
+    pieces = metadata_files(["file_name", "label"], lambda: table)
     files = {path: b"".join(data) for path, data in pieces.items()}
     assert sorted([row["file_name"], row["label"] or ""] for row in loaded(files)) == table
     (csv,) = [data for path, data in files.items() if path.endswith("metadata.csv")]
@@ -60,7 +60,7 @@ def test_numbers_among_words_need_no_other_file_unless_they_fill_a_batch():
 
 def test_the_first_rows_show_every_columns_type():
     table = [[None, None], [None, None], [None, "Ann"], [0.5, None], [0.5, "Bo"]]
-    assert filled_first(table) == [table[at] for at in (2, 3, 0, 1, 4)]
+    assert list(filled_first(lambda: table)) == [table[at] for at in (2, 3, 0, 1, 4)]
 
 
 def test_coco_has_supercategories_licence_addresses_and_ended_jpegs(transactional_db):
