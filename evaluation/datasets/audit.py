@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from evaluation.models import Study
+from evaluation.results import Results
 
 FIGURES = (
     *("seen", "audited", "accepted", "confidence"),
@@ -11,17 +11,19 @@ FIGURES = (
 )
 
 
-def audit_records(study: Study) -> list[dict[str, Any]]:
-    """Each pool's latest audit. One that lags behind the answers proves nothing."""
+def audit_records(results: Results) -> list[dict[str, Any]]:
+    """The latest of each pool that has a model. One that lags behind the answers proves nothing."""
+    study = results.study
+    covers_raters = not results.everyone or results.answers().count() == study.answers().count()
     return [
         {
             "category": pool.category.name,
             "photos": pool.size,
             **{name: getattr(audit, name) for name in FIGURES},
-            "up_to_date": not pool.is_stale,
-            "proven": audit.met and not pool.is_stale,
+            "up_to_date": covers_raters and not pool.is_stale,
+            "proven": audit.met and covers_raters and not pool.is_stale,
             "simulated": study.simulated,
         }
-        for pool in study.pools.select_related("category")
+        for pool in study.pools.exclude(features="").select_related("category")
         if (audit := pool.audits.last())
     ]

@@ -30,7 +30,7 @@ class Dataset:
     ) -> None:
         self.results, self.samples, self.analysis = results, list(samples), analysis
         self.split, self.cost = split, cost
-        self.audits = audit_records(results.study)  # now, while they are of these labels
+        self.audits = audit_records(results)  # now, while they are of these labels
         if not self.samples:
             raise UserError(
                 f"“{results.study}” has no settled photo to put in a dataset yet; "
@@ -57,6 +57,8 @@ class Dataset:
 
     def notices(self) -> Iterator[str]:
         """What a user should know before training on it."""
+        if unproven := [f"“{one['category']}”" for one in self.audits if not one["proven"]]:
+            yield f"The precision and recall wanted are not proven for {listed(unproven)}."
         if twice := self.in_two_classes:
             names = [name_with_classes(same) for same in twice[:MOST_NAMED]]
             more = [f"{len(twice) - MOST_NAMED:,} more"] if twice[MOST_NAMED:] else []

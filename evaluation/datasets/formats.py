@@ -47,6 +47,6 @@ def downloads(
     return [
         archive("imagefolder", "The dataset, a folder a category.", image_folder),
         archive("coco", "The dataset as COCO, with its photos.", coco),
-        archive("yolo", "The boxes and their photos for YOLO. Not in all.", yolo, Split()),
+        archive("yolo", "The boxes for YOLO, with their photos.", yolo, Split()),
         File("annotations", "json", "The COCO JSON alone.", json_alone, has_photos, json_cost),
     ]

@@ -38,7 +38,7 @@ def image_folder(dataset: Dataset) -> Files:
         tables = metadata_files(COLUMNS, lambda: rows("train"))
 
     settings = loader_settings(list(sides), classes)
-    facts = {"has_json_lines": JSON_LINES in tables}
+    facts: dict[str, Any] = {"has_json_lines": JSON_LINES in tables}
     yield from card_files(dataset, "imagefolder", sides, front_matter=settings, **facts)
     yield from tables.items()
     for side, samples in sides.items():

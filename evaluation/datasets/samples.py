@@ -67,19 +67,19 @@ def items_of(study: Study) -> QuerySet[Item]:
     return study.items.filter(withdrawn=False, image__fault="")
 
 
-def item_files(study: Study) -> dict[int, ItemFile]:
+def item_files(items: QuerySet[Item]) -> dict[int, ItemFile]:
     file = ("image__sha256", "image__format", "image__width", "image__height")
     credit = ("name", *CREDIT_COLUMNS)
-    rows: Any = items_of(study).values_list(
+    rows: Any = items.values_list(
         "pk", "category__name", current_name("category__"), "image", *file, *credit
     )
     return {pk: ItemFile(*rest) for pk, *rest in rows.iterator()}
 
 
-def peoples_boxes(study: Study, photos: dict[int, ItemFile]) -> dict[int, Placed]:
-    """By item, the box that counts for its category. It is None if there is nothing to box."""
-    subject = Box.Subject.OBJECT.value
-    boxes = counting(Box.objects.filter(image__in=items_of(study).values("image"), subject=subject))
+def peoples_boxes(photos: dict[int, ItemFile]) -> dict[int, Placed]:
+    """For a batch of items, the box that counts for each one's category, or None for no object."""
+    subject, images = Box.Subject.OBJECT.value, [photo.image for photo in photos.values()]
+    boxes = counting(Box.objects.filter(image__in=images, subject=subject))
     found: dict[int, Placed] = {}
     for item, photo in photos.items():
         if box := boxes.get(Topic(photo.image, subject, name_key(photo.category_today))):

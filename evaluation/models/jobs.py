@@ -48,7 +48,8 @@ class Download(FileJob):
     notices = models.JSONField(default=list, blank=True, help_text="What its user should know.")
 
     def __str__(self) -> str:
-        return f"{self.name}.{self.format} of “{self.study}”"
+        split = f", split {self.shares} with seed {self.seed}" if self.shares else ""
+        return f"{self.name}.{self.format} of “{self.study}”{split}"
 
     def get_absolute_url(self) -> str:
         return reverse("evaluation:download", args=[self.pk])

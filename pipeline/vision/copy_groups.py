@@ -18,7 +18,7 @@ Rows = NDArray[np.intp]
 Vectors = NDArray[np.float32]
 
 # Likeness runs up to 1. Different photos of one subject now and then reach the first.
-NEAR, SURE = 0.83, 0.93
+NEAR, SURE = 0.8, 0.93
 CONTENT_WEIGHT = 0.7
 SAME_LAYOUT = 0.99  # the cosine that is NEAR whatever the content
 # Past EVERY_PAIR photos, each is compared only with those in its leaf of some random trees.

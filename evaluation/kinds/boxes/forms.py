@@ -7,9 +7,9 @@ from typing import Any, Literal
 from django import forms
 from django.db.models import QuerySet
 
-from evaluation.kinds.cleanup.decisions import accepted
+from evaluation.kinds import kind_of
+from evaluation.kinds.cleanup.dataset import accepted
 from evaluation.kinds.cleanup.forms import check_photo_count, photos_field
-from evaluation.kinds.grid.results import GridResults
 from evaluation.models import Study
 from pipeline.boxes.precedence import not_yet_boxed
 from pipeline.models import Box, Category, Photo
@@ -29,7 +29,8 @@ class BoxChoices:
 
     def by_category(self) -> Iterator[tuple[Category, list[Photo]]]:
         """Each category's photos to draw on, if it has any. Hashes put them in a random order."""
-        samples = accepted(GridResults(self.accepted_in)) if self.accepted_in else ()
+        cleanup = self.accepted_in
+        samples = accepted(kind_of(cleanup).results(cleanup)) if cleanup else ()
         belonging = {(one.photo.category_today, one.photo.image) for one in samples}
         for category in self.categories:
             pool: Any = self.candidates(category)

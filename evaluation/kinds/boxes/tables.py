@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 
-from evaluation.datasets.samples import Sample, item_files
+from evaluation.datasets.samples import Sample, item_files, items_of
 from evaluation.kinds.boxes.consensus import State
 from evaluation.kinds.boxes.results import BoxResults
 from evaluation.models import BoxConsensus
@@ -112,7 +112,7 @@ ACCURACY = Table(
 def boxed(results: BoxResults) -> Iterator[Sample]:
     """The photos on which a study of boxes has agreed one."""
     found = results.agreed
-    for item, photo in item_files(results.study).items():
+    for item, photo in item_files(items_of(results.study)).items():
         if (one := found.get(item)) and one.state == BoxConsensus.State.BOXED:
             judged = (
                 (1.0, "admin") if one.ruled else (round(one.agreeing / one.answers, 4), "raters")

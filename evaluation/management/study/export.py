@@ -39,6 +39,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def handle(command: Command, **options: Any) -> None:
     study, path = find_study(options["name"]), options["output"]
+    split = split_from(options)
     if not options["table"]:
         if path:
             names = ", ".join(output.name for output in outputs(study))
@@ -51,7 +52,7 @@ def handle(command: Command, **options: Any) -> None:
     extension = path.suffix[1:].lower() if path else ""
     format = options["format"] or (extension if extension in CONTENT_TYPES else None)
     results = kind_of(study).results(study, everyone=options["everyone"])
-    file = export(results, options["table"], format, split_from(options))
+    file = export(results, options["table"], format, split)
     if path:
         pieces = file.begin()
         with path.open("wb") as opened:

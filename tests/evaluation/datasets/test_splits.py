@@ -12,10 +12,13 @@ from PIL import Image as Pillow
 from PIL import ImageOps
 
 from evaluation.kinds.cleanup.decisions import overrule
+from evaluation.models import SplitRecord, Study
 from evaluation.results.split import Split, read_split
+from evaluation.studies import lifecycle
 from pipeline.errors import UserError
 from pipeline.imports.boxes import import_boxes
 from pipeline.models import Image
+from pipeline.sources.sample import CATEGORIES, draw_pool
 from pipeline.vision.fingerprint import fingerprinted
 from tests.evaluation.kinds.support import add_photo, launch, rows, unzipped, work
 from tests.support import make_run
@@ -186,3 +189,34 @@ def test_what_cannot_be_split_or_trained_on_is_refused_before_a_file_is_made(exp
     with pytest.raises(UserError, match="add `--split"):
         export("coco", "--seed", "1")
     assert not (tmp_path / "a.zip").exists()
+
+
+def test_with_the_networks_weights_a_crop_joins_its_original(real_weights, export, capsys):
+    scenes = [Pillow.open(BytesIO(data)).convert("RGB") for _, data in draw_pool(CATEGORIES[0], 3)]
+    crops = [one.crop((one.width // 12, 0, one.width, one.height * 11 // 12)) for one in scenes]
+    cleanup({"scene": {f"{n}.jpg": one for n, one in enumerate(scenes + crops)}})
+    side = sides(export("imagefolder", "--split", "34/33/33"))
+    assert all(side[f"{n}.jpg"] == side[f"{n + 3}.jpg"] for n in range(3))
+    assert "thumbnails" not in capsys.readouterr().err
+
+
+def test_a_rehearsals_dataset_says_in_every_row_that_it_is_one(export):
+    study = cleanup({"cat": pictures(range(3))})
+    Study.objects.filter(pk=study.pk).update(simulated=True)
+    files = export("imagefolder")
+    assert {row["simulated"] for row in rows(files["train/metadata.csv"])} == {"1"}
+    assert "They were simulated, not people" in files["README.md"].decode()
+    assert json.loads(export("coco")["annotations.json"])["info"]["simulated"] is True
+
+
+def test_a_box_study_gives_yolo_and_takes_its_record_when_it_is_deleted(export):
+    for name, drawn in pictures(range(4)).items():
+        add("kite", name, drawn)
+    work(study := launch("boxes", quota=1), lambda name: [0, 0, 0.5, 1])
+    files = export("yolo")
+    labels = [data for path, data in files.items() if path.startswith("labels/")]
+    assert labels == [b"0 0.250000 0.500000 0.500000 1.000000\n"] * 4
+    assert Counter(sides(files).values()) == {"train": 2, "validation": 1, "test": 1}
+    lifecycle.close_study(study)
+    lifecycle.delete_study(study)
+    assert not SplitRecord.objects.exists()
