@@ -111,6 +111,7 @@ DEEP_MODEL = environment.path("ICONIC_DEEP_MODEL")
 NAMED_WEIGHTS = environment.path("ICONIC_NAMED_WEIGHTS")
 NAMED_MODEL = environment.path("ICONIC_NAMED_MODEL")
 BUILT_NETWORKS = DATA_DIR / "networks"  # made from the weights, and made again if deleted
+POOL_FEATURES = DATA_DIR / "features"  # likewise, from cached glances and looks
 
 # The server's folders that browser users may add from.
 IMPORT_FOLDERS = [

@@ -66,6 +66,7 @@ def slot_made_to_order(rater: Rater, number: int) -> Slot | None:
         return None
     task.taken += 1
     task.save()
+    kind.after_task(task)
     return Slot(task.pk, task.items, rater.pages_due)
 
 

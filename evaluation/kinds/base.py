@@ -19,6 +19,7 @@ from evaluation.results import Output, Results
 from evaluation.results.description import circumstances
 from evaluation.results.findings import Verdict
 from pipeline.errors import UserError
+from pipeline.models import Job
 from pipeline.reporting import Report
 from pipeline.tables.layouts import Layout
 
@@ -81,6 +82,10 @@ class Kind(Generic[C, A, R]):
     title: str
     summary: str  # one sentence, for the admin who chooses a kind
 
+    def for_study(self, study: Study) -> "Kind[Any, Any, Any]":
+        """What `kind_of` gives, for a kind whose studies come in more than one variety."""
+        return self
+
     # Making a study
 
     # Chooses the study's material. `?run=` on the new-study page arrives as `initial["run"]`.
@@ -120,6 +125,16 @@ class Kind(Generic[C, A, R]):
         """Say what an unsaved study would take, as a line under the form."""
         return ""
 
+    def after_creation(self, study: Study) -> None:
+        """Called once a new draft can be found, so that it may launch a job."""
+
+    def preparation(self, study: Study) -> Job | None:
+        """That job, unless it is done. Commands see it through."""
+        return None
+
+    def discard(self, study: Study) -> None:
+        """Delete what the kind keeps of a study, after its answers and before the rest."""
+
     vote_layout: Layout | None = None  # the columns by which `import_votes` knows its tables
 
     def import_votes(self, study: Study, source: VoteSource, report: Report) -> None:
@@ -147,6 +162,9 @@ class Kind(Generic[C, A, R]):
         study no longer needs them.
         """
         raise NotImplementedError
+
+    def after_task(self, task: Task) -> None:
+        """Called when a task from `make_task` has been saved, in its transaction."""
 
     def arrange(self, items: list[int], turn: int) -> list[int]:
         """The order of a task's items on the page. `turn` counts its earlier raters, if known."""
@@ -188,6 +206,7 @@ class Kind(Generic[C, A, R]):
 
     instructions: str  # "{category}" stands for its name, and "- " starts a list item
     template: str  # extends evaluation/rater/task.html
+    is_labelling = False  # answers label photos and judge no method, so they may be corrected
     enlarges = False  # the page shows small copies, and a large one only on request
     exact_images = False  # it shows lossless copies, at addresses of its own, and never JPEGs
     needs_every_photo = False  # with one photo unseen, a page is no answer about the others
@@ -253,6 +272,10 @@ class Kind(Generic[C, A, R]):
         """Whether a page's answer is one that takes no looking."""
         return False
 
+    def takes_no_looking(self, assignment: Assignment, answer: list[A | None]) -> bool:
+        """Replaces `is_uniform` where that depends on the page."""
+        return self.is_uniform(answer)
+
     habit_chances: dict[str, float] = {}  # of those that follow from the design, such as a side
 
     def habit(self, answer: list[A | None]) -> str:
@@ -275,10 +298,28 @@ class Kind(Generic[C, A, R]):
     def after_opening_or_closing(self, study: Study) -> None:
         """Called once the study has its new status, and again if that is asked for twice."""
 
+    # Learning from answers
+
+    learns = False  # so a rehearsal's raters take turns, and it catches up between their pages
+
+    def catch_up(self, study: Study) -> None:
+        """Do now what its jobs have yet to work out from the answers. Exports call it first."""
+
+    def is_complete(self, study: Study) -> bool:
+        """Whether it has learnt enough, so that even the pages in hand are not needed."""
+        return False
+
+    def standing(self, study: Study) -> list[str]:
+        """Catch up, act on the outcome, and give sentences on it for a command to print."""
+        return []
+
     # Rehearsals
 
     # Takes the rehearsal, the first method's invented lead as a share, and the seed.
     simulation: Callable[[Study, float, int], Simulation] | None = None
+
+    # Likewise for raters who know what belongs: the items' ids, and the share of votes that err.
+    truthful_simulation: Callable[[Study, set[int], float], Simulation] | None = None
 
     def simulated_answer(self, page: Assignment, opinions: list[Any]) -> list[A | None]:
         """What a simulated rater sends, given their opinion of each item on the page."""

@@ -40,7 +40,7 @@ class UnknownKind(Kind[None, object, Results]):
 
 
 def kind_of(study: Study) -> Kind[Any, Any, Any]:
-    return KINDS.get(study.kind) or UnknownKind(study.kind)
+    return (KINDS.get(study.kind) or UnknownKind(study.kind)).for_study(study)
 
 
 def find_kind(name: str) -> Kind[Any, Any, Any]:

@@ -40,7 +40,7 @@ def material(results: Results) -> Iterator[str]:
     study, categories = results.study, {each.pk: each.name for each in results.categories}
     withdrawn = [f"{i.name} in {categories[i.category_id]}" for i in results.items if i.withdrawn]
     yield (
-        f"The study “{study}” covered {counted(len(results.items) - len(withdrawn), 'photo')} in "
+        f"The study “{study}” covered {counted(results.photo_count - len(withdrawn), 'photo')} in "
         f"{counted(len(categories), 'categor', 'y,ies')} ({listed(list(categories.values()))})."
     )
     if arms := results.arms:

@@ -27,6 +27,7 @@ def create_study(
             raise UserError("That choice has no photos to show; choose other runs or categories.")
         plan_tasks(study)
         study.log("Created the study.", author)
+    kind_of(study).after_creation(study)
     return study
 
 

@@ -10,6 +10,7 @@ from django.db.models import Q
 from django.db.models.expressions import DatabaseDefault
 from django.utils import timezone
 
+from evaluation.kinds import kind_of
 from evaluation.models import Study
 from evaluation.models.raters import new_token
 from evaluation.results.downloads import discard_downloads
@@ -92,7 +93,13 @@ def discard(study: Study) -> None:
     """Hide a study at once, then delete it piece by piece."""
     Study.every.filter(pk=study.pk).update(name=new_token(), status=Study.Status.PARTIAL)
     discard_downloads(study)
-    for rows in (study.assignments.all(), study.items, study.tasks.all(), study.raters.all()):
-        for batch in batched(list(rows.values_list("pk", flat=True)), ROWS_AT_ONCE):
-            rows.model.objects.filter(pk__in=batch).only("pk").delete()
+    delete_all(study.assignments.all())
+    kind_of(study).discard(study)
+    for rows in (study.items, study.tasks.all(), study.raters.all()):
+        delete_all(rows)
     study.delete()
+
+
+def delete_all(rows: Any) -> None:
+    for batch in batched(list(rows.values_list("pk", flat=True)), ROWS_AT_ONCE):
+        rows.model.objects.filter(pk__in=batch).only("pk").delete()

@@ -1,28 +1,27 @@
 """Rehearse a study with simulated raters, in a copy that no person can join."""
 
-from collections.abc import Iterator
-from datetime import timedelta
-from itertools import count
 from math import ceil
 from typing import Any
 
-import numpy as np
-from django.db.models import Count, QuerySet
+from django.db.models import Count, QuerySet, Value
 from django.utils import timezone
 
-from evaluation.crowd import assignments
 from evaluation.kinds import find_kind, kind_of
-from evaluation.models import Assignment, Pick, Rehearsal, Study
+from evaluation.models import Item, Pick, Rehearsal, Study
 from evaluation.models.raters import new_token
+from evaluation.stats.consensus import LEAST_VOTES
 from evaluation.studies.create import plan_tasks
 from evaluation.studies.saving import making, save_all
+from evaluation.studies.simulated_crowd import Crowd
+from evaluation.studies.truth import Truth
 from pipeline.errors import UserError
 from pipeline.jobs import queue
 from pipeline.jobs.stages import Claim, Stage, register
 from pipeline.names import unused_name
 from pipeline.reporting import Report, unreported
+from pipeline.storage.bulk import batched, insert_from
 
-CARELESS_EVERY = 10  # one rater in so many rushes and answers without care, so that flags show
+ITEMS_AT_ONCE = 25_000
 MOST_LEAD = 30
 
 
@@ -42,32 +41,47 @@ def simulate(
     seed: int = 0,
     report: Report = unreported,
     claim: Claim[Rehearsal] | None = None,
+    truth: Truth | None = None,
 ) -> Study:
     """Fill a copy of a study, through the same claims and submissions as people make.
 
     The raters never look at a photo. Their kind invents their opinions, which favour the first
-    method's picks by `lead` percentage points.
+    method's picks by `lead` percentage points. Or they go by the `truth`, which nothing else sees.
     """
     require_simulation(original)
     if not 0 <= lead <= MOST_LEAD:
         raise UserError(f"The lead must be between 0 and {MOST_LEAD} points.")
     if lead and not original.arms.exists():
         raise UserError(f"“{original}” compares no methods, so none can lead; leave the lead out.")
+    if truth and lead:
+        raise UserError("Raters who go by a table favour no method; leave the lead out.")
+    if truth and not kind_of(original).truthful_simulation:
+        raise UserError(f"Raters tick nothing in a {original.kind} study; leave the truth out.")
     study = Study.objects.get(pk=original.pk)
     names = set(Study.objects.values_list("name", flat=True))
     study.pk, study.code, study.simulated = None, new_token(), True
     study.name = unused_name(f"{original.name[:180]} (simulated)", names)
-    study.status, study.opened, study.closed = Study.Status.CLOSED, timezone.now(), timezone.now()
-    study.paused = None
+    study.status, study.opened = Study.Status.CLOSED, timezone.now()
+    study.paused = study.closed = None
     study.closed_early, study.extensions, study.next_quota = False, 0, None
+    if kind_of(study).learns:
+        study.options["seed"] = seed  # of its audit
     with making(study, claim):
         copy_material(original, study)
         study.status = Study.Status.OPEN  # for this process only
-        expected = most_pages(study)
-        for pages, _ in enumerate(answer_all(study, lead / 100, seed), 1):
+        kind, expected = kind_of(study), most_pages(study)
+        if truth and kind.truthful_simulation:
+            simulation = kind.truthful_simulation(study, truth.items_of(study), truth.error)
+        else:
+            assert kind.simulation
+            simulation = kind.simulation(study, lead / 100, seed)
+        crowd = Crowd(study, simulation, seed, has_careless=not (truth or kind.learns))
+        for pages, _ in enumerate(crowd.in_turns() if kind.learns else crowd.one_by_one(), 1):
             report(min(pages, expected - 1), expected)
-        favour = f", with an invented lead of {lead} points" if lead else ""
-        study.log(f"Simulated raters answered a copy of “{original}”{favour}.")
+        study.closed = timezone.now()
+        how = f", with an invented lead of {lead} points" if lead else ""
+        how = f", by {truth.name}, erring on a share of {truth.error:g}" if truth else how
+        study.log(f"Simulated raters answered a copy of “{original}”{how}.")
     return study
 
 
@@ -75,6 +89,8 @@ def most_pages(study: Study) -> int:
     """How many pages a rehearsal takes, if every photo gets all its votes."""
     if not kind_of(study).on_demand:
         return study.pages_planned()
+    if kind_of(study).learns:  # only a guess
+        return kind_of(study).most_pages(study) * min(study.quota, LEAST_VOTES)
     size = kind_of(study).page_size
     counts = study.items.order_by().values_list("category").annotate(Count("pk"))
     return study.quota * sum(ceil(photos / size) for _, photos in counts)
@@ -83,10 +99,24 @@ def most_pages(study: Study) -> int:
 def copy_material(original: Study, study: Study) -> None:
     categories = duplicate(original.categories.all(), study_id={original.pk: study.pk})
     arms = duplicate(original.arms.all(), study_id={original.pk: study.pk})
-    items = duplicate(original.items, category_id=categories)
-    duplicate(Pick.objects.filter(arm__study=original), arm_id=arms, item_id=items)
+    if arms:
+        items = duplicate(original.items, category_id=categories)
+        duplicate(Pick.objects.filter(arm__study=original), arm_id=arms, item_id=items)
+    else:
+        copy_items(categories)
     kind_of(study).copy(original, study)
     plan_tasks(study)
+
+
+def copy_items(categories: dict[int, int]) -> None:
+    """Inside the database, which suits a million, but tells no new ids."""
+    fields: list[Any] = [one for one in Item._meta.concrete_fields if not one.primary_key]
+    columns = [one.column for one in fields if one.name != "category"]
+    for old, new in categories.items():
+        items = Item.objects.filter(category=old).order_by("pk")
+        for ids in batched(list(items.values_list("pk", flat=True)), ITEMS_AT_ONCE):
+            rows = items.filter(pk__range=(ids[0], ids[-1])).values_list(Value(new), *columns)
+            insert_from(Item, ["category_id", *columns], rows)
 
 
 def duplicate(rows: QuerySet[Any], **parents: dict[int, int]) -> dict[int, int]:
@@ -97,30 +127,6 @@ def duplicate(rows: QuerySet[Any], **parents: dict[int, int]) -> dict[int, int]:
         for field, moved in parents.items():
             setattr(row, field, moved[getattr(row, field)])
     return dict(zip(copies, save_all(copies.values()), strict=True))
-
-
-def answer_all(study: Study, lead: float, seed: int) -> Iterator[Assignment]:
-    """Bring simulated raters until no page is left, and yield each page that they answer."""
-    kind = kind_of(study)
-    assert kind.simulation
-    simulation = kind.simulation(study, lead, seed)
-    for number in count(1):
-        rater = study.raters.create(pseudonym=f"simulated-{number:03}", consented=timezone.now())
-        if not (page := assignments.resume(rater)):
-            rater.delete()
-            return
-        rng, careless = np.random.default_rng([seed, number]), number % CARELESS_EVERY == 0
-        opinion_of = simulation.rater(rng, careless)
-        pace = kind.seconds_per_photo * (0.1 if careless else 1)
-        while page:
-            seconds = pace * len(page.order) * rng.lognormal(0, 0.3)
-            page.claimed = timezone.now() - timedelta(seconds=seconds)
-            answer = kind.simulated_answer(page, [opinion_of(item) for item in page.order])
-            answered, page = page, assignments.submit(page, answer, "" if careless else page.asked)
-            yield answered
-        if number >= CARELESS_EVERY and study.raters.filter(excluded=True).count() > 0.8 * number:
-            study.log("Stopped early, because the rules exclude nearly every rater.")
-            return
 
 
 def launch_rehearsal(original: Study) -> Rehearsal:

@@ -31,12 +31,12 @@ log = logging.getLogger(__name__)
 HEARTBEAT_SECONDS = 2
 
 
-def launch(job: Job) -> None:
-    """Save a new job and hand it to the workers."""
+def launch(job: Job, first: bool = False) -> None:
+    """Save a new job and hand it to the workers; with `first`, ahead of what is waiting."""
     with transaction.atomic():
         job.save()
         chunks = stages.begin_stage(job, 0)
-        transaction.on_commit(lambda: enqueue(chunks))
+        transaction.on_commit(lambda: enqueue(chunks, first))
 
 
 @transaction.atomic
@@ -69,7 +69,7 @@ def retry(job: Job) -> None:
     recover([job.pk])
 
 
-def enqueue(chunks: Iterable[Chunk]) -> None:
+def enqueue(chunks: Iterable[Chunk], first: bool = False) -> None:
     """Queue a ticket for each chunk. If the queue is away, `recover` does it later."""
     tickets = [
         rq.Queue.prepare_data(
@@ -79,6 +79,7 @@ def enqueue(chunks: Iterable[Chunk]) -> None:
             timeout=-1,
             result_ttl=0,
             failure_ttl=60,
+            at_front=first,
         )
         for chunk in chunks
     ]

@@ -29,3 +29,21 @@ def insert(
     )
     with connection.cursor() as cursor:
         cursor.executemany(sql, list(rows))
+
+
+def insert_from(model: type[models.Model], columns: Sequence[str], rows: Any) -> None:
+    """Insert the rows of a `values_list`, which never leave the database."""
+    quote, (select, values) = connection.ops.quote_name, rows.query.sql_with_params()
+    names = ", ".join(map(quote, columns))
+    with connection.cursor() as cursor:
+        cursor.execute(f"INSERT INTO {quote(model._meta.db_table)} ({names}) {select}", values)
+
+
+def delete_plainly(model: type[models.Model], ids: Any) -> int:
+    """Delete the rows whose ids a query gives, with no cascade, and count them."""
+    table, (select, values) = model._meta.db_table, ids.query.sql_with_params()
+    with connection.cursor() as cursor:
+        cursor.execute(
+            f"DELETE FROM {connection.ops.quote_name(table)} WHERE id IN ({select})", values
+        )
+        return int(cursor.rowcount)

@@ -5,14 +5,20 @@ from collections.abc import Iterator
 from operator import attrgetter
 from typing import NamedTuple
 
-from evaluation.datasets.samples import Sample, item_files, peoples_boxes
-from evaluation.kinds.grid.labels import LABEL_COLUMNS, consensus_of
+import numpy as np
+from numpy.typing import NDArray
+
+from evaluation.kinds import kind_of
+from evaluation.kinds.cleanup.guesses import confidence_of, guesses_of
+from evaluation.kinds.grid.labels import LABEL_COLUMNS, consensus_of, goes_by_one_vote
 from evaluation.kinds.grid.results import GridResults
 from evaluation.models import Item, Label, Study
+from evaluation.models.pools import takes_pools
 from evaluation.results import Table
 from evaluation.results.loading import ItemRow
 from evaluation.results.tables import Rows
 from evaluation.stats.consensus import SURE, Consensus
+from pipeline.storage.bulk import IDS_A_QUERY, batched
 from pipeline.wording import counted
 
 RULE_NAMES = {"dawid-skene": "Dawid-Skene", "majority": "majority vote"}
@@ -27,16 +33,24 @@ class Decision(NamedTuple):
     votes: int
     ticks: int
     status: str  # accepted, rejected or open
-    decided_by: str  # raters or admin
+    decided_by: str  # people, model or admin
+    chance: float | None = None  # that it belongs, by the model of a whole pool
+
+    @property
+    def is_answered(self) -> bool:
+        return bool(self.votes) or self.decided_by == "admin"
 
     @property
     def is_doubtful(self) -> bool:
         """Its votes ran out before they made it sure."""
-        return self.status != "open" and self.confidence < SURE
+        return self.status != "open" and bool(self.votes) and self.confidence < SURE
 
 
 def decisions(results: GridResults, agreed: Consensus | None = None) -> list[Decision]:
-    """One for each photo still in the study. Closing a study decides all that have votes."""
+    """What people say of each of `results.items` that is still in the study.
+
+    Closing a study decides all that have votes. For a model's labels too, see `every_decision`.
+    """
     study, clicks, agreed = results.study, results.clicks, agreed or consensus_of(results)
     shown = study.labels.filter(item__withdrawn=False, item__image__isnull=False)
     rows = shown.values_list("pk", "settled", "ruling", "item__known")
@@ -44,12 +58,12 @@ def decisions(results: GridResults, agreed: Consensus | None = None) -> list[Dec
         item: (settled, known if ruling is None else ruling)
         for item, settled, ruling, known in rows
     }
-    enough = 1 if study.status == Study.Status.CLOSED else study.quota
+    enough = 1 if study.status == Study.Status.CLOSED or goes_by_one_vote(results) else study.quota
     names = {category.pk: category.name for category in results.categories}
     columns = (agreed.label.astype(int), agreed.confidence.round(4), clicks.shown, clicks.chosen)
 
     def decision(item: ItemRow, label: int, confidence: float, votes: int, ticks: int) -> Decision:
-        (settled, ruling), decided_by = stored[item.pk], "raters"
+        (settled, ruling), decided_by = stored[item.pk], "people"
         if ruling is not None:
             label, confidence, settled, decided_by = int(ruling), 1.0, True, "admin"
         status = ("accepted" if label else "rejected") if settled or votes >= enough else "open"
@@ -60,11 +74,63 @@ def decisions(results: GridResults, agreed: Consensus | None = None) -> list[Dec
     return [decision(item, *counts) for item, *counts in photos if item.pk in stored]
 
 
+def with_guess(
+    own: Decision, label: bool, confidence: float, chance: float, prevails: bool
+) -> Decision:
+    """People's word stands, unless they gave none, or were split and the model prevails."""
+    own = own._replace(chance=round(chance, 4))
+    is_split = own.status != "open" and own.confidence < 1 and own.decided_by == "people"
+    if own.is_answered and not (prevails and is_split and label != own.label):
+        return own
+    status = "accepted" if label else "rejected"
+    return own._replace(label=int(label), confidence=confidence, status=status, decided_by="model")
+
+
+def pool_decisions(
+    results: GridResults, ids: list[int], guesses: NDArray[np.void], found: dict[int, Decision]
+) -> Iterator[Decision]:
+    """The final word on a few items, from their `guesses` and what people were `found` to say."""
+    columns = (guesses["label"], confidence_of(guesses), guesses["chance"], guesses["prevails"])
+    rows = zip(*(column.tolist() for column in columns), strict=True)
+    guessed = dict(zip(guesses["item"].tolist(), rows, strict=True))
+    names = {category.pk: category.name for category in results.categories}
+    items = Item.objects.filter(pk__in=ids, withdrawn=False, image__isnull=False).order_by("pk")
+    for item, category, name in items.values_list("pk", "category", "name"):
+        own = found.get(item) or Decision(
+            item, names[category], name, 0, 0.5, 0, 0, "open", "people"
+        )
+        yield with_guess(own, *guessed[item]) if item in guessed else own
+
+
+def model_decisions(results: GridResults, guesses: NDArray[np.void]) -> list[Decision]:
+    """The final word on the photos of a few guesses, in their order. It may be people's."""
+    ids, found = guesses["item"].tolist(), {one.item: one for one in decisions(results)}
+    final = {one.item: one for one in pool_decisions(results, ids, guesses, found)}
+    return [final[item] for item in ids if item in final]
+
+
+def every_decision(results: GridResults) -> Iterator[Decision]:
+    """One for each photo still in the study, by item id, whoever decided it."""
+    if not takes_pools(results.study):
+        yield from decisions(results)
+        return
+    guesses, found = guesses_of(results), {one.item: one for one in decisions(results)}
+    guessed = guesses["item"].copy()  # side by side, to be searched
+    every = np.fromiter(results.study.items.values_list("pk", flat=True).iterator(10_000), np.int64)
+    for ids in batched(map(int, every), IDS_A_QUERY):
+        first, last = np.searchsorted(guessed, [ids[0], ids[-1] + 1])
+        yield from pool_decisions(results, ids, guesses[first:last], found)
+
+
 def overrule(item: Item, ruling: bool | None, author: str = "") -> None:
     """Say that a photo belongs or does not, whatever its votes. None hands it back to them."""
-    Label.objects.filter(pk=item.pk).update(ruling=ruling)
+    study = item.category.study
+    new = {"study": study, "category": item.category, "turn": 0, "ruling": ruling}
+    Label.objects.update_or_create(item=item, defaults={"ruling": ruling}, create_defaults=new)
+    if takes_pools(study):
+        kind_of(study).recount(study, [])
     what = {True: "Accepted", False: "Rejected", None: "Left to the raters:"}[ruling]
-    item.category.study.log(f"{what} {item} ({item.category}).", author)
+    study.log(f"{what} {item} ({item.category}).", author)
 
 
 def describe(results: GridResults, found: list[Decision]) -> str:
@@ -81,29 +147,21 @@ def describe(results: GridResults, found: list[Decision]) -> str:
 
 def decision_rows(results: GridResults) -> Rows:
     cells = attrgetter(*LABELS.columns)
-    return (cells(one) for one in decisions(results) if one.votes or one.decided_by == "admin")
+    every = every_decision(results)
+    return (cells(one) for one in every if one.is_answered or one.decided_by == "model")
 
 
 LABELS: Table[GridResults] = Table(
     "labels",
-    "The consensus on each photo that has votes or an admin's ruling.",
+    "The label of each photo that has votes, an admin's ruling or a model's word.",
     LABEL_COLUMNS
     | {
+        "label": "1 if the photo belongs, else 0.",
         "status": "accepted, rejected, or open if it is waiting for more votes.",
-        "decided_by": "raters, or admin for an overruled label or a known answer.",
+        "decided_by": (
+            "people; admin for an overruled label or a known answer; or model, in a whole pool, "
+            "for a photo that nobody saw or whose split votes the model outweighed."
+        ),
     },
     decision_rows,
 )
-
-
-def accepted(results: GridResults) -> Iterator[Sample]:
-    """A clean-up's accepted photos, each with the run's box unless people have had their say."""
-    study = results.study
-    photos = item_files(study)
-    peoples = peoples_boxes(study, photos)
-    predicted = dict(study.labels.values_list("pk", "predicted"))
-    for decision in decisions(results):
-        if decision.status == "accepted" and (photo := photos.get(decision.item)):
-            guess = predicted.get(decision.item)
-            box, origin = peoples.get(decision.item, (guess, guess and "predicted"))
-            yield Sample(photo, decision.confidence, decision.decided_by, box, origin)

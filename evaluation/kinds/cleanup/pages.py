@@ -112,12 +112,16 @@ def next_page(study: Study, rater: Rater | None) -> Task | None:
     return Task(study=study, category_id=category, items=items, quota=1)
 
 
+def add_votes(assignment: Assignment) -> None:
+    answers = zip(assignment.order, assignment.answer or [], strict=True)
+    voted = [item for item, vote in answers if vote is not None]
+    Label.objects.filter(pk__in=voted).update(votes=F("votes") + 1, weighed=False)
+
+
 def count_votes(assignment: Assignment) -> None:
     study = assignment.rater.study
     if assignment.holding:
-        answers = zip(assignment.order, assignment.answer or [], strict=True)
-        voted = [item for item, vote in answers if vote is not None]
-        Label.objects.filter(pk__in=voted).update(votes=F("votes") + 1, weighed=False)
+        add_votes(assignment)
         if WEIGH_EVERY * study.labels.filter(weighed=False).count() >= study.labels.count():
             weigh_soon(study)
 
@@ -127,11 +131,11 @@ def weigh_soon(study: Study) -> None:
     transaction.on_commit(partial(weigh, study), robust=True)
 
 
-def weigh(study: Study) -> None:
+def weigh(study: Study, load: type[GridResults] = GridResults) -> GridResults:
     """Settle the photos that the votes have made sure, and reopen those that no longer are."""
     study.labels.filter(weighed=False).update(weighed=True)
     stored = {pk: rest for pk, *rest in study.labels.values_list("pk", "votes", "settled")}
-    results = GridResults(Study.every.get(pk=study.pk))
+    results = load(Study.every.get(pk=study.pk))
     settled = consensus_of(results).settled(results.study.quota).tolist()
     changes = defaultdict(list)
     for item, *now in zip(results.items, results.clicks.shown.tolist(), settled, strict=True):
@@ -141,3 +145,4 @@ def weigh(study: Study) -> None:
         for batch in batched(items, 2000):
             # A photo that got a vote meanwhile is left for the next weighing.
             Label.objects.filter(pk__in=batch, votes=votes_before).update(votes=votes, settled=sure)
+    return results

@@ -10,8 +10,9 @@ from django.http import HttpRequest
 from django.shortcuts import get_object_or_404
 from django.urls import path
 
-from evaluation.kinds.cleanup import decisions
+from evaluation.kinds.cleanup import decisions, last_look
 from evaluation.kinds.cleanup.decisions import Decision
+from evaluation.kinds.cleanup.guesses import guesses_of
 from evaluation.kinds.grid import labels
 from evaluation.kinds.grid.results import GridResults
 from evaluation.models import Item, Study
@@ -42,6 +43,7 @@ def results_context(request: HttpRequest, results: GridResults) -> dict[str, Any
     items = Item.objects.select_related("image", "label").in_bulk([one.item for one in page])
     tally = Counter((one.category, one.status) for one in found)
     return {
+        **last_look.context(request, last_look.Accepted(results, found, guesses_of(results))),
         "counts": counts,
         "total": len(found),
         "settled": len(found) - counts["open"],
@@ -61,7 +63,7 @@ def results_context(request: HttpRequest, results: GridResults) -> dict[str, Any
 
 @action
 def overrule(request: HttpRequest, study: Study, item: int) -> None:
-    photo = get_object_or_404(Item, pk=item, label__study=study)
+    photo = get_object_or_404(Item, pk=item, category__study=study, category__study__kind="cleanup")
     if (ruling := request.POST.get("ruling", "")) not in RULINGS:
         raise UserError("Choose whether to accept the photo, reject it or leave it to the raters.")
     decisions.overrule(photo, RULINGS[ruling], author(request))

@@ -1,13 +1,19 @@
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from django.http import QueryDict
 
-from evaluation.kinds.base import BuiltInExample, C, Kind, KnownAnswer
+from evaluation.kinds.base import BuiltInExample, C, Kind, KnownAnswer, Simulation
 from evaluation.kinds.grid import report
 from evaluation.kinds.grid.results import GridResults
-from evaluation.kinds.grid.simulation import SimulatedTicks
-from evaluation.kinds.grid.ticks import Tick, read_ticks, refused_ticks
+from evaluation.kinds.grid.simulation import ListedTicks, SimulatedTicks
+from evaluation.kinds.grid.ticks import (
+    Tick,
+    read_ticks,
+    refused_ticks,
+    suggested_ticks,
+    ticked_positions,
+)
 from evaluation.kinds.lessons import Lesson
 from evaluation.models import Assignment, Study
 from evaluation.results import Output
@@ -21,7 +27,8 @@ class GridKind(Kind[C, Tick, GridResults]):
     enlarges = True
     known_answers = (KnownAnswer[Tick]("good", 1), KnownAnswer[Tick]("bad", 0))
     answer_heading = "Ticked"
-    simulation = SimulatedTicks
+    simulation: Callable[[Study, float, int], Simulation] = SimulatedTicks
+    truthful_simulation = ListedTicks
     examples: tuple[BuiltInExample, ...] = (
         BuiltInExample("large", True, "A house."),
         BuiltInExample("other", False, "Not a house."),
@@ -34,7 +41,9 @@ class GridKind(Kind[C, Tick, GridResults]):
     )
 
     def context(self, assignment: Assignment, posted: QueryDict) -> dict[str, Any]:
-        return refused_ticks(posted)
+        suggested = suggested_ticks(assignment)
+        shown = {"ticked": ticked_positions(assignment.answer or suggested)}
+        return {"has_suggestions": any(suggested), **(refused_ticks(posted) if posted else shown)}
 
     def practice_context(self, lesson: Lesson, posted: QueryDict) -> dict[str, Any]:
         return refused_ticks(posted)
@@ -45,12 +54,22 @@ class GridKind(Kind[C, Tick, GridResults]):
     def read_answer(self, posted: QueryDict, count: int) -> list[Tick | None]:
         return read_ticks(posted, count)
 
+    def read_page(self, assignment: Assignment, posted: QueryDict) -> list[Tick | None]:
+        """An admin can go back to any page, so they need not confirm an empty one."""
+        return read_ticks(posted, len(assignment.order), may_be_empty=assignment.rater.is_admin)
+
     def is_answer(self, value: object) -> bool:
         return value in (0, 1)
 
     def is_uniform(self, answer: list[Tick | None]) -> bool:
         votes = [vote for vote in answer if vote is not None]
         return len(votes) > 1 and len(set(votes)) == 1
+
+    def takes_no_looking(self, assignment: Assignment, answer: list[Tick | None]) -> bool:
+        """So does leaving the suggestions as they came. Other raters show whether it was right."""
+        pairs = list(zip(answer, suggested_ticks(assignment), strict=True))
+        is_untouched = all(tick in (None, suggested) for tick, suggested in pairs)
+        return self.is_uniform(answer) or (is_untouched and (1, 1) in pairs)
 
     def summarise(self, answer: list[Tick | None]) -> str:
         return f"{answer.count(1)} of {len(answer) - answer.count(None)}"

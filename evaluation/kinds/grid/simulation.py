@@ -1,5 +1,6 @@
 """Simulated raters who tick photos without looking at them."""
 
+import random
 from collections.abc import Callable
 
 import numpy as np
@@ -26,3 +27,20 @@ class SimulatedTicks:
         """A careless one ticks everything."""
         ticks = rng.random(len(self.appeal)) < self.appeal + rng.normal(0, 0.05)
         return lambda item: int(careless or ticks[self.place[item]])
+
+
+class ListedTicks:
+    """Raters tick the items that belong. Each of their votes errs with the chance `error`."""
+
+    def __init__(self, study: Study, belonging: set[int], error: float) -> None:
+        self.belonging, self.error = belonging, error
+        self.first = study.items.values_list("pk", flat=True).first() or 0
+
+    def rater(self, rng: np.random.Generator, careless: bool) -> Callable[[int], int]:
+        """None is careless. A photo's vote depends on neither its page nor its place there."""
+        own = int(rng.integers(2**32))
+
+        def errs(item: int) -> bool:
+            return random.Random(f"{own} {item - self.first}").random() < self.error
+
+        return lambda item: int((item in self.belonging) != errs(item))

@@ -11,16 +11,19 @@ from tqdm import tqdm
 
 from evaluation.crowd.recruiting import entry_link
 from evaluation.kinds import KINDS, MaterialFiles
-from evaluation.models import Recruiting, Study
+from evaluation.kinds.cleanup.pool.preparing import download_needed
+from evaluation.models import Preparing, Recruiting, Study
+from evaluation.models.pools import WHOLE_POOL, takes_pools
 from evaluation.models.studies import DEFAULT_KIND
 from evaluation.studies import directions, fixed, lifecycle
 from evaluation.studies.forms import SettingsForm
 from evaluation.studies.options import create_from_files, create_from_options, create_from_picks
+from evaluation.studies.preparation import see_prepared
 from pipeline.categories.matching import find_categories
 from pipeline.errors import UserError
 from pipeline.jobs.waiting import progress_bar
 from pipeline.management.base import Command, add_encoding_argument, natural
-from pipeline.models import Run
+from pipeline.models import Category, Run
 from pipeline.views.links import absolute
 
 
@@ -64,17 +67,37 @@ def handle(command: Command, **options: Any) -> None:
     }
     given = {field: value for field, value in named.items() if value is not None}
     given |= read_fields(options["set"] or [], options["kind"])
+    if given.get("take") == WHOLE_POOL and "methods" in given:
+        raise UserError("A whole pool needs no run; leave out --method.")
     study = create(options, given)
     if fixed.practice_is_empty(study):
         command.say(fixed.EMPTY_PRACTICE)
     if not options["draft"]:
         lifecycle.open_study(study)
+    if takes_pools(study):
+        prepare(command, study)
     command.say(summary(study))
     if study.recruiting == Recruiting.INVITATION:
         command.say(directions.way_in(study))
     for note in directions.notes(study):
         command.say(note)
     command.stdout.write(entry_link(study))
+
+
+def prepare(command: Command, study: Study) -> None:
+    """Wait for a whole pool's model. Its weights are downloaded only by consent."""
+    if size := download_needed(Category.objects.filter(pk__in=study.categories.values("source"))):
+        if study.options["download"]:
+            command.say(f"Weights to download first, once: {size}.")
+        elif sys.stdin.isatty() and input(f"Download {size}? [y/N] ").lower().startswith("y"):
+            Preparing.objects.filter(study=study).update(may_download=True)
+        else:
+            command.say(
+                f"Every photo will be labelled by eye, since the model needs a download of {size}. "
+                "To allow it, add --set download=yes, or press the button on the Results page."
+            )
+    command.say("Preparing the photos. After Ctrl-C, the Results page can take that up again.")
+    see_prepared(study)
 
 
 def create(options: dict[str, Any], given: dict[str, Any]) -> Study:

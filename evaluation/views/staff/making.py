@@ -47,6 +47,7 @@ def new_forms(request: HttpRequest) -> tuple[Kind, SettingsForm, forms.Form]:
     data = request.POST if request.method == "POST" else None
     settings = essentials_form(data, kind)
     initial = {"run": request.GET["run"]} if "run" in request.GET else {}
+    initial["on_page"] = "yes"  # where a form may suggest more than a command should assume
     return kind, settings, kind.form(data, request.FILES if data else None, initial=initial)
 
 

@@ -1,0 +1,163 @@
+"""A pool's features: one file, made from cached glances and looks, and made again if it is lost.
+
+Its name is a hash of all that it comes from, so studies and rehearsals of one pool share it.
+"""
+
+import hashlib
+import secrets
+import time
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
+from django.conf import settings
+from numpy.typing import NDArray
+
+from evaluation.models import Item, Pool
+from pipeline.cache import missing
+from pipeline.errors import UserError
+from pipeline.methods import weights
+from pipeline.methods.deep import model as deep
+from pipeline.methods.deep.descriptors import glance_of, record_loader
+from pipeline.methods.named import looks
+from pipeline.methods.named import model as named
+from pipeline.reporting import Report, unreported
+from pipeline.vision.deep.arrays import Array, Rows
+from pipeline.vision.networks.sources import SIGLIP
+
+if TYPE_CHECKING:
+    from pipeline.vision.deep.picking import Load
+
+LOOKS_IN_MEMORY = 200
+SPARED_SECONDS = 3600  # a file this new may be about to be recorded
+
+
+class Material:
+    """What is cached of a pool's photos. Its rows are the pool's items, in order."""
+
+    def __init__(self, pool: Pool) -> None:
+        self.pool, self.version = pool, deep.model_version()
+        self.items = Item.objects.filter(category=pool.pk).order_by("pk")
+        images = self.items.values_list("image", flat=True).iterator(10_000)
+        self.images = np.fromiter((image or 0 for image in images), np.int64)
+        category = pool.category
+        self.words = pool.study.options["words"] or category.description.strip() or category.name
+
+    def lacking(self, key: str, rows: Rows) -> NDArray[np.bool_]:
+        return np.isin(self.images[rows], list(missing(key, self.images[rows])))
+
+    @cached_property
+    def unglanced(self) -> NDArray[np.bool_]:
+        return self.lacking(glance_of(self.version).key, np.arange(len(self.images)))
+
+    @cached_property
+    def is_glanced(self) -> bool:
+        """Whether every photo has its glance, but for those that were erased or cannot be read."""
+        readable = self.items.filter(image__fault="").values_list("image", flat=True)
+        lacking = self.images[self.unglanced]
+        return not self.unglanced.all() and not (
+            len(lacking) and np.isin(lacking, list(readable)).any()
+        )
+
+    @cached_property
+    def glances(self) -> "Load":
+        """A photo without one is never asked or counted, so it borrows another's."""
+        model = deep.model_of(self.version)
+        record = model.glance_encoder.resolution.record(width=len(model.signature))
+        images = np.where(self.unglanced, self.images[self.unglanced.argmin()], self.images)
+        return record_loader(glance_of(self.version).key, record, images)
+
+    @cached_property
+    def looks(self) -> "Load":
+        from pipeline.vision.named.looks import RECORD
+
+        return record_loader(looks.LOOK.key, RECORD, self.images)
+
+    @cached_property
+    def looked(self) -> Rows:
+        rows = np.array(self.pool.looked if weights.find(SIGLIP) else [], dtype=np.intp)
+        return rows[~self.lacking(looks.LOOK.key, rows)]
+
+    @cached_property
+    def name(self) -> Array:
+        from pipeline.vision.named.words import embed_name
+
+        return embed_name(looks.network(), self.words)
+
+    @cached_property
+    def found(self) -> NDArray[np.void]:
+        from pipeline.vision.deep.picking import batches
+        from pipeline.vision.named.finding import find
+        from pipeline.vision.named.model import Model
+
+        model, name = Model.load(named.model_file()), self.name
+        some = batches(self.looked, LOOKS_IN_MEMORY)
+        return np.concatenate([find(model, name, self.looks(r), self.glances(r)) for r in some])
+
+    def guesses(self) -> Array:
+        from pipeline.vision.named.cascade import guess
+
+        return guess(self.glances, len(self.images), self.looked, self.found)
+
+    def key(self) -> str:
+        from evaluation.stats.learning.features import VERSION
+
+        of_name = (named.model_version(), self.words, self.looked.tolist())
+        digest = hashlib.sha256(repr((self.version, len(self.looked) and of_name)).encode())
+        for sha256 in self.items.values_list("image__sha256", flat=True).iterator(10_000):
+            digest.update((sha256 or "-").encode())
+        return f"{VERSION}-{digest.hexdigest()[:32]}"
+
+
+def path_of(key: str) -> Path:
+    return settings.POOL_FEATURES / f"{key}.npy"
+
+
+def make_features(material: Material, report: Report = unreported) -> str:
+    """Write the file, unless it is there, and give its key."""
+    from evaluation.stats.learning.features import Named, describe
+
+    if (path := path_of(key := material.key())).exists():
+        path.touch()
+        return key
+    path.parent.mkdir(parents=True, exist_ok=True)
+    size, done, rows = len(material.images), 0, material.looked
+    name = None
+    if len(rows):
+        name = Named(rows, material.found, material.looks, named.matcher(), material.name)
+    scorer = deep.model_of(material.version).glance_scorer
+    partial = path.with_suffix(f".{secrets.token_hex(4)}")
+    with partial.open("wb") as file:
+        for batch in describe(material.glances, size, scorer, name):
+            if not done:
+                header = np.lib.format.header_data_from_array_1_0(batch) | {"shape": (size,)}
+                np.lib.format.write_array_header_1_0(file, header)
+            file.write(batch.tobytes())
+            report(done := done + len(batch), size)
+    partial.replace(path)
+    return key
+
+
+def features_of(pool: Pool) -> NDArray[np.void]:
+    """If they cannot be made again as they were, the audit begins again. The caller saves that."""
+    from evaluation.stats.learning.features import VERSION
+
+    if not (pool.features.startswith(f"{VERSION}-") and path_of(pool.features).exists()):
+        if not (material := Material(pool)).is_glanced:
+            raise UserError(
+                f"The photos of “{pool.study}” were described by another model; "
+                "press “Prepare again” on its Results page."
+            )
+        if (key := make_features(material)) != pool.features:
+            pool.features, pool.state = key, {}
+    return np.load(path_of(pool.features), mmap_mode="r")
+
+
+def free_unused(doomed: set[str]) -> None:
+    """Delete the files that no study needs: these, and any that are old."""
+    used = set(Pool.objects.values_list("features", flat=True))
+    for path in settings.POOL_FEATURES.glob("*"):
+        is_old = time.time() - path.stat().st_mtime > SPARED_SECONDS
+        if (path.stem not in used or path.suffix != ".npy") and (is_old or path.stem in doomed):
+            path.unlink(missing_ok=True)

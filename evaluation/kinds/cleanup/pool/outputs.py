@@ -1,0 +1,139 @@
+"""The audit as a table and as a chart, and the study's description."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from itertools import groupby, product
+from math import ceil, floor
+from operator import attrgetter
+from typing import TYPE_CHECKING
+
+from django.db.models import QuerySet
+
+from evaluation.kinds.cleanup.decisions import every_decision
+from evaluation.kinds.cleanup.pool.standing import verdicts
+from evaluation.kinds.grid.results import GridResults
+from evaluation.models import Audit
+from evaluation.results import Chart, Table
+from evaluation.results.drawing import PALETTE, draw_nothing, footnote, label
+from evaluation.results.tables import CATEGORY, Rows
+from pipeline.wording import counted
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
+
+DECIDED = ("accepted", "rejected")
+MOST_CHARTED = 8
+COLOURS = {"precision": PALETTE[0], "recall": PALETTE[6]}
+
+
+def audits(results: GridResults) -> QuerySet[Audit]:
+    return Audit.objects.filter(pool__study=results.study).select_related("pool__category")
+
+
+def cell(audit: Audit, column: str) -> float:
+    """Intervals are rounded outwards."""
+    value = getattr(audit, column)
+    if not isinstance(value, float):
+        return int(value)
+    rounding = floor if column.endswith("_low") else ceil if column.endswith("_high") else round
+    return rounding(round(value * 10_000, 6)) / 10_000
+
+
+def audit_rows(results: GridResults) -> Rows:
+    columns = list(AUDIT.columns)[1:]
+    for audit in audits(results).defer("pool__state", "pool__looked", "pool__queue").iterator():
+        yield audit.pool.category.name, *(cell(audit, column) for column in columns)
+
+
+AUDIT: Table[GridResults] = Table(
+    "audit",
+    "Precision and recall as photos were seen. A category's last row describes its labels now.",
+    {
+        "category": CATEGORY,
+        "seen": "How many photos people had judged, the audit's included.",
+        "audited": "How many of those were drawn at random, for the audit.",
+        "unsettled": "How many of those seen were waiting for more votes.",
+        "unseen": "How many photos nobody had judged.",
+        "accepted": "How many photos had the label 1, from people or from the model.",
+        "precision": "The estimated share of those that people would accept.",
+        "precision_low": "Its proven lower bound.",
+        "precision_high": "The upper end of its interval.",
+        "recall": "The estimated share of all that people would accept which had the label 1.",
+        "recall_low": "Its proven lower bound.",
+        "recall_high": "The upper end of its interval.",
+        "precision_target": "The precision that was wanted then.",
+        "recall_target": "The recall that was wanted then.",
+        "confidence": "The chance that both lower bounds hold.",
+        "met": "1 if the targets were proven, else 0.",
+    },
+    audit_rows,
+)
+
+
+def draw_panel(axes: "Axes", history: list[Audit], name: str) -> None:
+    seen, colour = [one.seen for one in history], COLOURS[name]
+    value, low, high, target = (
+        [getattr(one, name + end) for one in history] for end in ("", "_low", "_high", "_target")
+    )
+    axes.fill_between(seen, low, high, color=colour, alpha=0.18, linewidth=0, label="Interval")
+    axes.vlines(seen[-1], low[-1], high[-1], colour, linewidth=1)
+    axes.plot(seen, value, color=colour, marker="o", markevery=[-1], ms=4, label="Estimate")
+    axes.axhline(target[-1], color="#222222", linestyle="--", linewidth=1, label="Target")
+    axes.set(ylim=(0, 1.03), xlim=(0, None), xlabel="Photos seen")
+    axes.yaxis.set_major_formatter("{x:.0%}")
+    axes.xaxis.set_major_formatter("{x:,.0f}")
+    axes.locator_params("x", integer=True, nbins=6)
+
+
+def draw(results: GridResults, figure: "Figure") -> None:
+    rows = audits(results).filter(seen__gt=0).defer("pool__state", "pool__looked", "pool__queue")
+    histories = [list(history) for _, history in groupby(rows, attrgetter("pool_id"))]
+    if not (shown := histories[:MOST_CHARTED]):
+        return draw_nothing(figure, "No photo has been judged yet.")
+    figure.set_size_inches(8, 2.4 * len(shown) + 0.4)
+    for history, pair in zip(shown, figure.subplots(len(shown), 2, squeeze=False), strict=True):
+        for axes, name in zip(pair, COLOURS, strict=True):
+            draw_panel(axes, history, name)
+            category = label(history[0].pool.category.name, 30, 1)
+            axes.set_title(f"{name.capitalize()}: {category}", loc="left", size=10)
+    figure.legend(*figure.axes[0].get_legend_handles_labels(), loc="outside upper right", ncols=3)
+    if histories[MOST_CHARTED:]:
+        footnote(figure, f"The first {MOST_CHARTED} of {len(histories):,} categories.")
+    return None
+
+
+CHART = Chart("chart", "Precision and recall, with intervals and targets, by photos seen.", draw)
+
+
+def deciders(results: GridResults) -> Iterator[str]:
+    tally = Counter((one.decided_by, one.status, one.votes > 0) for one in every_decision(results))
+
+    def count(who: str, statuses: Iterable[str], voted: Iterable[bool] = (False, True)) -> int:
+        return sum(tally[key] for key in product([who], statuses, voted))
+
+    def share(who: str) -> str:
+        return f"{counted(count(who, DECIDED), 'label')} ({count(who, ['accepted']):,} accepted)"
+
+    raters = "Simulated raters" if results.study.simulated else "People"
+    yield f"{raters} decided {share('people')}, with {counted(len(results.clicks.image), 'vote')}."
+    if count("admin", DECIDED):
+        yield f"An admin decided {share('admin')}."
+    if count("model", DECIDED):
+        split = count("model", DECIDED, [True])
+        but = f", but for {split:,} on which the raters were split" if split else ""
+        yield f"A model decided {share('model')}; nobody judged those photos{but}."
+    if left := count("people", ["open"]):
+        yield f"{counted(left, 'photo', ' was,s were')} left open."
+
+
+def describe(results: GridResults) -> str:
+    sentences = [*deciders(results), *verdicts(results.study)]
+    if results.study.pools.exclude(features="").exists():
+        sentences.append(
+            "Precision and recall are of all the labels together, measured against the raters' "
+            "own judgement, by an audit of photos drawn at random."
+        )
+        if results.everyone:
+            sentences.append("The model and the audit still leave out any excluded raters.")
+    return " ".join(sentences)

@@ -1,0 +1,34 @@
+"""A whole pool's votes, without the photos that nobody has been asked about."""
+
+from functools import cached_property
+
+from django.db.models import Max, QuerySet
+
+from evaluation.kinds.grid.results import GridResults
+from evaluation.models import Assignment, Item
+from evaluation.results.loading import ItemRow
+
+
+class PoolResults(GridResults):
+    @cached_property
+    def last_page(self) -> int:
+        """A later one may hold photos that `items` lacks."""
+        return self.study.assignments.aggregate(last=Max("pk"))["last"] or 0
+
+    def answers(self) -> QuerySet[Assignment]:
+        return super().answers().filter(pk__lte=self.last_page)
+
+    @cached_property
+    def items(self) -> list[ItemRow]:
+        """Those that were put on a page, or that an admin has marked."""
+        self.last_page  # noqa: B018 (it is fixed first)
+        rows = Item.objects.filter(label__study=self.study).values_list(*ItemRow._fields)
+        return sorted(map(ItemRow._make, rows.order_by().iterator()))
+
+    @cached_property
+    def photo_count(self) -> int:
+        return sum(self.study.pools.values_list("size", flat=True))
+
+    @cached_property
+    def rough_row_count(self) -> int:
+        return self.rough_answer_count + self.photo_count

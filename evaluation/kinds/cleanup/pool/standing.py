@@ -1,0 +1,106 @@
+"""What is proven of each pool's labels, and what is not, in words."""
+
+from dataclasses import dataclass
+from math import ceil, floor
+
+from django.db.models import OuterRef, Subquery
+
+from evaluation.models import Audit, Item, Pool, Preparing, Study
+from pipeline.models import Job, Photo
+from pipeline.wording import counted
+
+
+def percent(share: float) -> str:
+    return f"{round(100 * share, 1):g}%"
+
+
+def at_least(share: float) -> str:
+    """Rounded down, so that it claims no more than was proven."""
+    return percent(floor(1000 * share + 1e-9) / 1000)
+
+
+def at_most(share: float) -> str:
+    return percent(ceil(1000 * share - 1e-9) / 1000)
+
+
+@dataclass(frozen=True)
+class Standing:
+    study: Study
+    pool: Pool
+    audit: Audit | None  # the latest
+
+    @property
+    def is_met(self) -> bool:
+        return bool(self.audit and self.audit.met and not self.pool.is_stale)
+
+    @property
+    def verdict(self) -> str:
+        if not (audit := self.audit) or not (audit.seen or audit.met):
+            guessed = ", and the labels are only the model's guesses" if self.pool.features else ""
+            return f"No photo has been judged yet, so nothing is proven{guessed}."
+        sentence = self.finding(audit)
+        if audit.unsettled:
+            waiting = counted(audit.unsettled, "photo", " waits,s wait")
+            sentence += f" {waiting} for more raters; closing the study settles that."
+        if self.pool.is_stale:
+            return f"Before the latest changes: {sentence[0].lower()}{sentence[1:]}"
+        return sentence
+
+    def finding(self, audit: Audit) -> str:
+        seen = f"{audit.seen:,} of {counted(audit.seen + audit.unseen, 'photo')}"
+        if not audit.unseen:
+            return f"Every photo was judged by eye ({seen}), so no label is the model's."
+        if not self.pool.features:
+            return f"With no model to help, {seen} have been judged, and the rest have no label."
+        bounds = (
+            f"with {percent(audit.confidence)} confidence, precision is at least "
+            f"{at_least(audit.precision_low)} and recall at least {at_least(audit.recall_low)}"
+        )
+        targets = f"targets ({percent(audit.precision_target)} and {percent(audit.recall_target)})"
+        if audit.met:
+            return f"The {targets} are met after {seen} were seen: {bounds}."
+        proven = "were not proven" if self.study.closed else "are not proven yet"
+        return f"The {targets} {proven}, with {seen} seen: {bounds}."
+
+    def notices(self) -> list[str]:
+        """What has happened to the pool since the study took it. This may count all its photos."""
+        pool, source = self.pool, self.pool.category.source
+        erased = Item.objects.filter(image=None, category=pool.pk).count()
+        said = [f"{counted(erased, 'photo', ' was,s were')} erased, and left out."] * bool(erased)
+        if not source:
+            return [*said, "Its category has been deleted or merged; the study keeps its photos."]
+        joined = Photo.objects.filter(pk__gt=pool.last_photo, category=source, pooled=True).count()
+        others = source.pool_size - joined - (pool.size - erased)
+        if missing := joined + max(others, 0):
+            said.append(
+                f"{counted(missing, 'photo')} of the category joined it later or cannot be read, "
+                "and the study does not cover them; a new study would take the pool as it is now."
+            )
+        if others < 0:
+            said.append(
+                f"{counted(-others, 'photo', ' has,s have')} left the category since. "
+                "The study keeps them, unless they are erased."
+            )
+        return said
+
+
+def standings(study: Study) -> list[Standing]:
+    latest = Audit.objects.filter(pool=OuterRef("pk")).order_by("-seen").values("pk")[:1]
+    light = study.pools.defer("state", "looked", "queue", "suggested", "recheck")
+    pools = list(light.select_related("category").annotate(latest=Subquery(latest)))
+    audits = {one.pool_id: one for one in Audit.objects.filter(pk__in=[p.latest for p in pools])}
+    return [Standing(study, pool, audits.get(pool.pk)) for pool in pools]
+
+
+def verdicts(study: Study) -> list[str]:
+    """Each pool's, with what has happened to it, and its name if there are several."""
+    every = standings(study)
+    said = (" ".join([one.verdict, *one.notices()]) for one in every)
+    names = (f"{one.pool.category.name}: " if every[1:] else "" for one in every)
+    return [name + words for name, words in zip(names, said, strict=True)]
+
+
+def preparation(study: Study) -> Preparing | None:
+    """The job that prepares the study, unless it is done."""
+    job = Preparing.objects.filter(study=study).order_by("pk").last()
+    return job if job and job.status != Job.Status.DONE else None

@@ -1,0 +1,123 @@
+"""One step of learning: read a study's answers, and store each pool's labels, audit and queue."""
+
+import numpy as np
+from django.db.models import Q
+from numpy.typing import NDArray
+
+from evaluation.crowd import slots
+from evaluation.kinds.cleanup import pages
+from evaluation.kinds.cleanup.decisions import Decision, decisions
+from evaluation.kinds.cleanup.guesses import GUESS
+from evaluation.kinds.cleanup.pool.copying import is_copied
+from evaluation.kinds.cleanup.pool.features import features_of
+from evaluation.kinds.cleanup.pool.results import PoolResults
+from evaluation.kinds.cleanup.pool.targets import targets_of
+from evaluation.kinds.grid.results import GridResults
+from evaluation.models import Audit, Guesses, Item, Pool, Study
+from evaluation.stats.learning.records import Answers, Interval, Step
+
+SPARE_PAGES = 2  # beyond one for each rater at work
+
+Ids = NDArray[np.int64]
+
+
+def catch_up(study: Study) -> None:
+    """Take into account all that has happened so far. Any number of callers may do so at once."""
+    pools = study.pools.select_related("category")
+    if not (stale := [pool for pool in pools if pool.is_stale]):
+        return
+    # Read after the pools, so that it is no older than the changes that they count.
+    results = pages.weigh(study, PoolResults)
+    found = [one for one in decisions(results) if one.is_answered]
+    for pool in stale:
+        learn(pool, [one for one in found if one.category == pool.category.name], results)
+
+
+def learn(pool: Pool, found: list[Decision], results: GridResults) -> None:
+    from evaluation.stats.learning.step import step
+
+    study, items = results.study, Item.objects.filter(category=pool.pk).order_by("pk")
+    ids = np.fromiter(items.values_list("pk", flat=True).iterator(10_000), np.int64)
+    lost = items.filter(Q(withdrawn=True) | Q(image=None) | Q(image__fault__gt=""))
+    gone = set(lost.filter(pk__lte=ids.max(initial=0)).values_list("pk", flat=True))
+    found = [one for one in found if one.item not in gone]
+    most_votes = 1 if study.closed else min(study.quota, len(results.votes.raters))
+    answers = Answers(
+        rows=np.searchsorted(ids, [one.item for one in found]),
+        belongs=np.array([one.label for one in found], dtype=bool),
+        confidence=np.array([one.confidence for one in found], dtype=np.float32),
+        final=np.array(
+            [one.decided_by == "admin" or one.votes >= most_votes for one in found], bool
+        ),
+        gone=np.searchsorted(ids, sorted(gone)),
+    )
+    if pool.features:
+        count = pages.PAGE_SIZE * (study.pages_in_hand().count() + SPARE_PAGES)
+        features = features_of(pool)
+        taken = step(features, answers, pool.state, targets_of(study), pool.seed, count)
+    else:
+        taken = by_eye(len(ids) if is_copied(pool) else pool.size, answers)
+    unsettled = sum(one.status == "open" for one in found)
+    store(study, pool, ids, taken, answers, unsettled)
+
+
+def by_eye(size: int, answers: Answers) -> Step:
+    """Without a model, only what people tick is accepted, and any unseen photo may belong."""
+    seen, ticked = len(answers.rows), int(answers.belongs.sum())
+    unseen = size - len(answers.gone) - seen
+    recall = Interval(seen / (seen + unseen), ticked / (ticked + unseen), 1) if unseen else None
+    whole, no_rows, no_flags = Interval(1.0, 1.0, 1.0), answers.rows[:0], answers.belongs[:0]
+    return Step(
+        chance=answers.confidence[:0],
+        label=answers.belongs,
+        ask=no_rows,
+        audit=no_flags,
+        suggest=no_flags,
+        recheck=no_rows,
+        audited=0,
+        precision=whole,
+        recall=recall or whole,
+        done=not unseen,
+        state={},
+    )
+
+
+def store(study: Study, pool: Pool, ids: Ids, step: Step, answers: Answers, unsettled: int) -> None:
+    """Store nothing if another caller has stored a step since this one read the pool."""
+    seen, targets = len(answers.rows), targets_of(study)
+    audit = {
+        "audited": step.audited,
+        "unsettled": unsettled,
+        "unseen": max(pool.size, len(ids)) - len(answers.gone) - seen,
+        "accepted": int(step.label.sum()),
+        "precision_target": targets.precision,
+        "recall_target": targets.recall,
+        "confidence": targets.confidence,
+        "met": bool(step.done) and not unsettled,
+    }
+    for name, interval in (("precision", step.precision), ("recall", step.recall)):
+        audit |= zip((name, f"{name}_low", f"{name}_high"), map(float, interval), strict=True)
+    is_asking = len(step.ask) > 0 or not pool.features
+    records = guess_records(pool, ids, step, answers) if pool.features else b""
+    with slots.locked(study):
+        if Pool.objects.filter(pk=pool.pk, learnt=pool.learnt).update(
+            learnt=pool.changes,
+            features=pool.features,
+            state=step.state,
+            queue=ids[step.ask].tolist(),
+            suggested=ids[step.ask[step.suggest & ~step.audit]].tolist(),
+            recheck=ids[step.recheck].tolist(),
+            wants_more=is_asking and not step.done,
+        ):
+            if not Guesses.objects.filter(pool=pool).update(records=records):
+                Guesses.objects.create(pool=pool, records=records)
+            pool.audits.filter(seen__gte=seen).delete()  # as after an exclusion
+            Audit.objects.create(pool=pool, seen=seen, **audit)
+
+
+def guess_records(pool: Pool, ids: Ids, step: Step, answers: Answers) -> bytes:
+    guesses = np.zeros(len(ids), GUESS)
+    guesses["item"], guesses["category"] = ids, pool.pk
+    guesses["chance"], guesses["label"] = step.chance, step.label
+    guesses["prevails"][answers.rows] = step.label[answers.rows] != answers.belongs
+    return np.delete(guesses, answers.gone).tobytes()
