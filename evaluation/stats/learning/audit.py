@@ -1,100 +1,85 @@
-"""A random audit that bounds the mistakes among one side's labels: the rejected, or the accepted.
+"""A random audit of the model's labels on one side: the photos that it rejects, or accepts.
 
-The audit has a *level*, which only rises. While a photo is unseen and on the audit's side, it is
-drawn at a *rate*, above 1, for each unit of level, and its *evidence* keeps up with the level.
-When it is drawn, its evidence changes by log(1 - 1 / rate), and then stays. So exp(evidence) is a
-martingale of mean 1 for every photo, however the model moves photos and rates between rounds, and
-so is the product over the photos for which this side is the wrong label. By Ville's inequality
-their evidence never sums to log(1 / risk), except with that risk. Mistakes that have not been found
-must fit in what remains of that sum.
+Its mistakes are taken to be of two kinds, in unknown numbers. *Suspected* ones fall on photos in
+proportion to the model's doubt. *Blind* ones fall on any photo alike, whatever the model thinks.
+Each number has Jeffreys' prior for a Poisson count, and only audit photos are evidence about them.
 """
 
-import base64
-import zlib
-from dataclasses import dataclass
-from typing import Any, Self
+from typing import NamedTuple, Self
 
 import numpy as np
-from numpy.typing import NDArray
+from scipy.special import betainc, betaincinv, softmax
 
-from evaluation.stats.learning.records import Flags, State
+from evaluation.stats.learning.records import Flags
 from pipeline.vision.deep.arrays import Array, Rows
 
+FLATTENING = 0.8  # the model is too sure of itself far from its threshold
+BY_DOUBT = 0.45  # the share of draws that follow the doubt; the others are uniform
+SUSPECTED, BLIND = 0.75, 0.25  # each kind's prior, as so many mistakes found
+REREADING = 0.1
+# The suspected share of the mistakes, at even quantiles of its prior.
+MIXES = betaincinv(SUSPECTED, BLIND, (np.arange(64) + 0.5) / 64)
 
-@dataclass(frozen=True)
-class Round:
-    """Some draws, made at once, in the order of their levels."""
 
-    members: Flags  # (pool,) the photos that could be drawn
+def doubt_of(wrong: Array) -> Array:
+    return (wrong + 1e-12) ** FLATTENING
+
+
+class Count(NamedTuple):
+    """The mistakes that remain: for each of `MIXES`, a negative binomial distribution."""
+
+    found: float
+    coverage: Array  # how many mistakes the audit would have found, for each that remains
+    weights: Array
+
+    def ends(self, risk: float) -> tuple[int, int]:
+        # The more mistakes are found, the more a bound wanders, and a study stops when it dips.
+        risk /= min(1 + REREADING * self.found, 5)
+        return self.quantile(risk) if self.found >= 1 else 0, self.quantile(1 - risk)
+
+    def quantile(self, share: float) -> int:
+        low, high, odds = -1, 2**40, self.coverage / (1 + self.coverage)
+        while high - low > 1:
+            middle = (low + high) // 2
+            enough = (
+                self.weights @ betainc(self.found + SUSPECTED + BLIND, middle + 1, odds) >= share
+            )
+            low, high = (low, middle) if enough else (middle, high)
+        return high
+
+
+class Audit(NamedTuple):
+    """The draws so far, each as the model saw it before anyone had answered."""
+
     rows: Rows
-    levels: Array
-    rates: Array
+    doubts: Array
 
-    def until(self, count: int, evidence: Array) -> Array:
-        """The evidence once the first `count` draws have been made."""
-        if not count:
-            return evidence
-        after = np.where(self.members, np.maximum(evidence, self.levels[count - 1]), evidence)
-        after[self.rows[:count]] = self.levels[:count] + np.log1p(-1 / self.rates[:count])
-        return after
+    def count(self, answered: Flags, wrong: Array, guessed: Flags) -> Count:
+        """The mistakes among `guessed`, given each photo's chance that this side is wrong for it."""
+        known, now = answered[self.rows], doubt_of(wrong[guessed]).sum()
+        suspected = self.doubts[known] / now
+        shares = np.outer(MIXES, suspected) + (1 - MIXES[:, None]) / guessed.sum()
+        mistakes, coverage = wrong[self.rows[known]], shares.sum(axis=1) + 1e-9
+        found = float(mistakes.sum())
+        likelihood = np.log(shares) @ mistakes - (found + SUSPECTED + BLIND) * np.log(coverage)
+        return Count(found, coverage, softmax(likelihood))
 
-
-@dataclass(frozen=True)
-class Audit:
-    settled: Array  # (pool,) the evidence from rounds that have been answered in full
-    drawn: Rows  # in every round, in order
-    rounds: tuple[Round, ...]  # the others
-
-    def evidence(self, waiting: Flags | None = None) -> Array:
-        """After every draw, or up to the first that is waiting for its answer."""
-        evidence = self.settled
-        for one in self.rounds:
-            if waiting is not None and waiting[one.rows].any():
-                return one.until(int(waiting[one.rows].argmax()), evidence)
-            evidence = one.until(len(one.rows), evidence)
-        return evidence
-
-    def settle(self, waiting: Flags) -> "Audit":
-        settled, rounds = self.settled, list(self.rounds)
-        while rounds and not waiting[rounds[0].rows].any():
-            one = rounds.pop(0)
-            settled = one.until(len(one.rows), settled)
-        return Audit(settled, self.drawn, tuple(rounds))
-
-    def draw(self, members: Flags, rates: Array, count: int, rng: np.random.Generator) -> "Audit":
-        """Raise the level until `count` more are drawn. Photos new to this side catch up first."""
-        rows = np.flatnonzero(members)
+    def draw(
+        self, wrong: Array, guessed: Flags, free: Flags, count: int, rng: np.random.Generator
+    ) -> Self:
+        rows = np.flatnonzero(guessed & free)
         if not (count and len(rows)):
             return self
-        levels = self.evidence()[rows] + rng.exponential(size=len(rows)) / rates[rows]
-        first = np.argsort(levels)[:count]
-        one = Round(members, rows[first], levels[first], rates[rows[first]])
-        return Audit(self.settled, np.append(self.drawn, one.rows), (*self.rounds, one))
+        doubts, total = doubt_of(wrong[rows]), doubt_of(wrong[guessed]).sum()
+        rates = BY_DOUBT * doubts / total + (1 - BY_DOUBT) / guessed.sum()
+        first = np.argsort(rng.exponential(size=len(rows)) / rates)[:count]
+        new = (rows[first], doubts[first])
+        return self._make(map(np.append, self, new))
 
-    def save(self) -> State:
-        rounds = [
-            [packed(one.members), one.rows.tolist(), one.levels.tolist(), one.rates.tolist()]
-            for one in self.rounds
-        ]
-        # Few values are distinct, and their places in a table pack smaller and faster.
-        values, places = np.unique(self.settled, return_inverse=True)
-        kept = {"values": values, "places": places.astype("<u4"), "drawn": self.drawn.astype("<u4")}
-        return {name: packed(array) for name, array in kept.items()} | {"rounds": rounds}
+    def save(self) -> list[list[float]]:
+        return [array.tolist() for array in self]
 
     @classmethod
-    def load(cls, state: State | None, size: int) -> Self:
-        if not state:
-            return cls(np.zeros(size), np.zeros(0, np.intp), ())
-        settled = unpacked(state["values"], "<f8")[unpacked(state["places"], "<u4")]
-        if len(settled) != size:
-            raise ValueError(f"The audit is of {len(settled)} photos, not of these {size}.")
-        rounds = (Round(unpacked(one[0], "?"), *map(np.array, one[1:])) for one in state["rounds"])
-        return cls(settled, unpacked(state["drawn"], "<u4").astype(np.intp), tuple(rounds))
-
-
-def packed(array: NDArray[Any]) -> str:
-    return base64.b64encode(zlib.compress(array.tobytes())).decode()
-
-
-def unpacked(text: str, dtype: str) -> NDArray[Any]:
-    return np.frombuffer(zlib.decompress(base64.b64decode(text)), dtype)
+    def load(cls, saved: list[list[float]] | None) -> Self:
+        rows, doubts = saved or ([], [])
+        return cls(np.array(rows, np.intp), np.array(doubts))

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import pdtrik
 
+from evaluation.stats.learning.audit import Audit
 from evaluation.stats.learning.records import Flags, Interval
 from pipeline.vision.deep.arrays import Array
 
@@ -14,47 +15,56 @@ class Side(NamedTuple):
     """The photos that are rejected, or those that are accepted. Arrays cover the pool."""
 
     members: Flags
-    unseen: Flags  # on either side
-    wrong: Array  # the chance that this side is the wrong one for a photo; 0 if it is gone
-    risk: float  # that the bound fails
+    answered: Flags  # on either side
+    wrong: Array  # the chance that this side is the wrong one for a photo
+    risk: float  # that its bound fails
 
     @property
     def guessed(self) -> Flags:
-        return self.members & self.unseen
-
-    def room(self, evidence: Array) -> float:
-        """What the evidence of the mistakes among the model's labels must sum to less than."""
-        found = self.wrong[~self.unseen] @ evidence[~self.unseen]
-        # An audit photo that has lost its answer may be a mistake, on whichever side it is now.
-        return -math.log(self.risk) - found - evidence[self.unseen].clip(max=0).sum()
-
-    def most_by_model(self, evidence: Array) -> int:
-        """At worst, the mistakes are the photos with the least evidence."""
-        sums = np.sort(evidence[self.guessed].clip(0)).cumsum()
-        return int(np.searchsorted(sums, max(self.room(evidence), 0), side="right"))
-
-    def most_by_people(self) -> int:
-        """A Poisson quantile, from how likely each consensus is to be wrong."""
-        answered = self.members & ~self.unseen
-        expected = self.wrong[answered].sum()
-        most = math.ceil(pdtrik(1 - self.risk, expected)) if expected > self.risk else 0
-        return min(most, int(answered.sum()))
-
-    def most(self, evidence: Array) -> int:
-        return self.most_by_model(evidence) + self.most_by_people()
-
-    def expected(self) -> float:
-        return float(self.wrong[self.members].sum())
+        return self.members & ~self.answered
 
 
-def intervals(
-    rejected: Side, accepted: Side, misses: int, intruders: int
-) -> tuple[Interval, Interval]:
-    """Precision and recall, given the most mistakes on each side. Only their low ends are proven."""
-    count = int(accepted.members.sum())
-    low = quality(count, misses, intruders)
-    likely = quality(count, min(rejected.expected(), misses), min(accepted.expected(), intruders))
-    return Interval(likely[0], low[0], 1.0), Interval(likely[1], low[1], 1.0)
+class Mistakes(NamedTuple):
+    """On one side, the model's and people's together."""
+
+    fewest: int
+    likely: float
+    most: int
+    by_people: float  # of the likely ones
+
+
+def mistakes(side: Side, audit: Audit) -> Mistakes:
+    answered, guessed = side.members & side.answered, int(side.guessed.sum())
+    by_people = float(side.wrong[answered].sum())
+    fewest, most = (poisson_quantile(share, by_people) for share in (side.risk, 1 - side.risk))
+    most = min(most, int(answered.sum()))
+    if not guessed:
+        return Mistakes(fewest, by_people, most, by_people)
+
+    count = audit.count(side.answered, side.wrong, side.guessed)
+    low, high = (min(end, guessed) for end in count.ends(side.risk))
+    by_model = min(max(side.wrong[side.guessed].sum(), low), high)
+    # Independent margins add as squares.
+    most = math.ceil(
+        by_people + by_model + math.hypot(max(most - by_people, 0), high - by_model) - 0.5
+    )
+    return Mistakes(fewest + low, by_people + by_model, min(most, side.members.sum()), by_people)
+
+
+def poisson_quantile(share: float, mean: float) -> int:
+    return math.ceil(pdtrik(share, mean)) if math.exp(-mean) < share else 0
+
+
+def intervals(accepted: int, misses: Mistakes, intruders: Mistakes) -> tuple[Interval, Interval]:
+    """Precision and recall."""
+    likely = quality(accepted, misses.likely, intruders.likely)
+    low = quality(accepted, misses.most, intruders.most)
+    high = quality(accepted, misses.fewest, intruders.fewest)
+    precision, recall = (
+        Interval(float(min(max(value, a), b)), float(a), float(b))
+        for value, a, b in zip(likely, low, high, strict=True)
+    )
+    return precision, recall
 
 
 def quality(accepted: int, misses: float, intruders: float) -> tuple[float, float]:

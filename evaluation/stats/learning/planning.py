@@ -4,23 +4,21 @@ from typing import NamedTuple
 
 import numpy as np
 
-from evaluation.stats.learning.bounds import Side
+from evaluation.stats.learning.audit import Audit
+from evaluation.stats.learning.bounds import Mistakes, Side
 from evaluation.stats.learning.records import Flags, Targets
 from pipeline.vision.deep.arrays import Array, Rows
 
-LEAST_RATE, TILT = 1.15, 2.0
 LEAST_AUDIT, MOST_AUDIT = 0.1, 0.9  # shares of a page
-READY, UNREADY = 0.4, 0.8  # mistakes expected, as shares of those allowed
+READY, UNREADY = 0.3, 0.7  # the model's likely mistakes, as shares of those allowed
 FIRST_ANSWERS = 40
-MISS_SHARE = 0.8  # of the risk
 
 
-class Plan(NamedTuple):
-    """For one side's audit."""
+class Need(NamedTuple):
+    """How far one side is from its target."""
 
-    rates: Array  # (pool,)
-    draws: float  # that are still needed, if they find no more than the model expects
-    strain: float  # mistakes expected, as a share of those allowed
+    draws: float  # roughly, for its audit to get there
+    strain: float  # the model's likely mistakes, as a share of those allowed
 
 
 def threshold(targets: Targets) -> float:
@@ -28,35 +26,30 @@ def threshold(targets: Targets) -> float:
     return float(np.log((1.001 - targets.recall) / (1.001 - targets.precision) / 2).clip(-2, 2))
 
 
-def plan(side: Side, members: Flags, evidence: Array, allowed: float) -> Plan:
-    """`members` can be drawn, `evidence` counts all draws so far, and `allowed` is in photos."""
-    spare = max(np.floor(allowed) - side.most_by_people(), 0) + 1
-    # A mistake that is drawn at a low rate undoes much evidence. The cheapest rates, as in
-    # Neyman's allocation, grow with the root of the chance of one.
-    rates = LEAST_RATE + np.sqrt(TILT * side.wrong * members.sum() / spare)
-    strain = side.wrong[side.guessed].sum() / spare
-    waiting = side.unseen & (evidence < 0)
-    room = side.room(evidence * ~waiting) - side.wrong[waiting] @ evidence[waiting]
-    level = max(room, 0) / spare / max(1 - strain, 0.5)
-    behind = (level - evidence[members]).clip(0)
-    return Plan(rates, float(-np.expm1(-rates[members] * behind).sum()), float(strain))
+def need(side: Side, audit: Audit, found: Mistakes, allowed: float) -> Need:
+    """A bound falls in proportion to the draws. With no mistake found, it takes about two draws
+    for each `1 / allowed` of the photos."""
+    guessed, answered = side.guessed.sum(), side.answered[audit.rows].sum()
+    spare = max(allowed - found.by_people, 0) + 0.5
+    draws = 0.0
+    if found.most > allowed:
+        wanted = max(answered * (found.most - found.by_people), 2 * guessed) / spare
+        draws = min(max(wanted - len(audit.rows), 1), guessed)
+    return Need(draws, (found.likely - found.by_people) / spare)
 
 
-def audit_share(plans: list[Plan], answered: int) -> float:
+def audit_share(needs: list[Need], answered: int) -> float:
     """Auditing labels that are still poor proves nothing, so teaching comes first."""
     if answered < FIRST_ANSWERS:
         return LEAST_AUDIT
-    strain = max(one.strain for one in plans)
+    strain = max(one.strain for one in needs)
     return float(np.interp(strain, [READY, UNREADY], [MOST_AUDIT, LEAST_AUDIT]))
 
 
-def share_out(plans: list[Plan], count: int) -> list[int]:
-    """Divide some draws between the two audits, so that they finish together."""
-    first, second = (one.draws for one in plans)
-    if first + second == 0:
-        return [count, 0]
-    some = int(count * first / (first + second))
-    return [some, count - some]
+def share_out(count: int, rejected: float, accepted: float) -> tuple[int, int]:
+    """Divide some draws between the two audits by their needs, so that they finish together."""
+    some = int(np.ceil(count * accepted / max(rejected + accepted, 1)))
+    return count - some, some
 
 
 def least_sure(margin: Array, free: Flags, count: int) -> Rows:

@@ -27,6 +27,7 @@ class Answers(NamedTuple):
     confidence: Array  # of each answer, from 0.5 to 1; 1 for an admin's or a lone rater's
     final: Flags  # it can get no more votes
     gone: Rows  # erased or withdrawn: these are neither asked nor counted
+    suggested: Rows = np.zeros(0, np.intp)  # in raters' hands with a tick, so unfit for the audit
 
 
 class Interval(NamedTuple):

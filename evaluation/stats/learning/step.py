@@ -5,12 +5,13 @@ from scipy.special import expit
 
 from evaluation.stats.learning import model, people, planning
 from evaluation.stats.learning.audit import Audit
-from evaluation.stats.learning.bounds import Side, intervals
+from evaluation.stats.learning.bounds import Mistakes, Side, intervals, mistakes
 from evaluation.stats.learning.features import Features
 from evaluation.stats.learning.records import Answers, Flags, State, Step, Targets
 from pipeline.vision.deep.arrays import Array, Rows
 
 SIDES = ("rejected", "accepted")
+MISS_SHARE = 0.75  # of the risk goes to recall, which costs more to prove
 SUGGEST = 0.7  # the chance from which a photo arrives ticked
 # Up to this size, it takes fewer clicks to check every accepted photo than to tick a sample.
 SMALL_POOL = 500
@@ -24,18 +25,16 @@ def step(
     score = model.log_odds(features, model.learn(features, known.rows, known.chance))
     chance, margin = expit(score), score - planning.threshold(targets)
     rejected, accepted = sides = sides_of(chance, margin > 0, known, answers.gone, targets)
-    unseen = rejected.unseen
 
-    audits = [Audit.load(state.get(name), len(features)).settle(unseen) for name in SIDES]
-    most = (side.most(audit.evidence(unseen)) for side, audit in zip(sides, audits, strict=True))
-    precision, recall = intervals(rejected, accepted, *most)
-    met = precision.low >= targets.precision and recall.low >= targets.recall
+    audits = [Audit.load(state.get(name)) for name in SIDES]
+    found = list(map(mistakes, sides, audits))
+    precision, recall = intervals(int(accepted.members.sum()), *found)
     ask = known.rows[:0]
-    if unseen.any() and not met:
-        audits, ask = next_photos(sides, audits, margin, targets, seed, count)
+    if precision.low < targets.precision or recall.low < targets.recall:
+        needs = needs_of(sides, audits, found, targets)
+        audits, ask = next_photos(sides, audits, needs, margin, answers.suggested, seed, count)
 
-    drawn = np.concatenate([audit.drawn for audit in audits])
-    is_audit = np.isin(ask, drawn)
+    is_audit = np.isin(ask, drawn(audits))
     return Step(
         chance=chance,
         label=accepted.members,
@@ -43,7 +42,7 @@ def step(
         audit=is_audit,
         suggest=~is_audit & (chance[ask] >= SUGGEST),
         recheck=known.rows[known.recheck],
-        audited=int(np.isin(drawn, known.rows).sum()),
+        audited=int(rejected.answered[drawn(audits)].sum()),
         precision=precision,
         recall=recall,
         done=not len(ask) and not known.recheck.any(),
@@ -54,50 +53,58 @@ def step(
 def sides_of(
     chance: Array, guess: Flags, known: people.Beliefs, gone: Rows, targets: Targets
 ) -> list[Side]:
-    present = np.ones(len(chance), bool)
-    present[gone] = False
-    unseen, label, belongs = present.copy(), guess & present, chance.copy()
-    unseen[known.rows], label[known.rows], belongs[known.rows] = False, known.label, known.chance
-    risk = 1 - targets.confidence
+    present, answered = np.ones(len(chance), bool), np.zeros(len(chance), bool)
+    present[gone], answered[known.rows] = False, True
+    label, belongs, risk = guess & present, chance.copy(), 1 - targets.confidence
+    label[known.rows], belongs[known.rows] = known.label, known.chance
     return [
-        Side(present & ~label, unseen, belongs * present, risk * planning.MISS_SHARE),
-        Side(label, unseen, (1 - belongs) * present, risk * (1 - planning.MISS_SHARE)),
+        Side(present & ~label, answered, belongs, risk * MISS_SHARE),
+        Side(label, answered, 1 - belongs, risk * (1 - MISS_SHARE)),
     ]
+
+
+def needs_of(
+    sides: list[Side], audits: list[Audit], found: list[Mistakes], targets: Targets
+) -> list[planning.Need]:
+    accepted = sides[1].members.sum()
+    right = max(accepted - found[1].most, accepted * targets.precision)
+    allowed = (right * (1 / max(targets.recall, 0.01) - 1), accepted * (1 - targets.precision))
+    return list(map(planning.need, sides, audits, found, allowed))
+
+
+def drawn(audits: list[Audit]) -> Rows:
+    return np.concatenate([audit.rows for audit in audits])
 
 
 def next_photos(
-    sides: list[Side], audits: list[Audit], margin: Array, targets: Targets, seed: int, count: int
+    sides: list[Side],
+    audits: list[Audit],
+    needs: list[planning.Need],
+    margin: Array,
+    suggested: Rows,
+    seed: int,
+    count: int,
 ) -> tuple[list[Audit], Rows]:
     """Top up the audits, and mix their waiting photos with those that teach."""
     rejected, accepted = sides
-    unseen, is_small = rejected.unseen, len(margin) <= SMALL_POOL
-    answered = int((rejected.members | accepted.members).sum() - unseen.sum())
-    drawn = np.concatenate([audit.drawn for audit in audits])
+    unseen, answered = rejected.guessed | accepted.guessed, int(rejected.answered.sum())
+    share, draws = planning.audit_share(needs, answered), [one.draws for one in needs]
+    is_small = len(margin) <= SMALL_POOL
+    if is_small and draws[1]:
+        share, draws[1] = min(share, draws[0] / (draws[0] + accepted.guessed.sum())), 0
+        margin = np.where(accepted.guessed, 0, margin)
+
     free = unseen.copy()
-    free[drawn] = False
-
-    right = accepted.members.sum() * (1 if is_small else targets.precision)
-    allowed = [right * (1 / targets.recall - 1), accepted.members.sum() * (1 - targets.precision)]
-    members = [free & rejected.members, free & accepted.members & (not is_small)]
-    plans = list(map(planning.plan, sides, members, map(Audit.evidence, audits), allowed))
-    to_check = free & accepted.members & is_small
-    share = planning.audit_share(plans, answered)
-    if to_check.any():
-        share = min(share, max(plans[0].draws / (plans[0].draws + to_check.sum()), 0.1))
-    wanted = max(round(count * share) - int(unseen[drawn].sum()), 0)
-    rng = np.random.default_rng([seed, len(drawn)])
+    free[drawn(audits)] = free[suggested] = False
+    wanted = max(round(count * share) - int(unseen[drawn(audits)].sum()), 0)
+    rng = np.random.default_rng([seed, len(drawn(audits))])
     audits = [
-        audit.draw(some, plan.rates, draws, rng)
-        for audit, some, plan, draws in zip(
-            audits, members, plans, planning.share_out(plans, wanted), strict=True
-        )
+        audit.draw(side.wrong, side.guessed, free, some, rng)
+        for audit, side, some in zip(audits, sides, planning.share_out(wanted, *draws), strict=True)
     ]
+    waiting = planning.interleave(*(audit.rows[unseen[audit.rows]] for audit in audits))
 
-    waiting = planning.interleave(*(audit.drawn[unseen[audit.drawn]] for audit in audits))
-    free[waiting] = False
-    room = max(count - len(waiting), round(count * (1 - share)))
-    if not answered and not is_small:
-        teaching = planning.spread(margin, free, room)
-    else:
-        teaching = planning.least_sure(np.where(to_check, 1e-3 * margin, margin), free, room)
+    unseen[waiting] = False
+    choose = planning.least_sure if answered or is_small else planning.spread
+    teaching = choose(margin, unseen, max(count - len(waiting), round(count * (1 - share))))
     return audits, planning.interleave(waiting, teaching)
