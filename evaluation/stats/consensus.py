@@ -15,6 +15,7 @@ LEAST_VOTES, LEAST_LEAD = 3, 2
 SURE = 0.94
 # Raters err on the same hard photos, so each further vote on a photo says less than the last.
 CORRELATION = 0.15
+CERTAIN = 50.0  # log-odds whose probability is exactly 0 or 1 in floating point
 
 
 @dataclass(frozen=True)
@@ -43,10 +44,23 @@ class Consensus:
 
     @property
     def accuracy(self) -> Floats:
-        """(R,): the share of each rater's votes that are expected to be right."""
-        belongs = logistic(self.log_odds)[self.clicks.image]
-        right = np.where(self.clicks.clicked, belongs, 1 - belongs)
-        return np.bincount(self.clicks.rater, right) / np.bincount(self.clicks.rater).clip(1)
+        """(R,): the share of each rater's votes that are expected to be right.
+
+        It is NaN for a rater who shares no photo with another, since nothing measures them.
+        """
+        clicks = self.clicks
+        belongs = logistic(self.log_odds)[clicks.image]
+        right = np.where(clicks.clicked, belongs, 1 - belongs)
+        shared = clicks.shown[clicks.image] > 1
+        weighed = shared | (np.abs(self.log_odds)[clicks.image] != CERTAIN)
+        votes = np.bincount(clicks.rater, weighed).clip(1)
+        share = np.bincount(clicks.rater, right * weighed) / votes
+        return np.where(np.bincount(clicks.rater, shared) > 0, share, np.nan)
+
+    def trusting_lone_votes(self) -> "Consensus":
+        """The same, except that a photo's only vote is its label, beyond doubt."""
+        word = CERTAIN * (2 * self.clicks.chosen - 1)
+        return Consensus(self.clicks, np.where(self.clicks.shown == 1, word, self.log_odds))
 
     def settled(self, quota: int) -> Flags:
         """The images that need no more votes: their label is sure, or they have had `quota`.

@@ -41,14 +41,22 @@ def drawings(study: Study, answers: QuerySet[Assignment]) -> defaultdict[int, li
     return found
 
 
+def has_one_rater(answers: QuerySet[Assignment]) -> bool:
+    first = answers.values_list("rater", flat=True)[:1]
+    return not answers.exclude(rater__in=list(first)).exists()
+
+
 def work_out(
-    study: Study, drawn: dict[int, list[Drawn]], ruled: QuerySet[BoxConsensus]
+    study: Study,
+    drawn: dict[int, list[Drawn]],
+    ruled: QuerySet[BoxConsensus],
+    everyone: bool = False,
 ) -> Iterator[BoxConsensus]:
     """Work out these items' consensus, unsaved. An admin's box among `ruled` is kept."""
     rulings = dict(ruled.filter(ruled=True).values_list("pk", "box"))
     # Asked afresh, since it may have been closed while this answer was on its way.
     is_closed = Study.every.filter(pk=study.pk, status=Study.Status.CLOSED).exists()
-    expected = 1 if is_closed else study.quota
+    expected = 1 if is_closed or has_one_rater(study.answers(everyone=everyone)) else study.quota
     items = list(drawn.keys() | rulings.keys())
     merged = merge([[one.box for one in drawn.get(item, [])] for item in items])
     for item, found in zip(items, merged, strict=True):
@@ -92,11 +100,20 @@ def settle_tasks(study: Study, tasks: list[int]) -> None:
 
 
 def settle_unfinished(study: Study) -> None:
-    """Closing a study settles the photos that were waiting for answers; opening it undoes that."""
+    """Photos that are short of answers are settled while the study is closed or has one rater."""
     short = of_study(study).filter(answers__lt=study.quota, ruled=False)
     if waiting := set(short.values_list("pk", flat=True)):
         tasks = study.tasks.values_list("pk", "items")
         settle_tasks(study, [pk for pk, items in tasks if waiting.intersection(items)])
+
+
+def follow_raters(study: Study) -> None:
+    """Settle a lone rater's photos, or let them wait again now that the rater has company."""
+    single = of_study(study).filter(answers=1, ruled=False)
+    waiting, settled = single.filter(state=State.OPEN), single.exclude(state=State.OPEN)
+    stale = waiting if has_one_rater(study.answers()) else settled
+    if study.quota > 1 and stale.exists():
+        settle_unfinished(study)
 
 
 def answers_on(item: Item) -> QuerySet[Assignment]:

@@ -89,9 +89,12 @@ class Boxes(Kind[BoxChoices, Rectangle, BoxResults]):
     def after_answer(self, assignment: Assignment) -> None:
         study = assignment.rater.study
         consensus.settle(study, assignment.order, study.answers().filter(task=assignment.task_id))
+        if not study.answers().filter(rater=assignment.rater).exclude(pk=assignment.pk).exists():
+            transaction.on_commit(partial(consensus.follow_raters, study), robust=True)
 
     def recount(self, study: Study, tasks: list[int]) -> None:
         transaction.on_commit(partial(consensus.settle_tasks, study, tasks), robust=True)
+        transaction.on_commit(partial(consensus.follow_raters, study), robust=True)
 
     def after_opening_or_closing(self, study: Study) -> None:
         with suppress(UnreadableAnswer):  # the results name it; it must not stop a closing

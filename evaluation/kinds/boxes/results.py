@@ -20,5 +20,7 @@ class BoxResults(Results):
     def agreed(self) -> dict[int, BoxConsensus]:
         """By item id. What is stored leaves excluded raters out, so with them it is worked out."""
         stored = consensus.of_study(self.study)
-        found = consensus.work_out(self.study, self.drawings, stored) if self.everyone else stored
+        if not self.everyone:
+            return {one.item_id: one for one in stored}
+        found = consensus.work_out(self.study, self.drawings, stored, everyone=True)
         return {one.item_id: one for one in found}

@@ -10,8 +10,16 @@ from evaluation.stats.consensus import RULES, Consensus, majority
 DEFAULT_RULE = "dawid-skene"
 
 
+def goes_by_one_vote(results: GridResults) -> bool:
+    """Whether a photo's one vote decides it: nobody else has voted, or nobody else is asked."""
+    if results.study.imported:
+        return results.clicks.shown.max(initial=0) == 1
+    return results.study.quota == 1 or len(results.votes.raters) == 1
+
+
 def consensus_of(results: GridResults) -> Consensus:
-    return RULES[results.study.options.get("consensus", DEFAULT_RULE)](results.clicks)
+    agreed = RULES[results.study.options.get("consensus", DEFAULT_RULE)](results.clicks)
+    return agreed.trusting_lone_votes() if goes_by_one_vote(results) else agreed
 
 
 def label_rows(results: GridResults) -> Rows:
@@ -32,14 +40,17 @@ def accuracy_rows(results: GridResults, agreed: Consensus | None = None) -> Rows
     agreed = agreed or consensus_of(results)
     votes = np.bincount(results.clicks.rater).tolist()
     rows = zip(results.votes.raters, votes, agreed.accuracy.round(4).tolist(), strict=False)
-    yield from (row for row in rows if row[1])
+    yield from (row for row in rows if not np.isnan(row[2]))
 
 
 LABEL_COLUMNS = {
     "category": CATEGORY,
     "image": IMAGE,
     "label": "1 if the crowd's consensus is that the photo should be ticked, else 0.",
-    "confidence": "The estimated probability that the label is right, from 0.5 to 1.",
+    "confidence": (
+        "The estimated probability that the label is right, from 0.5 to 1. Where one person's "
+        "word decides, nothing is estimated, and it is 1."
+    ),
     "votes": "How many raters saw the photo.",
     "ticks": "How many of them ticked it.",
 }
@@ -51,7 +62,7 @@ LABELS = Table(
 )
 ACCURACY = Table(
     "accuracy",
-    "How often each rater is right, as estimated from the consensus.",
+    "How often each rater who shares photos with another is right, by the consensus.",
     {
         "rater": RATER,
         "votes": "How many photos they saw.",

@@ -89,7 +89,7 @@ def test_removing_a_rater_changes_labels_and_reopens_photos(run, remove):
     raters = [work(study, lambda name, tick=tick: tick) for tick in (1, 0)]
     remove(raters[1])
     assert set(labels(study, "label").values()) == {"1"}
-    assert set(labels(study, "status").values()) == {"open"}
+    assert set(labels(study, "votes").values()) == {"1"}
     assert len(assignments.resume(newcomer(study)).order) == 20
 
 
@@ -114,8 +114,8 @@ def test_an_admin_overrules_a_label_and_can_undo_it(run, admin_client, researche
     admin_client.post(address, {"ruling": "reject"})
     assert [labels(study, column)[FIRST] for column in ("label", "decided_by")] == ["0", "admin"]
     assert item.pk not in assignments.resume(newcomer(study)).order
-    page = researcher_client.get(f"/studies/{study.pk}/results/")
-    assert (page.context["counts"]["open"], page.context["votes"]) == (19, 20)
+    page = researcher_client.get(f"/studies/{study.pk}/results/?show=rejected")
+    assert (page.context["counts"]["accepted"], page.context["votes"]) == (9, 20)
     assert "Rejected by an admin" in page.text
     admin_client.post(address, {"ruling": "undo"})
     assert labels(study, "label")[FIRST] == "1"
