@@ -1,6 +1,7 @@
 from django.urls import include, path
 
 from evaluation.kinds import KINDS
+from evaluation.kinds.cleanup.solo import views as solo_views
 from evaluation.kinds.comparison.making import upload_views
 from evaluation.kinds.comparison.viewer import image_views
 from evaluation.views.rater import home, joining, lessons, pages, photos
@@ -36,5 +37,6 @@ urlpatterns = [
     *pay.urlpatterns,
     *prolific.urlpatterns,
     *results.urlpatterns,
+    *solo_views.urlpatterns,
     *(path("studies/<int:pk>/results/", include(list(kind.urls))) for kind in KINDS.values()),
 ]

@@ -76,7 +76,7 @@ def record(assignment: Assignment, answer: list[Any], reply: str) -> bool:
         "late": assignment.late or (seconds > study.lease_minutes * 60 and not was_cut_off),
         # They may have worked on through a pause, so here it is not taken off.
         "hasty": elapsed < study.least_seconds * len(answer),
-        "uniform": kind_of(study).is_uniform(answer),
+        "uniform": kind_of(study).takes_no_looking(assignment, answer),
         "habit": kind_of(study).habit(answer),
         "attentive": reply == assignment.asked if assignment.asked else None,
     }

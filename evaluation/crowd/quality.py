@@ -42,6 +42,8 @@ class Conduct:
         return self.failed_checks >= min(2, self.checks or 1)
 
     def flags(self, rater: Rater) -> list[Flag]:
+        if rater.is_admin:  # their word is what belongs, however fast they give it
+            return []
         raised = {
             Flag.SPEEDER: self.hasty_pages > self.pages / 2,
             Flag.UNIFORM: self.odd_share * self.uniform_pages > self.pages / 2,

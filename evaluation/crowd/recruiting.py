@@ -60,13 +60,13 @@ def missing_id(platform: Recruiting) -> BadLink:
     return BadLink(f"This link lacks your id. Please open the study from {platform.label}.")
 
 
-def returning(study: Study, platform: Recruiting, participant: str) -> Rater | None:
+def returning(study: Study, platform: str, participant: str) -> Rater | None:
     """The rater that has this id on that platform."""
     known = study.raters.filter(recruited=platform, participant__iexact=participant)
     return known.first() if participant else None
 
 
-def enrol(study: Study, platform: Recruiting, participant: str, submission: str = "") -> Rater:
+def enrol(study: Study, platform: str, participant: str, submission: str = "") -> Rater:
     """Make a rater of a visitor who has consented. An id makes only one, however often it comes."""
     with slots.locked(study):
         return returning(study, platform, participant) or study.raters.create(

@@ -52,7 +52,7 @@ def coverage(study: Study) -> list[Coverage]:
 def flags(study: Study) -> dict[int, list[Flag]]:
     """The flags of each rater who has any, by rater id."""
     conduct = quality.conduct(study)
-    raters = study.raters.only("study", "practice_passed")
+    raters = study.raters.only("study", "practice_passed", "recruited")
     return {rater.pk: found for rater in raters if (found := conduct[rater.pk].flags(rater))}
 
 

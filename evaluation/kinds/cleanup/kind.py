@@ -4,7 +4,7 @@ from typing import Any
 from django.http import HttpRequest
 
 from evaluation.datasets.formats import downloads
-from evaluation.kinds.cleanup import decisions, pages, views
+from evaluation.kinds.cleanup import dataset, decisions, pages, views
 from evaluation.kinds.cleanup.forms import CleanupChoices, CleanupForm
 from evaluation.kinds.grid import labels, vote_tables
 from evaluation.kinds.grid.kind import GridKind
@@ -20,12 +20,14 @@ from pipeline.tables.boxes import EDGES
 class Cleanup(GridKind[CleanupChoices]):
     name = "cleanup"
     title = "Clean up a dataset"
-    summary = "Raters tick the photos of a run that belong, and you download those as a dataset."
+    summary = "Raters tick what belongs in a run or a whole pool, and you download the dataset."
     form = CleanupForm
     defaults = {"quota": 9}
     quota_label = "Most votes a photo"
     page_size = pages.PAGE_SIZE
     on_demand = True
+    is_labelling = True
+    template = "evaluation/kinds/cleanup/task.html"
     instructions = "Click on every photo that shows the category “{category}”, and on no other."
     results_template = "evaluation/kinds/cleanup/results.html"
     urls = views.urlpatterns
@@ -86,7 +88,7 @@ class Cleanup(GridKind[CleanupChoices]):
 
     def outputs(self) -> list[Output]:
         tables = [decisions.LABELS, labels.ACCURACY, vote_tables.VOTES, vote_tables.CROWDKIT]
-        return [*tables, *downloads(decisions.accepted, self.describe)]
+        return [*tables, *downloads(dataset.accepted, self.describe)]
 
     def describe(self, results: GridResults) -> str:
         return decisions.describe(results, decisions.decisions(results))

@@ -17,6 +17,8 @@ from evaluation.views.rater.rendering import find_rater, instructions_page, noti
 def home(request: HttpRequest, token: str) -> HttpResponse:
     """Posting to it claims a page."""
     rater = find_rater(token)
+    if rater.is_admin:
+        return redirect("evaluation:label", rater.study_id)
     if not rater.consented:
         if page := before_consent(request, rater.study, rater.recruited):
             return page

@@ -3,7 +3,7 @@
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseRedirect
 from django.urls import path
 
-from evaluation.crowd import assignments, leases, queries
+from evaluation.crowd import assignments, corrections, leases, queries
 from evaluation.models import Assignment
 from evaluation.views.rater.rendering import rater_view, read_answer, step, task_page
 from pipeline.errors import UserError
@@ -15,9 +15,14 @@ def page(request: HttpRequest, token: str, number: int) -> HttpResponse:
         raise Http404
     rater = assignment.rater
     if request.method == "POST":
-        return answer(request, assignment)
+        is_correction = assignment.submitted and "correct" in request.POST
+        return (correction if is_correction else answer)(request, assignment)
     if assignment.submitted:
-        return step("saved", assignment=assignment, onward=rater.get_absolute_url())
+        may_correct = corrections.may_correct(assignment)
+        if may_correct and "correct" in request.GET:
+            return task_page(assignment, request.path, request.POST, None)
+        onward = rater.get_absolute_url()
+        return step("saved", assignment=assignment, onward=onward, may_correct=may_correct)
     if not assignments.may_show(assignment):
         return HttpResponseRedirect(rater.get_absolute_url())
     if not assignment.claimed:
@@ -35,6 +40,14 @@ def answer(request: HttpRequest, assignment: Assignment) -> HttpResponse:
         return task_page(assignment, request.path, request.POST, error)
     following = assignments.submit(assignment, given, request.POST.get("reply", ""))
     return HttpResponseRedirect((following or assignment.rater).get_absolute_url())
+
+
+def correction(request: HttpRequest, assignment: Assignment) -> HttpResponse:
+    try:
+        corrections.correct(assignment, read_answer(assignment, request.POST))
+    except UserError as error:
+        return task_page(assignment, request.path, request.POST, error)
+    return HttpResponseRedirect(assignment.rater.get_absolute_url())
 
 
 urlpatterns = [

@@ -9,7 +9,7 @@ from django.shortcuts import get_object_or_404
 from django.template.loader import render_to_string
 from django.views.decorators.csrf import csrf_exempt
 
-from evaluation.crowd import practice, quality, unseen
+from evaluation.crowd import corrections, practice, quality, unseen
 from evaluation.kinds import KindMissing, Lesson, NeedsConfirming, kind_of
 from evaluation.models import Assignment, Rater, Study
 from pipeline.errors import UserError
@@ -115,13 +115,14 @@ def task_page(
 ) -> HttpResponse:
     """A task's page, at the address `page`; again with what was `posted` if that was refused."""
     study = assignment.rater.study
-    kind = kind_of(study)
+    kind, home = kind_of(study), page.removesuffix(f"{assignment.number}/")
     context = {
         "study": study,
         "assignment": assignment,
         "category": assignment.task.category,
         "page": page,
-        "home": page.removesuffix(f"{assignment.number}/"),
+        "home": home,
+        "back": corrections.may_go_back(assignment) and f"{home}{assignment.number - 1}/?correct",
         "count": len(assignment.order),
         "words": quality.CHECK_WORDS,
         "reply": posted.get("reply", ""),
@@ -138,7 +139,8 @@ def form_page(template: str, context: dict[str, Any], error: UserError | None) -
 
 
 def read_answer(assignment: Assignment, posted: QueryDict) -> list[Any]:
-    if assignment.asked and posted.get("reply") not in quality.CHECK_WORDS:
+    is_asked = assignment.asked and not assignment.submitted
+    if is_asked and posted.get("reply") not in quality.CHECK_WORDS:
         raise UserError("Please also answer the question below the photos.")
     return unseen.read_page(assignment, posted)
 

@@ -1,34 +1,46 @@
-// Comforts for a page of photos: lasting ticks, enlarging and arrow keys.
+// Comforts for a page of photos: lasting ticks, undo, enlarging and the keyboard.
 // It builds on rater.js and photos.js.
 const form = document.getElementById("task");
 const boxes = [...form.querySelectorAll("[name=photo]")];
-const { none, attempt, pictures } = form.elements; // the last two are the practice's
+const { none, attempt, pictures, correct } = form.elements; // two of the practice, one of going back
 const warning = document.getElementById("warning");
 const dialog = document.querySelector("dialog");
 const tickButton = document.getElementById("tick");
-const pageKey = [location.pathname, attempt?.value, pictures?.value].join("");
+const pageKey = [location.pathname, attempt?.value, pictures?.value, correct?.name].join("");
+const PAGES_KEPT = 3; // so that going back a page loses nothing on this one
 
 const imageOf = (box) => box.nextElementSibling;
 const linkOf = (box) => box.closest("li").querySelector("a");
 const isTicked = (box) => box.checked && !box.disabled;
+const nameOf = (input) => `${input.name}=${input.value}`;
+const chosenNow = () => [...form.querySelectorAll(":checked")].map(nameOf);
+
+function choose(chosen) {
+  for (const input of form.querySelectorAll("input")) input.checked = chosen.includes(nameOf(input));
+}
+
+function storedPages() {
+  try {
+    return JSON.parse(localStorage.ticks);
+  } catch {
+    return {};
+  }
+}
 
 // Ticks live in this tab's history entry and, where it is allowed, in the browser's storage.
-function save() {
-  const chosen = [...form.querySelectorAll(":checked")].map((one) => `${one.name}=${one.value}`);
-  history.replaceState(chosen, "");
+function save(chosen) {
+  const others = Object.entries(storedPages()).filter(([key]) => key !== pageKey);
   try {
-    localStorage.setItem("ticks", JSON.stringify({ [pageKey]: chosen }));
+    const pages = [...others, [pageKey, chosen]].slice(-PAGES_KEPT);
+    localStorage.setItem("ticks", JSON.stringify(Object.fromEntries(pages)));
   } catch {}
+  history.replaceState(chosen, "");
 }
 
 function restore() {
-  let chosen = history.state;
-  try {
-    if (form.method === "post") chosen ??= JSON.parse(localStorage.ticks)[pageKey];
-  } catch {}
-  for (const input of chosen ? form.querySelectorAll("input") : []) {
-    input.checked = chosen.includes(`${input.name}=${input.value}`);
-  }
+  // A page that is being corrected starts from what was sent.
+  const chosen = history.state ?? (form.method === "post" && !correct && storedPages()[pageKey]);
+  if (chosen) choose(chosen);
 }
 
 function showTally() {
@@ -37,12 +49,26 @@ function showTally() {
   if (tally) tally.textContent = count ? `${count} ticked` : "";
 }
 
-form.addEventListener("change", ({ target }) => {
-  if (target === none && none.checked) boxes.forEach((box) => (box.checked = false));
-  if (target.name === "photo") none.checked = false;
+const steps = []; // what was chosen after each change, for undoing
+
+function noteChange() {
+  if (boxes.some((box) => box.checked)) none.checked = false;
+  const chosen = chosenNow();
+  if (String(chosen) !== String(steps.at(-1))) steps.push(chosen);
   warning.hidden = true;
   showTally();
-  save();
+  save(chosen);
+}
+
+function undo() {
+  if (steps.length > 1) steps.pop();
+  choose(steps.at(-1));
+  noteChange();
+}
+
+form.addEventListener("change", ({ target }) => {
+  if (target === none && none.checked) boxes.forEach((box) => (box.checked = false));
+  noteChange();
 });
 
 // A photo that has failed keeps its tick, for when it comes back.
@@ -57,7 +83,7 @@ function showFailures() {
 document.addEventListener("photochange", showFailures);
 
 form.addEventListener("submit", (event) => {
-  if (event.defaultPrevented) return;
+  if (event.defaultPrevented || "mayBeEmpty" in none.dataset) return;
   if (none.checked || boxes.some(isTicked) || boxes.every((box) => box.disabled)) return;
   refuse(event, "Tick at least one photo, or “None of these”.");
 });
@@ -79,13 +105,13 @@ dialog.addEventListener("click", ({ target }) => {
   if (target === tickButton) enlarged.click();
 });
 
-function onKey(event, index) {
+function onPhotoKey(event, index) {
   if (event.altKey || event.ctrlKey || event.metaKey) return;
   const columns = getComputedStyle(boxes[0].closest("ul")).gridTemplateColumns.split(" ").length;
   const step = { ArrowLeft: -1, ArrowRight: 1, ArrowUp: -columns, ArrowDown: columns }[event.key];
   if (step) {
     while (boxes[(index += step)]?.disabled);
-    (boxes[index] ?? (step > 0 ? none : event.target)).focus();
+    (boxes[index] ?? (step > 0 && !event.shiftKey ? none : event.target)).focus();
     boxes[index]?.closest("li").scrollIntoView({ block: "nearest" });
   } else if (event.key.toLowerCase() === "e") {
     enlarge(event.target);
@@ -95,8 +121,26 @@ function onKey(event, index) {
   event.preventDefault();
 }
 
+// Keys that work wherever the focus is. Other scripts add to them.
+const shortcuts = {
+  z: undo,
+  "ctrl+z": undo,
+  n: () => none.click(),
+  arrowright: () => document.activeElement === document.body && boxes.find((box) => !box.disabled)?.focus(),
+  "ctrl+enter": () => {
+    expectEcho();
+    form.requestSubmit();
+  },
+};
+
+document.addEventListener("keydown", (event) => {
+  const name = (event.ctrlKey || event.metaKey ? "ctrl+" : "") + event.key.toLowerCase();
+  if (!Object.hasOwn(shortcuts, name) || event.altKey || event.repeat || dialog.open) return;
+  if (shortcuts[name]() !== false) event.preventDefault();
+});
+
 boxes.forEach((box, index) => {
-  box.addEventListener("keydown", (event) => onKey(event, index));
+  box.addEventListener("keydown", (event) => onPhotoKey(event, index));
   linkOf(box).tabIndex = -1;
   linkOf(box).addEventListener("click", (event) => {
     event.preventDefault();
@@ -104,5 +148,7 @@ boxes.forEach((box, index) => {
   });
 });
 document.querySelector(".keys").hidden = false;
+steps.push(chosenNow());
 restore();
+if (String(chosenNow()) !== String(steps[0])) steps.push(chosenNow());
 showFailures();

@@ -38,7 +38,7 @@ document.addEventListener("submit", (event) => {
 document.addEventListener("keydown", (event) => {
   if (event.key !== "Enter" || !event.target.matches("[type=checkbox], [type=radio]")) return;
   event.preventDefault();
-  if (!event.repeat) event.target.click();
+  if (!event.repeat && !event.ctrlKey && !event.metaKey) event.target.click();
 });
 
 // A page that the browser kept in memory may have been answered since.

@@ -1,0 +1,15 @@
+// A page of photos never waits for the model, so its figures follow once the last page is learnt.
+const LONGEST_PAUSE_MS = 10_000;
+
+async function followProgress(pause = 400) {
+  const shown = document.getElementById("progress");
+  if (!shown.dataset.live) return;
+  await new Promise((resolve) => setTimeout(resolve, pause));
+  const response = await fetch(shown.dataset.live, { redirect: "error" }).catch(() => null);
+  if (!response?.ok) return;
+  const fresh = new DOMParser().parseFromString(await response.text(), "text/html").body.firstElementChild;
+  if (!fresh.isEqualNode(shown)) shown.replaceWith(fresh); // or it would be read out again
+  followProgress(Math.min(1.5 * pause, LONGEST_PAUSE_MS));
+}
+
+followProgress();
