@@ -26,6 +26,7 @@ function tickEach(tickOf) {
 
 const actions = {
   all: () => tickEach(() => true),
+  clear: () => tickEach(() => false),
   invert: () => tickEach((box) => !box.checked),
   undo: () => {
     range = null;
@@ -57,6 +58,7 @@ tools.addEventListener("click", ({ target }) => actions[target.dataset.action]?.
 Object.assign(shortcuts, {
   a: actions.all,
   "ctrl+a": actions.all,
+  c: actions.clear,
   i: actions.invert,
   z: actions.undo,
   "ctrl+z": actions.undo,

@@ -136,6 +136,7 @@ def test_bulk_ticks_ranges_undo_and_going_back_in_a_browser(page, live_server, r
     assert [after("i"), after("a"), after("z"), after("Control+z z")] == [
         *("1234567", "12345678", "1234567", "8")
     ]
+    assert [after("c"), after("z")] == ["", "8"]
     assert [click(2), click(5, "Shift"), click(3, "Shift")] == ["28", "23458", "238"]
     page.get_by_role("button", name="Select all").click()
     assert click(6) == "1234578"
