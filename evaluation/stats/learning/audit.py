@@ -2,7 +2,8 @@
 
 Its mistakes are taken to be of two kinds, in unknown numbers. *Suspected* ones fall on photos in
 proportion to the model's doubt. *Blind* ones fall on any photo alike, whatever the model thinks.
-Each number has Jeffreys' prior for a Poisson count, and only audit photos are evidence about them.
+Both are Poisson counts, with gamma priors that have no scale, so that nothing is known of them
+before the audit. Only audit photos are evidence. docs/statistics.md says where this can fail.
 """
 
 from typing import NamedTuple, Self
@@ -16,7 +17,7 @@ from pipeline.vision.deep.arrays import Array, Rows
 FLATTENING = 0.8  # the model is too sure of itself far from its threshold
 BY_DOUBT = 0.45  # the share of draws that follow the doubt; the others are uniform
 SUSPECTED, BLIND = 0.75, 0.25  # each kind's prior, as so many mistakes found
-REREADING = 0.1
+REREADING, MOST_REREADING = 0.1, 5  # see `Count.ends`
 # The suspected share of the mistakes, at even quantiles of its prior.
 MIXES = betaincinv(SUSPECTED, BLIND, (np.arange(64) + 0.5) / 64)
 
@@ -28,13 +29,13 @@ def doubt_of(wrong: Array) -> Array:
 class Count(NamedTuple):
     """The mistakes that remain: for each of `MIXES`, a negative binomial distribution."""
 
-    found: float
+    found: float  # by the audit; a doubtful consensus counts for a part of one
     coverage: Array  # how many mistakes the audit would have found, for each that remains
     weights: Array
 
     def ends(self, risk: float) -> tuple[int, int]:
         # The more mistakes are found, the more a bound wanders, and a study stops when it dips.
-        risk /= min(1 + REREADING * self.found, 5)
+        risk /= min(1 + REREADING * self.found, MOST_REREADING)
         return self.quantile(risk) if self.found >= 1 else 0, self.quantile(1 - risk)
 
     def quantile(self, share: float) -> int:
@@ -54,8 +55,8 @@ class Audit(NamedTuple):
     rows: Rows
     doubts: Array
 
-    def count(self, answered: Flags, wrong: Array, guessed: Flags) -> Count:
-        """The mistakes among `guessed`, given each photo's chance that this side is wrong for it."""
+    def remaining(self, answered: Flags, wrong: Array, guessed: Flags) -> Count:
+        """Mistakes among `guessed`, given the chance that each photo is wrong for this side."""
         known, now = answered[self.rows], doubt_of(wrong[guessed]).sum()
         suspected = self.doubts[known] / now
         shares = np.outer(MIXES, suspected) + (1 - MIXES[:, None]) / guessed.sum()
@@ -67,14 +68,14 @@ class Audit(NamedTuple):
     def draw(
         self, wrong: Array, guessed: Flags, free: Flags, count: int, rng: np.random.Generator
     ) -> Self:
+        """Add `count` of the free photos, by weighted sampling without replacement."""
         rows = np.flatnonzero(guessed & free)
         if not (count and len(rows)):
             return self
         doubts, total = doubt_of(wrong[rows]), doubt_of(wrong[guessed]).sum()
         rates = BY_DOUBT * doubts / total + (1 - BY_DOUBT) / guessed.sum()
         first = np.argsort(rng.exponential(size=len(rows)) / rates)[:count]
-        new = (rows[first], doubts[first])
-        return self._make(map(np.append, self, new))
+        return type(self)(np.append(self.rows, rows[first]), np.append(self.doubts, doubts[first]))
 
     def save(self) -> list[list[float]]:
         return [array.tolist() for array in self]

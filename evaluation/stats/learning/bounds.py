@@ -3,7 +3,6 @@
 import math
 from typing import NamedTuple
 
-import numpy as np
 from scipy.special import pdtrik
 
 from evaluation.stats.learning.audit import Audit
@@ -41,14 +40,13 @@ def mistakes(side: Side, audit: Audit) -> Mistakes:
     if not guessed:
         return Mistakes(fewest, by_people, most, by_people)
 
-    count = audit.count(side.answered, side.wrong, side.guessed)
+    count = audit.remaining(side.answered, side.wrong, side.guessed)
     low, high = (min(end, guessed) for end in count.ends(side.risk))
     by_model = min(max(side.wrong[side.guessed].sum(), low), high)
     # Independent margins add as squares.
-    most = math.ceil(
-        by_people + by_model + math.hypot(max(most - by_people, 0), high - by_model) - 0.5
-    )
-    return Mistakes(fewest + low, by_people + by_model, min(most, side.members.sum()), by_people)
+    likely, margin = by_people + by_model, math.hypot(max(most - by_people, 0), high - by_model)
+    most = min(round(likely + margin), int(side.members.sum()))
+    return Mistakes(fewest + low, likely, most, by_people)
 
 
 def poisson_quantile(share: float, mean: float) -> int:

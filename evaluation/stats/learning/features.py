@@ -132,7 +132,7 @@ class Sight(NamedTuple):
 
 
 def look_features(named: Named, places: Rows) -> tuple[Array, Array]:
-    """An embedding that leans on the cells most like the name, and cues that start with the best."""
+    """An embedding that leans on the cells most like the name, and cues, the best cell's first."""
     looks, found = named.load_looks(named.rows[places]), named.found[places]
     cells, whole = cell_embeddings(looks), unit(looks["embedding"])
     match, margin = named.matcher.compare(cells, named.name)

@@ -8,7 +8,7 @@ from evaluation.stats.learning.features import STEPS, Features
 from pipeline.vision.deep.arrays import Array, Rows
 
 CONSTANT = 3.0  # as a feature, so the prior's standard deviation of the intercept
-MOST_EXAMPLES, BATCH, FOLDS = 8000, 2000, 5
+MOST_EXAMPLES, BATCH, FOLDS = 8000, 2000, 4
 
 
 def design(features: Features) -> Array:

@@ -27,8 +27,7 @@ def threshold(targets: Targets) -> float:
 
 
 def need(side: Side, audit: Audit, found: Mistakes, allowed: float) -> Need:
-    """A bound falls in proportion to the draws. With no mistake found, it takes about two draws
-    for each `1 / allowed` of the photos."""
+    """A bound falls in proportion to the draws, from about twice the photos for the first."""
     guessed, answered = side.guessed.sum(), side.answered[audit.rows].sum()
     spare = max(allowed - found.by_people, 0) + 0.5
     draws = 0.0
@@ -58,7 +57,7 @@ def least_sure(margin: Array, free: Flags, count: int) -> Rows:
 
 
 def spread(score: Array, free: Flags, count: int) -> Rows:
-    """Photos from all down the ranking, more of them near its top, for when its scale is unknown."""
+    """Photos from all down the ranking, most near its top: for when its scale is unknown."""
     rows = np.flatnonzero(free)
     ranked = rows[np.argsort(-score[rows], kind="stable")]
     # Multiples of the golden ratio keep every first few evenly spread.

@@ -27,7 +27,7 @@ class Answers(NamedTuple):
     confidence: Array  # of each answer, from 0.5 to 1; 1 for an admin's or a lone rater's
     final: Flags  # it can get no more votes
     gone: Rows  # erased or withdrawn: these are neither asked nor counted
-    suggested: Rows = np.zeros(0, np.intp)  # in raters' hands with a tick, so unfit for the audit
+    suggested: Rows = np.zeros(0, np.intp)  # in raters' hands with a tick: not for the audit
 
 
 class Interval(NamedTuple):
@@ -38,7 +38,7 @@ class Interval(NamedTuple):
 
 class Step(NamedTuple):
     chance: Array  # (pool,) that each photo belongs, by the model
-    label: Flags  # (pool,) people's answer where there is one, or else the model's
+    label: Flags  # (pool,) people's answer, unless the model breaks its split vote; else a guess
     ask: Rows  # the photos to send, in order; it replaces the last step's
     audit: Flags  # for each of `ask`
     suggest: Flags  # for each of `ask`: it may arrive ticked. Never an audit photo

@@ -12,9 +12,11 @@ from pipeline.vision.deep.arrays import Array, Rows
 
 SIDES = ("rejected", "accepted")
 MISS_SHARE = 0.75  # of the risk goes to recall, which costs more to prove
-SUGGEST = 0.7  # the chance from which a photo arrives ticked
+SUGGEST = 0.6  # the chance from which a photo arrives ticked
 # Up to this size, it takes fewer clicks to check every accepted photo than to tick a sample.
 SMALL_POOL = 500
+# Of a small pool's first pages, this share is audit. Their ticks come before the wording is learnt.
+FIRST_SHARE = 0.7
 
 
 def step(
@@ -92,6 +94,7 @@ def next_photos(
     is_small = len(margin) <= SMALL_POOL
     if is_small and draws[1]:
         share, draws[1] = min(share, draws[0] / (draws[0] + accepted.guessed.sum())), 0
+        share = share if answered else FIRST_SHARE
         margin = np.where(accepted.guessed, 0, margin)
 
     free = unseen.copy()
