@@ -55,8 +55,10 @@ def good(photos, seeds):
 
 
 def crowd(photos, seeds):
-    table("Raters", *COLUMNS)
-    row("Three who err on a tenth", *summary(run(voc_pools(photos), seeds, raters=3, error=0.1)))
+    table("Raters", *COLUMNS, "Targets proven")
+    outcomes = run(voc_pools(photos), seeds, raters=3, error=0.1)
+    proven = [one.last.precision.low >= 0.95 and one.last.recall.low >= 0.9 for one in outcomes]
+    row("Three who err on a tenth", *summary(outcomes), np.mean(proven))
 
 
 def glances(photos, seeds):

@@ -9,6 +9,8 @@ from evaluation.stats.learning.audit import Audit
 from evaluation.stats.learning.records import Flags, Interval
 from pipeline.vision.deep.arrays import Array
 
+LEEWAY = 1.3  # no audit checks people's mistakes, so their expected number may be this far out
+
 
 class Side(NamedTuple):
     """The photos that are rejected, or those that are accepted. Arrays cover the pool."""
@@ -35,13 +37,14 @@ class Mistakes(NamedTuple):
 def mistakes(side: Side, audit: Audit) -> Mistakes:
     answered, guessed = side.members & side.answered, int(side.guessed.sum())
     by_people = float(side.wrong[answered].sum())
-    fewest, most = (poisson_quantile(share, by_people) for share in (side.risk, 1 - side.risk))
-    most = min(most, int(answered.sum()))
+    fewest = poisson_quantile(side.risk, by_people / LEEWAY)
+    most = min(poisson_quantile(1 - side.risk, by_people * LEEWAY), int(answered.sum()))
     if not guessed:
         return Mistakes(fewest, by_people, most, by_people)
 
     count = audit.remaining(side.answered, side.wrong, side.guessed)
     low, high = (min(end, guessed) for end in count.ends(side.risk))
+    high = max(high, 1)  # no sample shows that there is none
     by_model = min(max(side.wrong[side.guessed].sum(), low), high)
     # Independent margins add as squares.
     likely, margin = by_people + by_model, math.hypot(max(most - by_people, 0), high - by_model)

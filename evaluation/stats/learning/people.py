@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import expit, logit
 
+from evaluation.stats.consensus import CORRELATION, LEAST_VOTES
 from evaluation.stats.learning.features import Features
 from evaluation.stats.learning.model import held_out, learn, log_odds
 from evaluation.stats.learning.records import Answers, Flags
@@ -17,6 +18,7 @@ from pipeline.vision.deep.arrays import Array, Rows
 CERTAIN = 0.9995  # a confidence that is taken at its word
 UNDISPUTED = 0.97  # one that the model never overrules
 MOST_SAY = 7.0  # the model's, in log-odds
+DISCOUNT = 1 + CORRELATION * (LEAST_VOTES - 1)  # of a consensus' log-odds, at the usual votes
 DOUBTFUL = 0.05  # a chance of being wrong that is worth another vote
 
 
@@ -40,7 +42,7 @@ def weigh(features: Features, answers: Answers) -> Beliefs:
 
     said = logit(confidence.clip(0.5, CERTAIN)) * np.where(belongs, 1, -1)
     # The consensus started from the share that belongs; the model's view replaces that.
-    votes = said - logit((belongs.sum() + 2) / (len(rows) + 4))
+    votes = said - logit((belongs.sum() + 2) / (len(rows) + 4)) / DISCOUNT
     # Stray votes would teach the model to doubt everything, so it first sheds most of them.
     first = log_odds(features[rows], learn(features, rows, expit(2 * said)))
     cleaned = np.where(certain, belongs, expit(votes + 1.5 * first.clip(-4, 4)))
