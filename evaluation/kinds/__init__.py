@@ -6,6 +6,7 @@ from evaluation.kinds.base import (
     Kind,
     MaterialFiles,
     NeedsConfirming,
+    Simulation,
     VoteSource,
 )
 from evaluation.kinds.lessons import Lesson, Picture
@@ -21,6 +22,7 @@ __all__ = [
     "MaterialFiles",
     "NeedsConfirming",
     "Picture",
+    "Simulation",
     "VoteSource",
     "find_kind",
     "kind_of",

@@ -8,8 +8,7 @@ import numpy as np
 from django.utils import timezone
 
 from evaluation.crowd import assignments
-from evaluation.kinds import kind_of
-from evaluation.kinds.base import Simulation
+from evaluation.kinds import Simulation, kind_of
 from evaluation.models import Assignment, Study
 from evaluation.stats.consensus import LEAST_VOTES
 

@@ -90,4 +90,7 @@ def read_truth(study: Study, file: Path, error: float = 0, encoding: str = "") -
             rest = counted(len(strays), "other row", " names,s name")
             notes.append(f"{rest} no photo of the study, such as “{strays[0][:100]}”.")
         photos |= found
+    if others:
+        names_given = listed([f"“{name[:40]}”" for name in others])
+        notes.append(f"Passed over {counted(others.total(), 'row')} of {names_given}.")
     return Truth(table.name, photos, error, notes)

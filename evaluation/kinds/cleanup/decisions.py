@@ -102,13 +102,6 @@ def pool_decisions(
         yield with_guess(own, *guessed[item]) if item in guessed else own
 
 
-def model_decisions(results: GridResults, guesses: NDArray[np.void]) -> list[Decision]:
-    """The final word on the photos of a few guesses, in their order. It may be people's."""
-    ids, found = guesses["item"].tolist(), {one.item: one for one in decisions(results)}
-    final = {one.item: one for one in pool_decisions(results, ids, guesses, found)}
-    return [final[item] for item in ids if item in final]
-
-
 def every_decision(results: GridResults) -> Iterator[Decision]:
     """One for each photo still in the study, by item id, whoever decided it."""
     if not takes_pools(results.study):

@@ -93,7 +93,7 @@ class PoolCleanup(Cleanup):
         steps.catch_up(study)
 
     def is_complete(self, study: Study) -> bool:
-        return all(one.is_met for one in standings(study))
+        return all(one.is_over for one in standings(study))
 
     def standing(self, study: Study) -> list[str]:
         learning.bring_up_to_date(study)

@@ -18,6 +18,7 @@ from pipeline.jobs import queue
 from pipeline.jobs.stages import Claim, Stage, register
 from pipeline.models import Job
 
+EXHAUSTED = "Every photo has had its votes, and the targets are not proven."
 ENDED = "ended_itself"  # an option, which lasts until an admin opens or closes the study
 
 
@@ -54,10 +55,10 @@ def bring_up_to_date(study: Study) -> None:
         now = standings(study)
         if any(one.pool.is_stale for one in now):
             return
-        if not all(one.is_met for one in now):
+        if not all(one.is_over for one in now):
             reopen(study)
         elif study.status == Study.Status.OPEN and not awaits_its_raters(study):
-            end(study)
+            end(study, "The targets are met." if all(one.is_met for one in now) else EXHAUSTED)
     catch_up(study)
 
 
@@ -67,8 +68,8 @@ def awaits_its_raters(study: Study) -> bool:
     return len(raters) == 1 and (study.quota > 1 or raters[0].is_admin)
 
 
-def end(study: Study) -> None:
-    study.log("The targets are met.")
+def end(study: Study, why: str) -> None:
+    study.log(why)
     lifecycle.close_study(study, wait=True)
     study.options[ENDED], study.closed_early = True, False
     study.save(update_fields=["options", "closed_early"])
@@ -77,7 +78,7 @@ def end(study: Study) -> None:
 def reopen(study: Study) -> None:
     """Only a study that closed itself, and not where that could spend money."""
     if study.options.get(ENDED) and not Listing.published(study):
-        study.log("The targets are no longer met.")
+        study.log("The targets need more answers again.")
         lifecycle.open_study(study)
 
 

@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING
 
 from django.db.models import QuerySet
 
-from evaluation.kinds.cleanup.decisions import every_decision
+from evaluation.kinds.cleanup.guesses import guesses_of
+from evaluation.kinds.cleanup.pool.results import judged, left_to_model
 from evaluation.kinds.cleanup.pool.standing import verdicts
 from evaluation.kinds.grid.results import GridResults
 from evaluation.models import Audit
@@ -107,7 +108,11 @@ CHART = Chart("chart", "Precision and recall, with intervals and targets, by pho
 
 
 def deciders(results: GridResults) -> Iterator[str]:
-    tally = Counter((one.decided_by, one.status, one.votes > 0) for one in every_decision(results))
+    found = judged(results, guesses := guesses_of(results))
+    tally = Counter((one.decided_by, one.status, one.votes > 0) for one in found.values())
+    unseen = left_to_model(guesses, found)["label"]
+    tally["model", "accepted", False] += int(unseen.sum())
+    tally["model", "rejected", False] += int((~unseen).sum())
 
     def count(who: str, statuses: Iterable[str], voted: Iterable[bool] = (False, True)) -> int:
         return sum(tally[key] for key in product([who], statuses, voted))
@@ -124,7 +129,7 @@ def deciders(results: GridResults) -> Iterator[str]:
         but = f", but for {split:,} on which the raters were split" if split else ""
         yield f"A model decided {share('model')}; nobody judged those photos{but}."
     if left := count("people", ["open"]):
-        yield f"{counted(left, 'photo', ' was,s were')} left open."
+        yield f"{counted(left, 'photo', ' was,s were')} left open, for want of votes."
 
 
 def describe(results: GridResults) -> str:

@@ -2,8 +2,11 @@
 
 from functools import cached_property
 
+import numpy as np
 from django.db.models import Max, QuerySet
+from numpy.typing import NDArray
 
+from evaluation.kinds.cleanup.decisions import Decision, decisions, pool_decisions
 from evaluation.kinds.grid.results import GridResults
 from evaluation.models import Assignment, Item
 from evaluation.results.loading import ItemRow
@@ -32,3 +35,15 @@ class PoolResults(GridResults):
     @cached_property
     def rough_row_count(self) -> int:
         return self.rough_answer_count + self.photo_count
+
+
+def judged(results: GridResults, guesses: NDArray[np.void]) -> dict[int, Decision]:
+    """By item, the final word on the photos that have a vote or a ruling."""
+    found = {one.item: one for one in decisions(results) if one.is_answered}
+    outweighed = guesses[guesses["prevails"]]
+    final = pool_decisions(results, outweighed["item"].tolist(), outweighed, found)
+    return found | {one.item: one for one in final}
+
+
+def left_to_model(guesses: NDArray[np.void], found: dict[int, Decision]) -> NDArray[np.void]:
+    return guesses[~np.isin(guesses["item"], list(found))]

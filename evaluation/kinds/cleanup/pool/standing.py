@@ -34,6 +34,13 @@ class Standing:
         return bool(self.audit and self.audit.met and not self.pool.is_stale)
 
     @property
+    def is_over(self) -> bool:
+        """Its targets are met, or no further vote can be had."""
+        if self.is_met or not self.audit or self.pool.is_stale:
+            return self.is_met
+        return not (self.audit.unseen or self.audit.unsettled or self.pool.recheck)
+
+    @property
     def verdict(self) -> str:
         if not (audit := self.audit) or not (audit.seen or audit.met):
             guessed = ", and the labels are only the model's guesses" if self.pool.features else ""
@@ -48,8 +55,8 @@ class Standing:
 
     def finding(self, audit: Audit) -> str:
         seen = f"{audit.seen:,} of {counted(audit.seen + audit.unseen, 'photo')}"
-        if not audit.unseen:
-            return f"Every photo was judged by eye ({seen}), so no label is the model's."
+        if not audit.unseen and audit.precision_low == audit.recall_low == 1:
+            return f"Every photo was judged by eye ({seen})."
         if not self.pool.features:
             return f"With no model to help, {seen} have been judged, and the rest have no label."
         bounds = (
@@ -59,6 +66,11 @@ class Standing:
         targets = f"targets ({percent(audit.precision_target)} and {percent(audit.recall_target)})"
         if audit.met:
             return f"The {targets} are met after {seen} were seen: {bounds}."
+        if self.is_over:
+            return (
+                f"Every photo was judged ({seen}), but the raters disagree too often to prove the "
+                f"{targets} without more votes a photo: {bounds}."
+            )
         proven = "were not proven" if self.study.closed else "are not proven yet"
         return f"The {targets} {proven}, with {seen} seen: {bounds}."
 
@@ -86,7 +98,7 @@ class Standing:
 
 def standings(study: Study) -> list[Standing]:
     latest = Audit.objects.filter(pool=OuterRef("pk")).order_by("-seen").values("pk")[:1]
-    light = study.pools.defer("state", "looked", "queue", "suggested", "recheck")
+    light = study.pools.defer("state", "looked", "queue", "suggested")
     pools = list(light.select_related("category").annotate(latest=Subquery(latest)))
     audits = {one.pool_id: one for one in Audit.objects.filter(pk__in=[p.latest for p in pools])}
     return [Standing(study, pool, audits.get(pool.pk)) for pool in pools]

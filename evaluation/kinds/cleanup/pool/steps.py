@@ -42,6 +42,7 @@ def learn(pool: Pool, found: list[Decision], results: GridResults) -> None:
     gone = set(lost.filter(pk__lte=ids.max(initial=0)).values_list("pk", flat=True))
     found = [one for one in found if one.item not in gone]
     most_votes = 1 if study.closed else min(study.quota, len(results.votes.raters))
+    suggested = suggested_in_hand(study, pool) - gone - {one.item for one in found}
     answers = Answers(
         rows=np.searchsorted(ids, [one.item for one in found]),
         belongs=np.array([one.label for one in found], dtype=bool),
@@ -50,6 +51,7 @@ def learn(pool: Pool, found: list[Decision], results: GridResults) -> None:
             [one.decided_by == "admin" or one.votes >= most_votes for one in found], bool
         ),
         gone=np.searchsorted(ids, sorted(gone)),
+        suggested=np.searchsorted(ids, sorted(suggested)),
     )
     if pool.features:
         count = pages.PAGE_SIZE * (study.pages_in_hand().count() + SPARE_PAGES)
@@ -59,6 +61,11 @@ def learn(pool: Pool, found: list[Decision], results: GridResults) -> None:
         taken = by_eye(len(ids) if is_copied(pool) else pool.size, answers)
     unsettled = sum(one.status == "open" for one in found)
     store(study, pool, ids, taken, answers, unsettled)
+
+
+def suggested_in_hand(study: Study, pool: Pool) -> set[int]:
+    lists = study.pages_in_hand().filter(task__category=pool.pk).values_list("task__suggested")
+    return {item for (items,) in lists for item in items or ()}
 
 
 def by_eye(size: int, answers: Answers) -> Step:
@@ -85,6 +92,7 @@ def by_eye(size: int, answers: Answers) -> Step:
 def store(study: Study, pool: Pool, ids: Ids, step: Step, answers: Answers, unsettled: int) -> None:
     """Store nothing if another caller has stored a step since this one read the pool."""
     seen, targets = len(answers.rows), targets_of(study)
+    is_proven = step.precision.low >= targets.precision and step.recall.low >= targets.recall
     audit = {
         "audited": step.audited,
         "unsettled": unsettled,
@@ -93,13 +101,16 @@ def store(study: Study, pool: Pool, ids: Ids, step: Step, answers: Answers, unse
         "precision_target": targets.precision,
         "recall_target": targets.recall,
         "confidence": targets.confidence,
-        "met": bool(step.done) and not unsettled,
+        "met": bool(step.done and is_proven) and not unsettled,
     }
     for name, interval in (("precision", step.precision), ("recall", step.recall)):
         audit |= zip((name, f"{name}_low", f"{name}_high"), map(float, interval), strict=True)
     is_asking = len(step.ask) > 0 or not pool.features
     records = guess_records(pool, ids, step, answers) if pool.features else b""
+    drawn = set(ids[np.setdiff1d(step.ask[step.audit], answers.suggested)].tolist())
     with slots.locked(study):
+        if drawn & suggested_in_hand(study, pool) & set(pool.suggested):
+            return  # one for the audit went out ticked meanwhile, so the step is taken again
         if Pool.objects.filter(pk=pool.pk, learnt=pool.learnt).update(
             learnt=pool.changes,
             features=pool.features,

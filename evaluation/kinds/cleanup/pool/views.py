@@ -9,13 +9,14 @@ from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
 from django.urls import path
+from django_htmx.http import trigger_client_event
 from numpy.typing import NDArray
 
 from evaluation.kinds.cleanup import decisions, last_look, views
 from evaluation.kinds.cleanup.forms import TargetsForm
 from evaluation.kinds.cleanup.guesses import confidence_of, guesses_of
 from evaluation.kinds.cleanup.pool import learning, outputs, preparing
-from evaluation.kinds.cleanup.pool.results import PoolResults
+from evaluation.kinds.cleanup.pool.results import PoolResults, judged, left_to_model
 from evaluation.kinds.cleanup.pool.standing import at_least, at_most, preparation, standings
 from evaluation.kinds.grid import labels
 from evaluation.kinds.grid.results import GridResults
@@ -49,7 +50,6 @@ def photo_rows(
         )
         for one in found
     ]
-    guesses = guesses[~np.isin(guesses["item"], [one.item for one in found])]
     models = np.zeros(len(guesses), ROW)
     models["item"], models["category"] = guesses["item"], guesses["category"]
     models["accepted"], models["rejected"] = guesses["label"], ~guesses["label"]
@@ -58,12 +58,8 @@ def photo_rows(
 
 
 def results_context(request: HttpRequest, results: GridResults) -> dict[str, Any]:
-    agreed, guesses = labels.consensus_of(results), guesses_of(results)
-    found = {one.item: one for one in decisions.decisions(results, agreed) if one.is_answered}
-    outweighed = guesses[guesses["prevails"]]
-    ids = outweighed["item"].tolist()
-    found |= {one.item: one for one in decisions.pool_decisions(results, ids, outweighed, found)}
-    rows = photo_rows(results, list(found.values()), guesses)
+    found = judged(results, guesses := guesses_of(results))
+    rows = photo_rows(results, list(found.values()), left_to_model(guesses, found))
     counts = {name: int(rows[name].sum()) for name in views.TABS}
     if (tab := request.GET.get("show", "")) not in views.TABS:
         tab = next(filter(counts.get, views.TABS), "open")
@@ -75,7 +71,7 @@ def results_context(request: HttpRequest, results: GridResults) -> dict[str, Any
     page = Paginator(order, views.PHOTOS_A_PAGE).get_page(request.GET.get("page"))
     on_page = [int(item) for item in page]
     guessed = guesses[np.isin(guesses["item"], on_page)]
-    judged = {one.item: one for one in decisions.pool_decisions(results, on_page, guessed, found)}
+    final = {one.item: one for one in decisions.pool_decisions(results, on_page, guessed, found)}
     items = Item.objects.select_related("image", "label").in_bulk(on_page)
     tally = {status: Counter(rows["category"][rows[status]].tolist()) for status in STATUSES}
     return {
@@ -89,11 +85,11 @@ def results_context(request: HttpRequest, results: GridResults) -> dict[str, Any
             (each.name, [tally[status][each.pk] for status in STATUSES])
             for each in results.categories
         ],
-        "raters": sorted(labels.accuracy_rows(results, agreed), key=itemgetter(2)),
+        "raters": sorted(labels.accuracy_rows(results), key=itemgetter(2)),
         "tab": tab,
         "category": category,
         "page": page,
-        "photos": [(items[pk], judged[pk]) for pk in on_page if pk in judged],
+        "photos": [(items[pk], final[pk]) for pk in on_page if pk in final],
         "targets": TargetsForm(initial=results.study.options),
     }
 
@@ -140,7 +136,8 @@ def audit(request: HttpRequest, pk: int) -> HttpResponse:
         return HttpResponse(status=204)
     results = PoolResults(study)
     context = {"study": study, "results": results, **standing_context(results)}
-    return render(request, "evaluation/kinds/cleanup/pool/audit.html", context)
+    response = render(request, "evaluation/kinds/cleanup/pool/audit.html", context)
+    return trigger_client_event(response, "learnt")
 
 
 @action

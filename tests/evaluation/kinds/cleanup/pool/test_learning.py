@@ -6,6 +6,7 @@ from evaluation.crowd import assignments, quality
 from evaluation.kinds.cleanup.decisions import overrule
 from evaluation.kinds.cleanup.pool.learning import set_targets
 from evaluation.models import Item, Learning, Study
+from evaluation.stats.learning.audit import Audit
 from evaluation.studies import lifecycle
 from evaluation.studies.examples import set_known_answer
 from evaluation.studies.options import create_from_options
@@ -128,7 +129,7 @@ def test_a_lone_rater_finishes_a_crowds_study_which_then_waits_for_company():
 def test_nothing_or_everything_may_belong(answer):
     label_all(study := begin(90), lambda name: answer)
     assert {row["label"] for row in table(study)} == {str(answer)}
-    assert study.status == "closed"
+    assert (study.status, standing(study).is_met) == ("closed", True)
 
 
 def test_each_category_has_its_own_model_and_audit():
@@ -162,3 +163,14 @@ def test_a_photo_that_failed_to_load_comes_once_more():
     again = assignments.submit(page, [None, 0, 0, 0, 0])
     assert again.order == page.order[:1]
     assert assignments.submit(again, [None]) is None
+
+
+def test_no_photo_that_arrived_ticked_is_in_the_audit():
+    label_all(study := begin())
+    ids = list(study.items.values_list("pk", flat=True))
+    audits = (Audit.load(saved) for saved in study.pools.get().state.values())
+    drawn = {ids[row] for audit in audits for row in audit.rows}
+    ticked = {item for task in study.tasks.all() for item in task.suggested}
+    assert drawn
+    assert ticked
+    assert not drawn & ticked

@@ -76,7 +76,10 @@ def test_either_path_may_have_more_folders(truth):
     study = begin(0)
     found = read_truth(study, truth([r"C:\all\A\1.JPG", "3.jpg", "c/2.jpg"]))
     assert found.photos == {("red", "a/1.jpg"), ("red", "b/3.jpg")}
-    assert found.notes[-1] == "1 other row names no photo of the study, such as “c/2.jpg”."
+    assert found.notes[1:] == [
+        "1 other row names no photo of the study, such as “c/2.jpg”.",
+        "Passed over 1 row of “cow”.",
+    ]
     for file, words in [
         (lambda: truth(["2.jpg"]), "several photos are called “2.jpg”"),
         (lambda: truth(["9.jpg"]), "names like “9.jpg”, and the study like “1.jpg”"),
@@ -84,3 +87,10 @@ def test_either_path_may_have_more_folders(truth):
     ]:
         with pytest.raises(UserError, match=words):
             read_truth(study, file())
+
+
+def test_a_crowd_that_errs_too_often_ends_without_a_claim(truth):
+    original = begin(90, quota=3, precision=0.999, recall=0.999)
+    study = simulate(original, truth=read_truth(original, truth(reds(90)), error=0.3))
+    assert [table(study, "audit")[-1][column] for column in ("unseen", "met")] == ["0", "0"]
+    assert "the raters disagree too often to prove the targets" in standing(study).verdict
