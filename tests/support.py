@@ -23,8 +23,13 @@ def drawn(name, count):
 
 def make_category(name, count=30, scene=None):
     """A category of drawn photos, stored without an import. `scene` defaults to its name."""
+    return category_of(name, drawn(scene or name, count))
+
+
+def category_of(name, files):
+    """A category of these JPEG files, each (its name, its bytes)."""
     category = Category.objects.create(name=name)
-    for position, (source, data) in enumerate(drawn(scene or name, count)):
+    for position, (source, data) in enumerate(files):
         sha256 = hashlib.sha256(data).hexdigest()
         save_original(sha256, data)
         width, height = Pillow.open(BytesIO(data)).size

@@ -19,14 +19,14 @@ import numpy as np
 from benchmarks.named.words import ABSENT, BACKGROUND, MEANINGLESS, NAMES
 from benchmarks.quality import ROOT
 from pipeline.vision.decode import decode
-from pipeline.vision.deep.arrays import Array, unit
+from pipeline.vision.deep.arrays import Array, Rows, unit
 from pipeline.vision.deep.descriptors import GLANCE, Descriptors, Head
-from pipeline.vision.deep.fitting import encode_all
+from pipeline.vision.deep.fitting import answers, encode_all
 from pipeline.vision.deep.logistic import fit_logistic
 from pipeline.vision.deep.model import load_model
 from pipeline.vision.deep.perceptron import Perceptron, fit_perceptron
 from pipeline.vision.deep.targets import Objects, patch_targets
-from pipeline.vision.named.finding import cell_inputs, finder_inputs
+from pipeline.vision.named.finding import cell_chances, cell_inputs, finder_inputs, whole_cues
 from pipeline.vision.named.looks import CELLS, Looks, look
 from pipeline.vision.named.model import Model
 from pipeline.vision.named.words import SHARPNESS, Matcher, embed_name
@@ -48,6 +48,21 @@ class Seen(NamedTuple):
     looks: Looks
     features: Array  # of the glance
     embed: Embed
+
+
+class Sample(NamedTuple):
+    """The photos that a model is fitted on, and its first parts."""
+
+    photos: list[Objects]
+    looks: Looks
+    maps: Array
+    glances: Descriptors
+    matcher: Matcher
+    embed: Embed
+
+    def inputs(self, name: str, rows: Rows) -> Array:
+        seen = self.looks[rows], self.maps[rows], self.glances[rows]
+        return finder_inputs(self.matcher, self.embed(name), *seen)
 
 
 def see(data: Path, keep: Path) -> Seen:
@@ -74,8 +89,9 @@ def fit(seen: Seen, deep_model: Path, without: set[Path], unnamed: set[str]) -> 
     labels = [label for label in NAMES if label not in unnamed]
     matcher = fit_matcher(photos, looks, labels, seen.embed)
     heads, maps = fit_heads(photos, looks)
-    finder = fit_finder(photos, looks, maps, glances, labels, matcher, seen.embed)
-    return Model(matcher, heads, finder)
+    sample = Sample(photos, looks, maps, glances, matcher, seen.embed)
+    finder = fit_finder(sample, labels)
+    return Model(matcher, heads, finder, fit_whole(sample, labels, finder))
 
 
 def fit_matcher(photos: list[Objects], looks: Looks, labels: list[str], embed: Embed) -> Matcher:
@@ -116,44 +132,48 @@ def mean_of(members: list[Perceptron]) -> Perceptron:
     return Perceptron(np.hstack(hidden), np.hstack(hidden_bias), output, np.mean(output_bias, 0))
 
 
-def fit_finder(
-    photos: list[Objects],
-    looks: Looks,
-    maps: Array,
-    glances: Descriptors,
-    labels: list[str],
-    matcher: Matcher,
-    embed: Embed,
-) -> Perceptron:
-    rng, inputs, answers = np.random.default_rng(0), [], []
+def fit_finder(sample: Sample, labels: list[str]) -> Perceptron:
+    rng, inputs, targets = np.random.default_rng(0), [], []
     for label in labels:
-        shown = np.array([label in photo.labels for photo in photos])
-        others = np.argsort(-matcher.log_odds(looks["embedding"], embed(NAMES[label][0])))
-        hard, easy = np.split(others[~shown[others]], [NOT_SHOWN])
+        english, *others = NAMES[label]
+        shown = np.array([label in photo.labels for photo in sample.photos])
+        odds = sample.matcher.log_odds(sample.looks["embedding"], sample.embed(english))
+        order = np.argsort(-odds)
+        hard, easy = np.split(order[~shown[order]], [NOT_SHOWN])
         some = rng.permutation(np.flatnonzero(shown))[:MOST_SHOWN]
         chosen = rng.permutation([*some, *hard, *rng.permutation(easy)[:NOT_SHOWN]])
-        for name, rows in zip([NAMES[label][0], *NAMES[label]], np.array_split(chosen, 4)):  # noqa: B905
-            inputs += [*finder_inputs(matcher, embed(name), looks[rows], maps[rows], glances[rows])]
-            answers += [finder_targets(photos[row], label) for row in rows]
-    sample = [np.concatenate(each) for each in (inputs, *zip(*answers, strict=True))]
-    return mean_of([fit_perceptron(*sample, seed, dropout=0, decay=0.3) for seed in range(PARTS)])
+        for name, rows in zip([english, english, *others], np.array_split(chosen, 4), strict=True):
+            inputs += list(sample.inputs(name, rows))
+            targets += [finder_targets(sample.photos[row], label) for row in rows]
+    cells = np.concatenate(inputs), np.concatenate(targets)
+    weights = np.ones_like(cells[1])
+    fitted = (fit_perceptron(*cells, weights, seed, dropout=0, decay=0.3) for seed in range(PARTS))
+    return mean_of(list(fitted))
 
 
-def finder_targets(photo: Objects, label: str) -> tuple[Array, Array]:
-    """Each cell's target and weight for each `Finding`."""
+def finder_targets(photo: Objects, label: str) -> Array:
+    """How much of each cell is in a box of this label, and in a prominent one."""
 
-    def among(chosen: np.ndarray) -> Array:
+    def covered(chosen: np.ndarray) -> Array:
         if not chosen.any():
-            return np.zeros((CELLS, len(Head)), np.float32)
-        return patch_targets(Objects(*(field[chosen] for field in photo)), GLANCE.side)[0]
+            return np.zeros(CELLS, np.float32)
+        some = Objects(*(field[chosen] for field in photo))
+        return patch_targets(some, GLANCE.side)[0][:, Head.OBJECT]
 
-    named, prominent = (
-        among(photo.labels == label),
-        among((photo.labels == label) & photo.prominent),
-    )
-    covered = prominent[:, Head.OBJECT]
-    targets = np.column_stack([named[:, Head.OBJECT], covered, 1 - prominent[:, Head.CUT]])
-    return targets, np.column_stack([np.ones((CELLS, 2), np.float32), covered])
+    named = photo.labels == label
+    return np.column_stack([covered(named), covered(named & photo.prominent)])
+
+
+def fit_whole(sample: Sample, labels: list[str], finder: Perceptron) -> Array:
+    cues, truth, weights = [], [], []
+    for label in labels:
+        _, prominent, whole = np.array([answers(photo, label) for photo in sample.photos]).T
+        if len(rows := np.flatnonzero(prominent)):
+            inside, _ = cell_chances(finder, sample.inputs(NAMES[label][0], rows))
+            cues.append(whole_cues(inside, sample.maps[rows]))
+            truth.append(whole[rows])
+            weights.append(np.full(len(rows), 1 / (10 + len(rows))))
+    return fit_logistic(*map(np.concatenate, (cues, truth, weights)), ridge=0.025)
 
 
 def main() -> None:

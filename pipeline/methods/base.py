@@ -37,6 +37,7 @@ class Method:
     default: bool = False  # it runs when the user names no method
     ranks: bool = True  # the order of its layouts means something
     weights: Sequence[WeightsSource] = ()  # of the networks that it runs
+    drops: str = ""  # why it marks photos as dropped, in a sentence
     colour: int | None = None  # its place in the charts' palette, the same in every study
     prepare: Callable[[Run], None] = lambda run: None
     warm_up: Callable[[], object] = lambda: None

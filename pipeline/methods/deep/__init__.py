@@ -15,20 +15,23 @@ from pipeline.methods.deep.shortlist import SHORTLIST, pool_images, shortlisted_
 from pipeline.vision.networks.sources import DINOV2_SMALL
 
 
-class Parameters(forms.Form):
+class Picking(forms.Form):
     picks = forms.IntegerField(initial=10, min_value=1, max_value=500)
+    variety = forms.FloatField(
+        initial=1.0,
+        min_value=0,
+        max_value=100,
+        help_text="How much a photo loses for being like an earlier pick.",
+    )
+
+
+class Parameters(Picking):
     shortlist = forms.IntegerField(
         required=False,
         min_value=1,
         max_value=5000,
         help_text="Photos that get a close look. Blank for a twentieth of the pool, up to 500, "
         "and four for each pick at least.",
-    )
-    variety = forms.FloatField(
-        initial=1.0,
-        min_value=0,
-        max_value=100,
-        help_text="How much a photo loses for being like an earlier pick.",
     )
 
 

@@ -92,6 +92,7 @@ METHOD = Method(
         selecting("Filter and clusters", select),
     ],
     parameters=Parameters,
+    drops="These ranked high, but are not distinctive of the category.",
     colour=0,
     default=True,
     prepare=prepare,

@@ -15,8 +15,7 @@ from pipeline.methods.named.selection import select
 from pipeline.vision.networks.sources import DINOV2_SMALL, SIGLIP
 
 
-class Parameters(deep.Parameters):
-    shortlist = None
+class Parameters(deep.Picking):
     looks = forms.IntegerField(
         required=False,
         min_value=1,
@@ -46,6 +45,7 @@ METHOD = Method(
     ],
     parameters=Parameters,
     weights=[DINOV2_SMALL, SIGLIP],
+    drops="These were compared with the words, and do not seem to show them.",
     colour=6,
     prepare=prepare,
     warm_up=warm_up,

@@ -16,7 +16,7 @@ from pipeline.vision.deep.descriptors import Descriptors, Head, head_maps, regio
 SPLITS = 2  # so up to four senses
 FEWEST_PHOTOS = 12  # of a sense
 SMALLEST_SHARE = 0.2  # of a sense, against the one that it splits from
-RIVAL_SHARE, AMPLE_SHARE = 0.6, 0.16  # of a second sense: against the first, or of the pool
+RIVAL_SHARE, AMPLE_SHARE = 0.6, 0.135  # of a second sense: against the first, or of the pool
 LEAST_SIMILARITY = 0.06  # between photos of one sense
 MOST_OVERLAP = 0.27  # between two senses
 LEAST_MARGIN, MOST_ALIKE = 0.15, 0.65  # see `fit_sense`

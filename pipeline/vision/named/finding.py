@@ -1,7 +1,5 @@
 """Where a name is in photos that have a look and a glance, and how well they show it."""
 
-from enum import IntEnum
-
 import numpy as np
 from numpy.typing import NDArray
 from scipy.special import expit, log_expit
@@ -19,37 +17,42 @@ from pipeline.vision.deep.descriptors import (
     region_weights,
 )
 from pipeline.vision.deep.perceptron import Perceptron
+from pipeline.vision.deep.scoring import placement
 from pipeline.vision.named.looks import Looks, cell_embeddings
 from pipeline.vision.named.model import Model
 from pipeline.vision.named.words import Matcher
 
 FOUND = np.dtype([("log_odds", "<f4"), ("composition", "<f4"), ("box", "<f4", 4)])
-WHOLENESS = 0.6  # how much being whole counts, beside being large and central
+WHOLENESS = 0.3  # how much being whole counts, beside being large and central
+AMPLE = 0.5  # of the middle of a photo. Covering more of it gains less and less.
 PLACES = 2 * centres(GLANCE.side) - 1
 CENTRALITY = np.exp(-2 * (PLACES**2).sum(axis=1))
-
-
-class Finding(IntEnum):
-    """What is predicted of each cell, once the name is known."""
-
-    INSIDE = 0  # it lies in the box of a thing of that name
-    PROMINENT = 1  # in that of a large and central one
-    WHOLE = 2  # given that, the thing is not cut off
 
 
 def find(model: Model, name: Array, looks: Looks, glances: Descriptors) -> NDArray[np.void]:
     """A `FOUND` for each photo."""
     maps = cell_maps(model.heads, looks)
-    logits = model.finder.logits(finder_inputs(model.matcher, name, looks, maps, glances))
-    inside = expit(logits[..., Finding.INSIDE]) + 1e-6
-    coverage = np.average(expit(logits[..., Finding.PROMINENT]), axis=1, weights=CENTRALITY)
-    whole = np.average(logits[..., Finding.WHOLE], axis=1, weights=inside**2)
+    inputs = finder_inputs(model.matcher, name, looks, maps, glances)
+    inside, prominent = cell_chances(model.finder, inputs)
+    coverage = np.average(prominent, axis=1, weights=CENTRALITY)
+    whole = log_expit(whole_cues(inside, maps) @ model.whole[:-1] + model.whole[-1])
 
     found = np.zeros(len(looks), FOUND)
     found["log_odds"] = model.matcher.log_odds(looks["embedding"], name)
-    found["composition"] = np.log(coverage + 1e-9) + WHOLENESS * log_expit(whole)
+    found["composition"] = np.log(coverage / (coverage + AMPLE)) + WHOLENESS * whole
     found["box"] = mask_boxes(inside)
     return found
+
+
+def cell_chances(finder: Perceptron, inputs: Array) -> Array:
+    """(2, N, cells): that a cell is in the box of a thing of that name; of a large, central one."""
+    return np.moveaxis(expit(finder.logits(inputs)), -1, 0) + 1e-6
+
+
+def whole_cues(inside: Array, maps: Array) -> Array:
+    """What the heads say of the named thing, and how it meets the frame."""
+    weights = inside**2 / (inside**2).sum(axis=1, keepdims=True)
+    return np.column_stack([np.einsum("nc,nch->nh", weights, maps), *placement(inside)])
 
 
 def cell_inputs(looks: Looks) -> Array:

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from pipeline.vision.deep.arrays import read_part
+from pipeline.vision.deep.arrays import Array, read_part
 from pipeline.vision.deep.perceptron import Perceptron
 from pipeline.vision.named.words import Matcher
 
@@ -13,18 +13,20 @@ from pipeline.vision.named.words import Matcher
 class Model(NamedTuple):
     matcher: Matcher
     heads: Perceptron  # what `Head` lists, of each cell, whatever the name
-    finder: Perceptron  # what `Finding` lists, of each cell
+    finder: Perceptron  # where the named thing is
+    whole: Array  # a logistic regression: whether it is not cut off
 
     def save(self, file: Path) -> None:
+        parts = {"matcher": self.matcher, "heads": self.heads, "finder": self.finder}
         arrays: dict[str, Any] = {
             f"{part}.{name}": np.asarray(array, np.float16)
-            for part, fields in self._asdict().items()
+            for part, fields in parts.items()
             for name, array in fields._asdict().items()
         }
-        np.savez_compressed(file, **arrays)
+        np.savez_compressed(file, whole=self.whole, **arrays)
 
     @classmethod
     def load(cls, file: Path) -> Self:
         with np.load(file) as saved:
             heads, finder = (Perceptron(**read_part(saved, part)) for part in ("heads", "finder"))
-            return cls(Matcher(**read_part(saved, "matcher")), heads, finder)
+            return cls(Matcher(**read_part(saved, "matcher")), heads, finder, saved["whole"])

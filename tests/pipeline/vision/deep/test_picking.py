@@ -7,29 +7,10 @@ from hypothesis import strategies as st
 
 from pipeline.methods.deep.model import SHIPPED
 from pipeline.vision.deep import picking
-from pipeline.vision.deep.arrays import unit
-from pipeline.vision.deep.descriptors import GLANCE, Head, quantise
 from pipeline.vision.deep.model import load_model
+from tests.descriptors import BIRD, FLOWER, NOTHING, PLANE, ROOM, WIDTH, photos
 
 SCORER = load_model(SHIPPED).glance_scorer
-WIDTH = 384
-BIRD, PLANE, ROOM, FLOWER = np.eye(WIDTH)[:4]
-NOTHING = np.zeros(WIDTH)
-
-
-def photos(subject, count, seed=0, salient=True, cut=False):
-    """Descriptors whose central patches show the subject, each in its own way, among noise."""
-    rng = np.random.default_rng([seed, count])
-    descriptors = np.zeros(count, GLANCE.record(WIDTH))
-    regions = unit(rng.normal(size=(count, GLANCE.regions, WIDTH)))
-    regions[:, 0] += subject
-    inside = np.pad(np.ones((5, 5), bool), 1).ravel()
-    descriptors["token"], descriptors["regions"] = quantise(regions[:, 0]), quantise(regions)
-    descriptors["labels"] = np.where(inside, 0, 1 + np.arange(49) % 5)
-    descriptors["maps"][..., Head.OBJECT] = np.where(inside, 40, -40)
-    descriptors["maps"][..., Head.SALIENT] = np.where(inside, 40 if salient else 0, -40)
-    descriptors["maps"][..., Head.CUT] = 30 if cut else -30
-    return descriptors
 
 
 def choose(*parts, count=10):
@@ -56,6 +37,11 @@ def test_the_rarer_sense_gets_its_share_even_when_its_photos_are_worse():
     counts, pool, _ = choose(photos(BIRD, 70), photos(PLANE, 30, cut=True), photos(NOTHING, 99))
     assert len(pool.senses) == 2
     assert counts == [6, 4, 0]
+
+
+def test_a_small_group_of_off_topic_photos_is_not_a_sense():
+    counts, pool, _ = choose(photos(BIRD, 100, cut=True), photos(PLANE, 28), photos(NOTHING, 150))
+    assert (len(pool.senses), counts) == (1, [10, 0, 0])
 
 
 def test_a_setting_is_not_a_sense():

@@ -1,3 +1,6 @@
+from io import BytesIO
+
+import cv2
 import numpy as np
 import onnx
 import pytest
@@ -5,14 +8,18 @@ from PIL import Image
 from scipy.special import erf, softmax
 
 from pipeline.errors import UserError
+from pipeline.sources.sample import draw_pool
 from pipeline.vision.deep.arrays import unit
 from pipeline.vision.networks.dinov2 import Network
 from pipeline.vision.networks.dinov2_graph import build
+from pipeline.vision.networks.sources import DINOV2_SMALL
+from pipeline.vision.networks.tensors import Tensors
 from tests.deep_support import random_weights, write_weights
+from tests.real_weights import real_weights_folders
 
 
-def plain_transformer(weights, picture, layers):
-    """The textbook forward pass in floats, on the 4 x 4 grid that the positions were made for."""
+def plain_transformer(weights, picture, layers, positions):
+    """The textbook forward pass in floats."""
 
     def linear(x, name):
         return x @ weights[f"{name}.weight"].reshape(-1, x.shape[1]).T + weights[f"{name}.bias"]
@@ -22,14 +29,17 @@ def plain_transformer(weights, picture, layers):
         return x * weights[f"{name}.weight"] + weights[f"{name}.bias"]
 
     pixels = (np.asarray(picture) / 255 - [0.485, 0.456, 0.406]) / [0.229, 0.224, 0.225]
-    starts = range(0, 56, 14)
+    starts = range(0, picture.width, 14)
     tiles = [pixels[y : y + 14, x : x + 14].transpose(2, 0, 1) for y in starts for x in starts]
-    x = linear(np.reshape(tiles, (16, -1)), "embeddings.patch_embeddings.projection")
+    x = linear(np.reshape(tiles, (len(tiles), -1)), "embeddings.patch_embeddings.projection")
     x = np.vstack([weights["embeddings.cls_token"][0], x])
-    x += weights["embeddings.position_embeddings"][0]
+    x += positions
     for layer in (f"encoder.layer.{number}" for number in range(layers)):
         heads = (
-            np.hsplit(linear(norm(x, f"{layer}.norm1"), f"{layer}.attention.attention.{part}"), 2)
+            np.hsplit(
+                linear(norm(x, f"{layer}.norm1"), f"{layer}.attention.attention.{part}"),
+                x.shape[1] // 64,
+            )
             for part in ("query", "key", "value")
         )
         mixed = np.hstack([softmax(q @ k.T / 8, 1) @ v for q, k, v in zip(*heads, strict=True)])
@@ -45,8 +55,22 @@ def test_integer_graph_matches_a_plain_transformer(tmp_path):
     shape = {"width": 128, "layers": 2, "change": 1}
     picture = Image.fromarray(np.random.default_rng(0).integers(0, 256, (56, 56, 3), np.uint8))
     ours = Network(write_weights(tmp_path, **shape)).features(picture, 4)
-    plain = plain_transformer(random_weights(**shape), picture, 2)
+    weights = random_weights(**shape)
+    plain = plain_transformer(weights, picture, 2, weights["embeddings.position_embeddings"][0])
     assert (unit(ours) * unit(plain)).sum(axis=1).min() > 0.998
+
+
+def test_the_real_weights_match_a_plain_transformer():
+    file = DINOV2_SMALL.find(real_weights_folders()[DINOV2_SMALL.setting])
+    [(_, data)] = draw_pool("balloon", 1)
+    picture, weights = Image.open(BytesIO(data)).resize((98, 98)), Tensors(file)
+    first, grid = np.split(weights["embeddings.position_embeddings"][0], [1])
+    resampled = [
+        cv2.resize(plane, (7, 7), interpolation=cv2.INTER_CUBIC).ravel()
+        for plane in grid.T.reshape(-1, 37, 37)
+    ]
+    plain = plain_transformer(weights, picture, 12, np.vstack([first, np.transpose(resampled)]))
+    assert (unit(Network(file).features(picture, 7)) * unit(plain)).sum(axis=1).mean() > 0.97
 
 
 def test_no_pair_of_products_overflows_sixteen_bits():
