@@ -11,8 +11,10 @@ import json
 import os
 from collections import Counter
 from importlib.util import module_from_spec, spec_from_file_location
+from itertools import compress
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from types import ModuleType
 
 import django
 import numpy as np
@@ -21,6 +23,7 @@ from scipy.cluster.vq import kmeans2, vq
 from benchmarks.quality import ROOT, python
 from pipeline.vision.deep.arrays import unit
 from pipeline.vision.deep.fitting import fit
+from pipeline.vision.deep.model import Model
 from pipeline.vision.networks.dinov2 import Network
 from pipeline.vision.networks.sources import DINOV2_SMALL
 from pipeline.vision.overlap import iou
@@ -43,31 +46,48 @@ def read(file: Path) -> Rows:
     return list(csv.DictReader(file.read_text(encoding="utf-8").splitlines()))
 
 
+class Training:
+    """The photos that the shipped model is fitted on, and their features."""
+
+    def __init__(self, data: Path) -> None:
+        os.environ["DJANGO_SETTINGS_MODULE"] = "iconic_site.settings"
+        django.setup()
+        from pipeline.training.deep import measure, read_photos
+
+        self.photos = read_photos([data / "boxes.csv", data / "layouts.csv"])
+        for row in read(data / "layouts.csv")[FITTED_LAYOUTS:]:
+            del self.photos[(data / row["file"]).resolve()]
+        self.network = Network(DINOV2_SMALL.fetch(None))
+        self.glances, self.closes = measure(self.network, list(self.photos))
+
+    def fit_without(self, files: set[Path]) -> Model:
+        kept = np.array([file not in files for file in self.photos])
+        objects = list(compress(self.photos.values(), kept))
+        return fit(objects, self.glances[kept], self.closes[kept], self.network.signature)
+
+
+def files_of(data: Path, manifest: Rows, categories: list[str]) -> set[Path]:
+    return {(data / row["file"]).resolve() for row in manifest if row["category"] in categories}
+
+
 def prepare(data: Path, models: Path) -> None:
     """Fit the held-out models, and make the k-means recipe's picks from the same features."""
-    os.environ["DJANGO_SETTINGS_MODULE"] = "iconic_site.settings"
-    django.setup()
-    from pipeline.training.deep import measure, read_photos
-
-    photos = read_photos([data / "boxes.csv", data / "layouts.csv"])
-    for row in read(data / "layouts.csv")[FITTED_LAYOUTS:]:
-        del photos[(data / row["file"]).resolve()]
-    network, objects = Network(DINOV2_SMALL.fetch(None)), list(photos.values())
-    glances, closes = measure(network, list(photos))
-    index = {file: row for row, file in enumerate(photos)}
-    manifest, recipe = read(data / "pools.csv"), []
+    training, manifest, recipe = Training(data), read(data / "pools.csv"), []
+    index = {file: row for row, file in enumerate(training.photos)}
     for number, fold in enumerate(FOLDS):
-        kept = np.ones(len(photos), bool)
+        training.fit_without(files_of(data, manifest, fold)).save(models / f"{number}.npz")
         for category in fold:
             files = [row["file"] for row in manifest if row["category"] == category]
-            rows = [index[(data / file).resolve()] for file in files]
-            kept[rows] = False
-            tokens = unit(glances[rows, 0])
+            tokens = unit(training.glances[[index[(data / file).resolve()] for file in files], 0])
             centres, _ = kmeans2(tokens, 20, minit="++", rng=0)
             recipe += [{"category": category, "source": files[i]} for i in vq(centres, tokens)[0]]
-        fitted = [objects[row] for row in np.flatnonzero(kept)]
-        fit(fitted, glances[kept], closes[kept], network.signature).save(models / f"{number}.npz")
     (models / "k-means.json").write_text(json.dumps(recipe))
+
+
+def load_judge(data: Path) -> ModuleType:
+    spec = spec_from_file_location("judge", data.parent / "judge.py")
+    spec.loader.exec_module(judge := module_from_spec(spec))
+    return judge
 
 
 class Site:
@@ -97,8 +117,7 @@ class Site:
 
 
 def judge_pools(data: Path, models: Path, scratch: Path) -> None:
-    spec = spec_from_file_location("judge", data.parent / "judge.py")
-    spec.loader.exec_module(judge := module_from_spec(spec))
+    judge = load_judge(data)
     manifest, names = read(data / "pools.csv"), [name for fold in FOLDS for name in fold]
     picks = {
         "k-means recipe": json.loads((models / "k-means.json").read_text()),

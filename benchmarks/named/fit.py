@@ -2,13 +2,14 @@
 
 python -m benchmarks.named.fit [DATA] [--keep FOLDER]
 
-It writes the shipped model. `--keep` saves what the networks saw, which takes five minutes.
+It writes the shipped model. `--keep` saves what the networks saw: 1 GB, and seven minutes' work.
 """
 
 import argparse
 import os
 from collections.abc import Callable
 from functools import cache
+from math import isqrt
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
@@ -26,9 +27,9 @@ from pipeline.vision.deep.logistic import fit_logistic
 from pipeline.vision.deep.model import load_model
 from pipeline.vision.deep.perceptron import Perceptron, fit_perceptron
 from pipeline.vision.deep.targets import Objects, patch_targets
-from pipeline.vision.named.finding import cell_chances, cell_inputs, finder_inputs, whole_cues
+from pipeline.vision.named.finding import cell_inputs, finder_inputs, patch_chances, whole_cues
 from pipeline.vision.named.looks import CELLS, Looks, look
-from pipeline.vision.named.model import Model
+from pipeline.vision.named.model import Finder, Model
 from pipeline.vision.named.words import SHARPNESS, Matcher, embed_name
 from pipeline.vision.networks import dinov2, siglip
 from pipeline.vision.networks.sources import DINOV2_SMALL, SIGLIP
@@ -46,7 +47,7 @@ class Seen(NamedTuple):
     files: list[Path]
     objects: list[Objects]
     looks: Looks
-    features: Array  # of the glance
+    features: list[Array]  # of DINOv2, at a glance and up close
     embed: Embed
 
 
@@ -56,42 +57,49 @@ class Sample(NamedTuple):
     photos: list[Objects]
     looks: Looks
     maps: Array
-    glances: Descriptors
+    descriptors: Descriptors
     matcher: Matcher
     embed: Embed
 
     def inputs(self, name: str, rows: Rows) -> Array:
-        seen = self.looks[rows], self.maps[rows], self.glances[rows]
+        seen = self.looks[rows], self.maps[rows], self.descriptors[rows]
         return finder_inputs(self.matcher, self.embed(name), *seen)
 
 
 def see(data: Path, keep: Path) -> Seen:
     os.environ.update(DJANGO_SETTINGS_MODULE="iconic_site.settings", ICONIC_DATA_DIR=str(keep))
     django.setup()
-    from pipeline.training.deep import read_photos
+    from pipeline.training.deep import measure, read_photos
 
-    photos, saved = read_photos([data / "boxes.csv"]), keep / "seen.npz"
+    photos = read_photos([data / "boxes.csv"])
     network = siglip.Network(SIGLIP.fetch(None), keep / "networks")
-    if not saved.exists():
-        dino = dinov2.Network(DINOV2_SMALL.fetch(None))
-        looks = [look(network, decode(file.read_bytes(), 224)) for file in photos]
-        features = [dino.features(decode(file.read_bytes(), 98), GLANCE.side) for file in photos]
-        np.savez(saved, looks=np.concatenate(looks), features=np.array(features, np.float16))
+    saved = [keep / f"{name}.npy" for name in ("glances", "close-looks", "looks")]
+    if not saved[-1].exists():
+        features = measure(dinov2.Network(DINOV2_SMALL.fetch(None)), list(photos))
+        looks = np.concatenate([look(network, decode(file.read_bytes(), 224)) for file in photos])
+        for file, array in zip(saved, [*features, looks], strict=True):
+            np.save(file, array)
+    *features, looks = (np.load(file, mmap_mode="r") for file in saved)
     embed = cache(lambda text: embed_name(network, text))
-    return Seen(list(photos), list(photos.values()), **np.load(saved), embed=embed)
+    return Seen(list(photos), list(photos.values()), looks, features, embed)
 
 
 def fit(seen: Seen, deep_model: Path, without: set[Path], unnamed: set[str]) -> Model:
     """Fit without some photos, and without the names of some labels."""
     rows = [row for row, file in enumerate(seen.files) if file not in without]
-    photos, looks = [seen.objects[row] for row in rows], seen.looks[rows]
-    glances = encode_all(load_model(deep_model).glance_encoder, seen.features[rows])
+    photos, looks, deep = [seen.objects[r] for r in rows], seen.looks[rows], load_model(deep_model)
     labels = [label for label in NAMES if label not in unnamed]
     matcher = fit_matcher(photos, looks, labels, seen.embed)
     heads, maps = fit_heads(photos, looks)
-    sample = Sample(photos, looks, maps, glances, matcher, seen.embed)
-    finder = fit_finder(sample, labels)
-    return Model(matcher, heads, finder, fit_whole(sample, labels, finder))
+    finders = []
+    for encoder, features in zip(
+        [deep.glance_encoder, deep.close_encoder], seen.features, strict=True
+    ):
+        descriptors = encode_all(encoder, features[rows])
+        sample = Sample(photos, looks, maps, descriptors, matcher, seen.embed)
+        patches = fit_patches(sample, labels)
+        finders.append(Finder(patches, fit_whole(sample, labels, patches)))
+    return Model(matcher, heads, *finders)
 
 
 def fit_matcher(photos: list[Objects], looks: Looks, labels: list[str], embed: Embed) -> Matcher:
@@ -132,8 +140,9 @@ def mean_of(members: list[Perceptron]) -> Perceptron:
     return Perceptron(np.hstack(hidden), np.hstack(hidden_bias), output, np.mean(output_bias, 0))
 
 
-def fit_finder(sample: Sample, labels: list[str]) -> Perceptron:
+def fit_patches(sample: Sample, labels: list[str]) -> Perceptron:
     rng, inputs, targets = np.random.default_rng(0), [], []
+    patches = sample.descriptors["labels"].shape[1]
     for label in labels:
         english, *others = NAMES[label]
         shown = np.array([label in photo.labels for photo in sample.photos])
@@ -143,22 +152,24 @@ def fit_finder(sample: Sample, labels: list[str]) -> Perceptron:
         some = rng.permutation(np.flatnonzero(shown))[:MOST_SHOWN]
         chosen = rng.permutation([*some, *hard, *rng.permutation(easy)[:NOT_SHOWN]])
         for name, rows in zip([english, english, *others], np.array_split(chosen, 4), strict=True):
-            inputs += list(sample.inputs(name, rows))
-            targets += [finder_targets(sample.photos[row], label) for row in rows]
+            for row, of_patches in zip(rows, sample.inputs(name, rows), strict=True):
+                drawn = rng.permutation(patches)[:CELLS]
+                inputs.append(of_patches[drawn])
+                targets.append(finder_targets(sample.photos[row], label, isqrt(patches))[drawn])
     cells = np.concatenate(inputs), np.concatenate(targets)
     weights = np.ones_like(cells[1])
     fitted = (fit_perceptron(*cells, weights, seed, dropout=0, decay=0.3) for seed in range(PARTS))
     return mean_of(list(fitted))
 
 
-def finder_targets(photo: Objects, label: str) -> Array:
-    """How much of each cell is in a box of this label, and in a prominent one."""
+def finder_targets(photo: Objects, label: str, side: int) -> Array:
+    """How much of each patch is in a box of this label, and in a prominent one."""
 
     def covered(chosen: np.ndarray) -> Array:
         if not chosen.any():
-            return np.zeros(CELLS, np.float32)
+            return np.zeros(side**2, np.float32)
         some = Objects(*(field[chosen] for field in photo))
-        return patch_targets(some, GLANCE.side)[0][:, Head.OBJECT]
+        return patch_targets(some, side)[0][:, Head.OBJECT]
 
     named = photo.labels == label
     return np.column_stack([covered(named), covered(named & photo.prominent)])
@@ -169,7 +180,7 @@ def fit_whole(sample: Sample, labels: list[str], finder: Perceptron) -> Array:
     for label in labels:
         _, prominent, whole = np.array([answers(photo, label) for photo in sample.photos]).T
         if len(rows := np.flatnonzero(prominent)):
-            inside, _ = cell_chances(finder, sample.inputs(NAMES[label][0], rows))
+            inside, _ = patch_chances(finder, sample.inputs(NAMES[label][0], rows))
             cues.append(whole_cues(inside, sample.maps[rows]))
             truth.append(whole[rows])
             weights.append(np.full(len(rows), 1 / (10 + len(rows))))

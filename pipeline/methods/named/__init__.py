@@ -10,7 +10,7 @@ from pipeline.methods import deep
 from pipeline.methods.base import Method, selecting
 from pipeline.methods.named import looks
 from pipeline.methods.named.model import prepare
-from pipeline.methods.named.rounds import round_stages
+from pipeline.methods.named.rounds import looking_stages
 from pipeline.methods.named.selection import select
 from pipeline.vision.networks.sources import DINOV2_SMALL, SIGLIP
 
@@ -40,7 +40,7 @@ METHOD = Method(
     stages=[
         Stage("Weights for names (MB)", looks.fetch_weights),
         *deep.GLANCING,
-        *round_stages(),
+        *looking_stages(),
         selecting("Picks and clusters", select),
     ],
     parameters=Parameters,

@@ -7,9 +7,12 @@ import numpy as np
 from django.utils.text import Truncator
 
 from pipeline.methods.base import Selection
+from pipeline.methods.deep import model as deep
+from pipeline.methods.deep.descriptors import descriptor_loader
 from pipeline.methods.deep.selection import pick, selection_of
 from pipeline.methods.named.model import model_of
-from pipeline.methods.named.rounds import ROUNDS, Survey
+from pipeline.methods.named.rounds import SHORTLIST, chosen, last_survey
+from pipeline.methods.named.survey import Survey
 from pipeline.models import Layout, Run
 from pipeline.vision.deep.arrays import Rows
 from pipeline.wording import counted
@@ -19,16 +22,20 @@ VAGUE = 1.5  # see `Matcher.vagueness`
 
 
 def select(run: Run) -> Selection:
-    from pipeline.vision.named.picking import LIKELY, POSSIBLE, score_pool
+    from pipeline.vision.named import picking
 
-    survey = Survey(run, ROUNDS)
-    rows, odds = survey.rows, survey.found["log_odds"]
-    pool = score_pool(survey.glances, survey.guesses(), rows, survey.found)
-    kept = rows[odds > (POSSIBLE if odds.max() >= LIKELY else np.inf)]
-    picks = pick(run, pool, survey.glances, kept) if len(kept) else kept
+    survey = last_survey(run)
+    rows, found = survey.rows, survey.found
+    shortlist = np.flatnonzero(np.isin(survey.images[rows], chosen(SHORTLIST, run)))
+    if len(shortlist):
+        up_close = descriptor_loader(run, deep.model_of(run.version).close_encoder, survey.images)
+        found = picking.revise(found, shortlist, survey.find(rows[shortlist], up_close))
+    looked_at = picking.score_looks(survey.glances_of_looked_at, found)
+    pool = picking.extend(looked_at, rows, survey.glances, survey.guesses())
+    picks = pick(run, pool, survey.glances, rows[shortlist]) if len(shortlist) else shortlist
 
-    is_kept = np.isin(np.arange(len(survey.photos)), kept)
-    order = np.lexsort([-pool.scores, ~is_kept])
+    kept = rows[picking.candidates(found)]
+    order = np.lexsort([-pool.scores, ~np.isin(np.arange(len(survey.photos)), kept)])
     notes = list(explain(survey, picks))
     selection = selection_of(pool, survey.glances, survey.photos, order, kept, picks, notes)
     dropped = survey.photos[np.setdiff1d(rows, kept)].tolist()

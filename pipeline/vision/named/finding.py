@@ -1,8 +1,15 @@
-"""Where a name is in photos that have a look and a glance, and how well they show it."""
+"""Where a name is in photos, and how well they show it.
 
+A look says what each cell shows. One of `deep`'s descriptors, of either resolution, adds outlines.
+"""
+
+import math
+from functools import cache
+
+import cv2
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import expit, log_expit
+from scipy.special import expit
 
 from pipeline.vision.deep.arrays import Array
 from pipeline.vision.deep.descriptors import (
@@ -18,41 +25,31 @@ from pipeline.vision.deep.descriptors import (
 )
 from pipeline.vision.deep.perceptron import Perceptron
 from pipeline.vision.deep.scoring import placement
-from pipeline.vision.named.looks import Looks, cell_embeddings
+from pipeline.vision.named.looks import CELLS, Looks, cell_embeddings
 from pipeline.vision.named.model import Model
 from pipeline.vision.named.words import Matcher
 
 FOUND = np.dtype([("log_odds", "<f4"), ("composition", "<f4"), ("box", "<f4", 4)])
 WHOLENESS = 0.3  # how much being whole counts, beside being large and central
-AMPLE = 0.5  # of the middle of a photo. Covering more of it gains less and less.
-PLACES = 2 * centres(GLANCE.side) - 1
-CENTRALITY = np.exp(-2 * (PLACES**2).sum(axis=1))
+AMPLE = 0.4  # of the middle of a photo. Covering much more of it gains nothing.
 
 
-def find(model: Model, name: Array, looks: Looks, glances: Descriptors) -> NDArray[np.void]:
+def find(model: Model, name: Array, looks: Looks, descriptors: Descriptors) -> NDArray[np.void]:
     """A `FOUND` for each photo."""
-    maps = cell_maps(model.heads, looks)
-    inputs = finder_inputs(model.matcher, name, looks, maps, glances)
-    inside, prominent = cell_chances(model.finder, inputs)
-    coverage = np.average(prominent, axis=1, weights=CENTRALITY)
-    whole = log_expit(whole_cues(inside, maps) @ model.whole[:-1] + model.whole[-1])
+    patches = descriptors["labels"].shape[1]
+    finder = model.at_a_glance if patches == CELLS else model.up_close
+    maps = model.heads.logits(cell_inputs(looks))
+    inputs = finder_inputs(model.matcher, name, looks, maps, descriptors)
+    inside, prominent = patch_chances(finder.patches, inputs)
+    centrality = np.exp(-2 * (places(patches) ** 2).sum(axis=1))
+    coverage = np.average(prominent, axis=1, weights=centrality)
+    whole = expit(whole_cues(inside, maps) @ finder.whole[:-1] + finder.whole[-1])
 
     found = np.zeros(len(looks), FOUND)
     found["log_odds"] = model.matcher.log_odds(looks["embedding"], name)
-    found["composition"] = np.log(coverage / (coverage + AMPLE)) + WHOLENESS * whole
+    found["composition"] = np.log(np.tanh(coverage / AMPLE)) + WHOLENESS * (whole - 1)
     found["box"] = mask_boxes(inside)
     return found
-
-
-def cell_chances(finder: Perceptron, inputs: Array) -> Array:
-    """(2, N, cells): that a cell is in the box of a thing of that name; of a large, central one."""
-    return np.moveaxis(expit(finder.logits(inputs)), -1, 0) + 1e-6
-
-
-def whole_cues(inside: Array, maps: Array) -> Array:
-    """What the heads say of the named thing, and how it meets the frame."""
-    weights = inside**2 / (inside**2).sum(axis=1, keepdims=True)
-    return np.column_stack([np.einsum("nc,nch->nh", weights, maps), *placement(inside)])
 
 
 def cell_inputs(looks: Looks) -> Array:
@@ -60,20 +57,18 @@ def cell_inputs(looks: Looks) -> Array:
     return np.stack([head_inputs(50 * cells, cosines(cells)) for cells in cell_embeddings(looks)])
 
 
-def cell_maps(heads: Perceptron, looks: Looks) -> Array:
-    return heads.logits(cell_inputs(looks))
-
-
 def finder_inputs(
-    matcher: Matcher, name: Array, looks: Looks, maps: Array, glances: Descriptors
+    matcher: Matcher, name: Array, looks: Looks, maps: Array, descriptors: Descriptors
 ) -> Array:
-    """For each cell: its match, what both networks' heads say of it, and the same of its photo.
+    """For each patch: its match, what both networks' heads say of it, and the same of its photo.
 
     The factors bring each to about the same size.
     """
-    match, margin = matcher.compare(cell_embeddings(looks), name)
-    smooth = region_means(glances, margin)
-    both = np.concatenate([maps, head_maps(glances)], axis=-1) / 2
+    patches = descriptors["labels"].shape[1]
+    spread, place = spreading(patches), places(patches)
+    match, margin = (cells @ spread.T for cells in matcher.compare(cell_embeddings(looks), name))
+    smooth = region_means(descriptors, margin)
+    both = np.concatenate([spread @ maps, head_maps(descriptors)], axis=-1) / 2
     on_object = expit(both[..., Head.OBJECT] + both[..., len(Head) + Head.OBJECT])
     mask = expit((2 * margin + smooth) / 3) * on_object + 1e-6
     shape = mask / mask.max(axis=1, keepdims=True)
@@ -87,16 +82,42 @@ def finder_inputs(
             margin.max(axis=1) / 3,
             3 * mask.mean(axis=1),
             4 * mask_boxes(mask) - 2,
-            2 * weights @ PLACES,
-            np.einsum("nc,nch->nh", weights, both),
+            2 * weights @ place,
+            np.einsum("np,nph->nh", weights, both),
         ]
     )
-    parts = [np.stack(own, axis=-1), both, 2 * PLACES, 2 * PLACES**2, of_photo[:, None]]
-    spread = [np.broadcast_to(part, (*mask.shape, part.shape[-1])) for part in parts]
-    return np.concatenate(spread, axis=-1, dtype=np.float32)
+    parts = [np.stack(own, axis=-1), both, 2 * place, 2 * place**2, of_photo[:, None]]
+    each_patch = [np.broadcast_to(part, (*mask.shape, part.shape[-1])) for part in parts]
+    return np.concatenate(each_patch, axis=-1, dtype=np.float32)
 
 
-def region_means(glances: Descriptors, values: Array) -> Array:
-    """Each cell's value averaged over its region, which follows an outline better than a look."""
-    sizes = np.maximum(region_weights(glances, np.ones_like(values)), 1)
-    return np.take_along_axis(region_weights(glances, values) / sizes, glances["labels"], axis=1)
+def patch_chances(finder: Perceptron, inputs: Array) -> Array:
+    """(2, N, patches): of being in the box of a thing of that name; of a large, central one."""
+    return np.moveaxis(expit(finder.logits(inputs)), -1, 0) + 1e-6
+
+
+def whole_cues(inside: Array, maps: Array) -> Array:
+    """What the heads say of the named thing, and how it meets the frame."""
+    weights = inside**2 / (inside**2).sum(axis=1, keepdims=True)
+    of_cells = weights @ spreading(inside.shape[1])
+    return np.column_stack([np.einsum("nc,nch->nh", of_cells, maps), *placement(inside)])
+
+
+def region_means(descriptors: Descriptors, values: Array) -> Array:
+    """Each patch's value averaged over its region, which follows an outline better than a cell."""
+    sizes = np.maximum(region_weights(descriptors, np.ones_like(values)), 1)
+    means = region_weights(descriptors, values) / sizes
+    return np.take_along_axis(means, descriptors["labels"], axis=1)
+
+
+def places(patches: int) -> Array:
+    """The x and y of each patch, from -1 to 1."""
+    return 2 * centres(math.isqrt(patches)) - 1
+
+
+@cache
+def spreading(patches: int) -> Array:
+    """(patches, cells): how each patch's value is interpolated from the cells'."""
+    identity = np.eye(GLANCE.side, dtype=np.float32)
+    along = cv2.resize(identity, (GLANCE.side, math.isqrt(patches)))
+    return np.kron(along, along)

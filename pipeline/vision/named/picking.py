@@ -1,11 +1,20 @@
 """From what the looks found to a pool's senses and scores, in the form that `deep` picks from."""
 
+from collections.abc import Sequence
+
 import numpy as np
 from numpy.typing import NDArray
 from scipy.special import expit
 
 from pipeline.vision.deep.arrays import Array, Rows
-from pipeline.vision.deep.picking import BATCH, SCORED_PHOTO, Load, ScoredPool, batches
+from pipeline.vision.deep.picking import (
+    BATCH,
+    CLOSE_WEIGHT,
+    SCORED_PHOTO,
+    Load,
+    ScoredPool,
+    batches,
+)
 from pipeline.vision.deep.scoring import STEEPNESS
 from pipeline.vision.deep.senses import PhotoVectors, Sense, find_subjects
 
@@ -15,20 +24,44 @@ POSSIBLE, LIKELY, SURE = -1.0, 0.0, 2.0
 FEWEST_LIKELY = 3  # photos of a sense
 
 
-def score_pool(load: Load, guesses: Array, rows: Rows, found: NDArray[np.void]) -> ScoredPool:
-    """The photos of `rows` as they were found, and the others as they were guessed."""
+def score_looks(load: Load, found: NDArray[np.void]) -> ScoredPool:
+    """A pool in which every photo has a look."""
     best = np.argsort(-found["log_odds"], kind="stable")[:BATCH]
-    senses = find_senses(PhotoVectors.of(load(rows[best])), found["log_odds"][best])
-
-    photos = np.zeros(len(guesses), SCORED_PHOTO)
-    log_odds, photos["composition"] = guesses.T.copy()
-    log_odds[rows], photos["composition"][rows] = found["log_odds"], found["composition"]
-    photos["relevance"] = (log_odds - POSSIBLE) / STEEPNESS
-    photos["box"] = np.nan
+    senses = find_senses(PhotoVectors.of(load(best)), found["log_odds"][best])
+    pool = scored(load, senses, found["log_odds"], found["composition"])
     shown = found["log_odds"] > POSSIBLE
-    photos["box"][rows[shown]] = found["box"][shown]
+    pool.photos["box"][shown] = found["box"][shown]
+    return pool
+
+
+def candidates(found: NDArray[np.void]) -> Rows:
+    """The photos that may show the name. If not even one is likely to, none."""
+    odds = found["log_odds"]
+    return np.flatnonzero((odds > POSSIBLE) & (odds.max() >= LIKELY))
+
+
+def revise(found: NDArray[np.void], rows: Rows, close: NDArray[np.void]) -> NDArray[np.void]:
+    """What was found, after a close look at these rows."""
+    revised = found.copy()
+    revised["box"][rows] = close["box"]
+    gain = close["composition"] - found["composition"][rows]
+    revised["composition"][rows] += CLOSE_WEIGHT * gain
+    return revised
+
+
+def extend(looked_at: ScoredPool, rows: Rows, load: Load, guesses: Array) -> ScoredPool:
+    """The whole pool, whose `rows` have a look. The other photos are as they were guessed."""
+    pool = scored(load, looked_at.senses, *guesses.T)
+    pool.photos[rows] = looked_at.photos
+    return pool
+
+
+def scored(load: Load, senses: Sequence[Sense], log_odds: Array, composition: Array) -> ScoredPool:
+    photos = np.zeros(len(log_odds), SCORED_PHOTO)
+    photos["relevance"] = (log_odds - POSSIBLE) / STEEPNESS
+    photos["composition"], photos["box"] = composition, np.nan
     if len(senses) > 1:
-        for some in batches(np.flatnonzero(photos["relevance"] > 0)):
+        for some in batches(np.flatnonzero(log_odds > POSSIBLE)):
             photos["sense"][some] = PhotoVectors.of(load(some)).margins(senses).argmax(axis=0)
     return ScoredPool(senses, photos)
 

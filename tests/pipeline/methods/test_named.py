@@ -68,10 +68,11 @@ def test_the_name_decides_in_any_language_and_photos_are_looked_at_once(admin_cl
     page = admin_client.get(run.get_absolute_url()).text
     assert "Every photo was compared with these words" in page
 
-    measured = Measurement.objects.count()
+    looks = Measurement.objects.filter(key=LOOK.key)
+    made = set(looks.values_list("pk"))
     assert picked(finished(pool("熱気球"), picks=3, variety=0)) == ["large"] * 3
     assert picked(finished(pool("Segelboot"), picks=3)) == ["boat"] * 3
-    assert Measurement.objects.count() == measured
+    assert (len(made), set(looks.values_list("pk"))) == (14, made)
 
     short = finished(run.category)
     assert sorted(picked(short)) == ["large"] * 3 + ["small"] * 3
@@ -96,7 +97,7 @@ def test_a_name_that_no_photo_shows_gets_no_picks_until_it_is_described():
 
 def test_the_box_is_round_the_named_thing():
     files = [("both", scene(0, ("lighthouse", 0.25 + 0.5j, 0.8), ("balloon", 0.75 + 0.3j, 0.45)))]
-    boxes = {"lighthouse": [0.05, 0.1, 0.45, 0.9], "hot air balloon": [0.55, 0.07, 0.95, 0.53]}
+    boxes = {"lighthouse": [0.05, 0.1, 0.45, 0.9], "hot air balloon": [0.58, 0.07, 0.92, 0.53]}
     for name, box in boxes.items():
         [pick] = finished(category_of(name, files)).picks()
         assert iou(np.array(pick.box), np.array(box)) > 1 / 3

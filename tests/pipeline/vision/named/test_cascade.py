@@ -8,7 +8,7 @@ from pipeline.vision.deep.arrays import unit
 from pipeline.vision.named import cascade
 from pipeline.vision.named.finding import FOUND
 from pipeline.vision.named.looks import CELLS, cell_embeddings, pack
-from pipeline.vision.named.picking import score_pool
+from pipeline.vision.named.picking import score_looks
 from tests.descriptors import BIRD, NOTHING, PLANE, photos
 
 
@@ -21,8 +21,7 @@ def pool_of(*parts):
 
 
 def senses_of(*parts):
-    load, found = pool_of(*parts)
-    return score_pool(load, np.zeros((len(found), 2)), np.arange(len(found)), found)
+    return score_looks(*pool_of(*parts))
 
 
 def test_rounds_find_a_rare_subject_with_few_looks():
