@@ -30,8 +30,8 @@ from pipeline.vision.named.model import Model
 from pipeline.vision.named.words import Matcher
 
 FOUND = np.dtype([("log_odds", "<f4"), ("composition", "<f4"), ("box", "<f4", 4)])
-WHOLENESS = 0.3  # how much being whole counts, beside being large and central
-AMPLE = 0.4  # of the middle of a photo. Covering much more of it gains nothing.
+WHOLENESS = 0.4  # how much being whole counts, beside being large and central
+AMPLE = 0.45  # of the middle of a photo. Covering much more of it gains nothing.
 
 
 def find(model: Model, name: Array, looks: Looks, descriptors: Descriptors) -> NDArray[np.void]:

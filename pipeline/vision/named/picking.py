@@ -9,7 +9,6 @@ from scipy.special import expit
 from pipeline.vision.deep.arrays import Array, Rows
 from pipeline.vision.deep.picking import (
     BATCH,
-    CLOSE_WEIGHT,
     SCORED_PHOTO,
     Load,
     ScoredPool,
@@ -44,8 +43,7 @@ def revise(found: NDArray[np.void], rows: Rows, close: NDArray[np.void]) -> NDAr
     """What was found, after a close look at these rows."""
     revised = found.copy()
     revised["box"][rows] = close["box"]
-    gain = close["composition"] - found["composition"][rows]
-    revised["composition"][rows] += CLOSE_WEIGHT * gain
+    revised["composition"][rows] = (found["composition"][rows] + close["composition"]) / 2
     return revised
 
 
