@@ -27,7 +27,7 @@ def main() -> None:
         bench = Bench(args.data, Path(scratch), Path(scratch), args.photos)
         folder, site = bench.photos(args.photos), bench.site()
         print(
-            "| What | CPU, s | Wall, s | Largest process, MB | Looks so far |\n|---|---|---|---|---|"
+            "| What | CPU, s | Wall, s | Memory, MB | Looks so far |\n|---|---|---|---|---|"
         )
         for dtype, count in PEER_PHOTOS.items():
             seconds = ask(args.peer, sorted(folder.iterdir())[:count], ["dog"], dtype)["seconds"]
