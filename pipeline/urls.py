@@ -13,8 +13,8 @@ from pipeline.views import (
     picks,
     pool,
     runs,
-    shortlists,
     saving,
+    shortlists,
 )
 
 app_name = "pipeline"

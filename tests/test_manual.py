@@ -25,6 +25,7 @@ NOT_RUN = {
     r"^iconic add (commons|inaturalist|flickr):": "needs the network; see test_searches.py",
     r"\biconic (run .*--method deep|refit-deep)\b": "downloads weights; see test_deep.py",
     r"^iconic find ": "downloads weights; see test_find.py",
+    r"^iconic run .*--method named": "downloads weights; see test_named.py",
     r"^(export|unzip) ": "is the shell's own, or the system's",
     r" DATA/": "needs the public data",
     r"\bpython -m (benchmarks\.|venv )|\bpip install ": "is a benchmark, or installs a peer",

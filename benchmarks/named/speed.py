@@ -26,9 +26,7 @@ def main() -> None:
     with TemporaryDirectory() as scratch:
         bench = Bench(args.data, Path(scratch), Path(scratch), args.photos)
         folder, site = bench.photos(args.photos), bench.site()
-        print(
-            "| What | CPU, s | Wall, s | Memory, MB | Looks so far |\n|---|---|---|---|---|"
-        )
+        print("| What | CPU, s | Wall, s | Memory, MB | Looks so far |\n|---|---|---|---|---|")
         for dtype, count in PEER_PHOTOS.items():
             seconds = ask(args.peer, sorted(folder.iterdir())[:count], ["dog"], dtype)["seconds"]
             print(f"| `transformers` in {dtype} | {seconds / count * args.photos:.0f} | | | |")

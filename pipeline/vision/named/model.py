@@ -22,7 +22,7 @@ class Model(NamedTuple):
     up_close: Finder
 
     def save(self, file: Path) -> None:
-        parts = {
+        parts: dict[str, Matcher | Perceptron] = {
             "matcher": self.matcher,
             "heads": self.heads,
             "glance": self.at_a_glance.patches,
