@@ -103,7 +103,8 @@ def fit(seen: Seen, deep_model: Path, without: set[Path], unnamed: set[str]) -> 
 
 
 def fit_matcher(photos: list[Objects], looks: Looks, labels: list[str], embed: Embed) -> Matcher:
-    everyday = unit(looks["embedding"]).mean(axis=0)
+    # People are in so many photos that words for them would otherwise seem to suit any photo.
+    everyday = unit(looks["embedding"][["person" not in photo.labels for photo in photos]]).mean(0)
     things = [NAMES[label][0] for label in labels] + ABSENT[::2]
     usual = np.quantile([SHARPNESS * everyday @ embed(thing) for thing in things], 0.7)
     matcher = Matcher(np.array([*map(embed, BACKGROUND)]), everyday, usual, np.zeros(0))
@@ -114,9 +115,9 @@ def fit_matcher(photos: list[Objects], looks: Looks, labels: list[str], embed: E
     } | dict.fromkeys(ABSENT[::2] + MEANINGLESS[::2], np.zeros(len(photos)))
     cues = np.concatenate([matcher.cues(looks["embedding"], embed(name)) for name in areas])
     area = np.concatenate(list(areas.values()))
-    # Each label has three names, and “person” is in so many photos that it would set the level.
+    # A label has three names, and “person” is common enough to set the level on its own.
     weights = np.concatenate([np.full(len(a), 3.0 if not a.any() else 1) for a in areas.values()])
-    weights *= np.repeat([name not in NAMES["person"] for name in areas], len(photos))
+    weights *= np.repeat([0.3 if name in NAMES["person"] else 1 for name in areas], len(photos))
     weights *= (area == 0) | (area >= CLEARLY)
     return matcher._replace(weights=fit_logistic(cues, area > 0, weights, ridge=1e-5))
 

@@ -1,8 +1,8 @@
 """The words that `named`'s model is fitted with."""
 
 BACKGROUND = """wall floor ceiling sky cloud road pavement grass field trees leaves water sand snow
-rock mountain building window door fence room street darkness blur texture text fabric wood person
-crowd furniture food object background""".split()  # noqa: SIM905
+rock mountain building window door fence room street darkness blur texture text fabric wood
+furniture food object background""".split()  # noqa: SIM905
 
 # Each label of PASCAL VOC as people would write it, then in two other languages.
 NAMES = {

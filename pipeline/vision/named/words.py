@@ -26,7 +26,7 @@ class Matcher(NamedTuple):
     """Says whether photos clearly show some words."""
 
     background: Array  # (words, width): what photos show besides things, such as walls and sky
-    everyday: Array  # the mean embedding of everyday photos
+    everyday: Array  # the mean embedding of everyday photos without people
     usual: Array  # how well most names of things match that, at most
     weights: Array  # of the cues, then a constant
 

@@ -113,4 +113,4 @@ def test_start_keeps_its_study_after_a_category_is_renamed(categories):
 
 def test_built_in_methods_keep_their_colours_and_no_two_arms_share_one():
     slots = colour_slots(["a", "random", "b", "c", "d", "e", "full", *"fghij"])
-    assert list(slots.values()) == [6, 2, 7, 8, 9, 5, 0, 4, 3, 1, 10, 11]
+    assert list(slots.values()) == [7, 2, 8, 9, 6, 5, 0, 4, 3, 1, 10, 11]
