@@ -10,13 +10,12 @@ from pipeline.methods import deep
 from pipeline.methods.base import Method, selecting
 from pipeline.methods.named import looks
 from pipeline.methods.named.model import prepare
-from pipeline.methods.named.rounds import round_stages
+from pipeline.methods.named.rounds import looking_stages
 from pipeline.methods.named.selection import select
 from pipeline.vision.networks.sources import DINOV2_SMALL, SIGLIP
 
 
-class Parameters(deep.Parameters):
-    shortlist = None
+class Parameters(deep.Picking):
     looks = forms.IntegerField(
         required=False,
         min_value=1,
@@ -41,11 +40,12 @@ METHOD = Method(
     stages=[
         Stage("Weights for names (MB)", looks.fetch_weights),
         *deep.GLANCING,
-        *round_stages(),
+        *looking_stages(),
         selecting("Picks and clusters", select),
     ],
     parameters=Parameters,
     weights=[DINOV2_SMALL, SIGLIP],
+    drops="These were compared with the words, and do not seem to show them.",
     colour=6,
     prepare=prepare,
     warm_up=warm_up,
