@@ -47,8 +47,8 @@ def choose_shortlist(claim: Claim[Run]) -> bytes:
     return survey.images[survey.rows[best]].astype(IDS).tobytes()
 
 
-CHOICES = [Stage(f"Choice {number + 1}", partial(choose, number)) for number in range(ROUNDS)]
-SHORTLIST = Stage("Shortlist", choose_shortlist)
+CHOICES = [Stage(f"Choose, round {n + 1}", partial(choose, n)) for n in range(ROUNDS)]
+SHORTLIST = Stage("Best so far", choose_shortlist)
 
 
 def chosen(stage: Stage[Run], run: Run) -> list[int]:
@@ -63,6 +63,8 @@ def last_survey(run: Run) -> Survey:
 def looking_stages() -> Iterator[Stage[Run]]:
     for number, choice in enumerate(CHOICES, 1):
         yield choice
-        yield measuring(f"Look {number}", lambda run: LOOK, partial(chosen, choice), LOOKS_A_CHUNK)
+        yield measuring(
+            f"Look, round {number}", lambda run: LOOK, partial(chosen, choice), LOOKS_A_CHUNK
+        )
     yield SHORTLIST
     yield measuring("Close look", close_look, partial(chosen, SHORTLIST), per_chunk=20)

@@ -14,10 +14,8 @@ from pipeline.methods.named.model import model_of
 from pipeline.methods.named.rounds import SHORTLIST, chosen, last_survey
 from pipeline.methods.named.survey import Survey
 from pipeline.models import Layout, Run
-from pipeline.vision.deep.arrays import Rows
 from pipeline.wording import counted
 
-ADVICE = "Name or describe the category in plain words, or run deep, which needs no name."
 VAGUE = 1.5  # see `Matcher.vagueness`
 
 
@@ -33,10 +31,14 @@ def select(run: Run) -> Selection:
     looked_at = picking.score_looks(survey.glances_of_looked_at, found)
     pool = picking.extend(looked_at, rows, survey.glances, survey.guesses())
     picks = pick(run, pool, survey.glances, rows[shortlist]) if len(shortlist) else shortlist
+    is_doubtful = np.isin(
+        picks, rows[picking.doubtful(found["log_odds"], looked_at.photos["sense"])]
+    )
+    picks = picks[np.argsort(is_doubtful, kind="stable")]
 
     kept = rows[picking.candidates(found)]
     order = np.lexsort([-pool.scores, ~np.isin(np.arange(len(survey.photos)), kept)])
-    notes = list(explain(survey, picks))
+    notes = list(explain(survey, len(picks), int(is_doubtful.sum())))
     selection = selection_of(pool, survey.glances, survey.photos, order, kept, picks, notes)
     dropped = survey.photos[np.setdiff1d(rows, kept)].tolist()
     return replace(
@@ -46,20 +48,28 @@ def select(run: Run) -> Selection:
     )
 
 
-def explain(survey: Survey, picks: Rows) -> Iterator[str]:
-    from pipeline.vision.named.picking import LIKELY, SURE
+def explain(survey: Survey, picks: int, doubtful: int) -> Iterator[str]:
+    from pipeline.vision.named.picking import SURE
 
     run, odds = survey.run, survey.found["log_odds"]
     words = f"“{Truncator(run.inputs['words']).chars(80)}”"
     among = "" if len(odds) == len(survey.photos) else f" of the {len(odds):,} likeliest"
-    is_vague = model_of(run).matcher.vagueness(survey.name) > VAGUE
-    cause = "It may mean nothing to the model. " if is_vague else ""
-    if not len(picks):
-        yield f"No photo{among} seems to show {words}, so there are no picks. {cause}{ADVICE}"
+    if not picks:
+        yield f"No photo{among} seems to show {words}, so there are no picks. {advice(survey)}"
     elif odds.max() < SURE:
-        yield f"No photo{among} clearly shows {words}, so the picks are doubtful. {cause}{ADVICE}"
+        yield f"No photo{among} clearly shows {words}, so the picks are doubtful. {advice(survey)}"
     else:
-        if len(picks) < min(run.parameters["picks"], len(survey.photos)):
-            yield f"Only {counted(len(picks), 'photo')}{among} may show {words}."
-        if doubtful := int((odds[np.isin(survey.rows, picks)] < LIKELY).sum()):
-            yield f"Few photos clearly show {words}, so {counted(doubtful, 'pick')} may not."
+        if doubtful:
+            last = f"{doubtful} picks" if doubtful > 1 else "pick"
+            yield f"The last {last} may show something other than {words}."
+        if picks < min(run.parameters["picks"], len(survey.photos)):
+            yield f"No other photo{among} seems to show {words}, hence {counted(picks, 'pick')}."
+
+
+def advice(survey: Survey) -> str:
+    run = survey.run
+    is_vague = model_of(run).matcher.vagueness(survey.name) > VAGUE
+    cause = "The words may mean nothing to the model. " if is_vague else ""
+    if run.inputs["words"] == run.category.description.strip():
+        return f"{cause}Make the description say what photos should show, or clear it."
+    return f"{cause}Name or describe the category in plain words, or run deep, which needs no name."

@@ -21,6 +21,8 @@ from pipeline.vision.deep.senses import PhotoVectors, Sense, find_subjects
 # photo must reach the second for there to be any picks, and the third for them to be trusted.
 POSSIBLE, LIKELY, SURE = -1.0, 0.0, 2.0
 FEWEST_LIKELY = 3  # photos of a sense
+# A match this far behind the best ones is often a near relative, and loses so much for each more.
+BEHIND, LOSS = 3.5, 0.5
 
 
 def score_looks(load: Load, found: NDArray[np.void]) -> ScoredPool:
@@ -28,9 +30,22 @@ def score_looks(load: Load, found: NDArray[np.void]) -> ScoredPool:
     best = np.argsort(-found["log_odds"], kind="stable")[:BATCH]
     senses = find_senses(PhotoVectors.of(load(best)), found["log_odds"][best])
     pool = scored(load, senses, found["log_odds"], found["composition"])
+    pool.photos["composition"] -= LOSS * shortfalls(found["log_odds"], pool.photos["sense"])
     shown = found["log_odds"] > POSSIBLE
     pool.photos["box"][shown] = found["box"][shown]
     return pool
+
+
+def shortfalls(log_odds: Array, senses: NDArray[np.uint8]) -> Array:
+    """How far each match is under the level that the best ones of its sense set."""
+    levels = np.zeros_like(log_odds)
+    for sense in np.unique(senses):
+        levels[senses == sense] = np.sort(log_odds[senses == sense])[-FEWEST_LIKELY:].mean()
+    return (levels - BEHIND - log_odds).clip(0)
+
+
+def doubtful(log_odds: Array, senses: NDArray[np.uint8]) -> NDArray[np.bool_]:
+    return (log_odds < LIKELY) | ((log_odds < SURE) & (shortfalls(log_odds, senses) > 0))
 
 
 def candidates(found: NDArray[np.void]) -> Rows:

@@ -76,7 +76,7 @@ def test_the_name_decides_in_any_language_and_photos_are_looked_at_once(admin_cl
 
     short = finished(run.category)
     assert sorted(picked(short)) == ["large"] * 3 + ["small"] * 3
-    assert short.notes == ["Only 6 photos may show “hot air balloon”."]
+    assert short.notes[-1] == "No other photo seems to show “hot air balloon”, hence 6 picks."
 
 
 def test_a_name_that_no_photo_shows_gets_no_picks_until_it_is_described():

@@ -8,7 +8,7 @@ from pipeline.vision.deep.arrays import unit
 from pipeline.vision.named import cascade
 from pipeline.vision.named.finding import FOUND
 from pipeline.vision.named.looks import CELLS, cell_embeddings, pack
-from pipeline.vision.named.picking import score_looks
+from pipeline.vision.named.picking import doubtful, score_looks
 from tests.descriptors import BIRD, NOTHING, PLANE, photos
 
 
@@ -48,6 +48,14 @@ def test_a_second_subject_is_a_sense_only_if_the_name_fits_it():
     fitting = senses_of(birds, (photos(PLANE, 30), 1), others)
     assert fitting.photos["sense"][:110].tolist() == [0] * 80 + [1] * 30
     assert len(senses_of(birds, (photos(PLANE, 80), -0.5), others).senses) == 1
+
+
+def test_matches_far_behind_the_best_lose_their_places_and_are_doubted():
+    odds = np.array([6, 6, 6, 3, 1.5, -0.5], np.float32)
+    pool = senses_of(*((photos(BIRD, 1, seed), each) for seed, each in enumerate(odds)))
+    assert pool.photos["composition"].tolist() == [0, 0, 0, 0, -0.5, -1.5]
+    assert doubtful(odds, pool.photos["sense"]).tolist() == [False] * 4 + [True] * 2
+    assert not doubtful(odds[4:5], pool.photos["sense"][4:5]).any()
 
 
 def test_a_photo_that_does_not_show_the_name_has_no_box():
