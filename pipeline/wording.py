@@ -5,6 +5,10 @@ from collections.abc import Sequence
 MOST_NAMED = 20
 
 
+def quoted(words: str, longest: int = 80) -> str:
+    return f"“{words if len(words) <= longest else words[: longest - 1] + '…'}”"
+
+
 def counted(count: int, noun: str, endings: str = "s") -> str:
     """`endings` is the plural's or, as in "y,ies", the singular's and the plural's."""
     singular, _, plural = endings.rpartition(",")

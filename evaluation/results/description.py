@@ -67,11 +67,25 @@ def method(arm: Arm) -> str:
             settings |= {"seed": run["seed"], "model version": run["version"]}
         else:
             settings["picks from"] = run["version"]
+        settings["word model version"] = run.get("words_model")  # earlier records have none
         for name, value in settings.items():
             if value not in (None, "") and (name, value) != ("method", arm.label):
                 values.setdefault(name.replace("_", " "), {})[str(value)] = None
-    facts = ", ".join(f"{name} {' or '.join(found)}" for name, found in values.items())
-    return f"“{arm}” ({facts})" if facts else f"“{arm}”"
+    facts = [f"{name} {' or '.join(found)}" for name, found in values.items()]
+    if sought := words_sought(arm):
+        facts.append(f"looking for {sought}")
+    return f"“{arm}” ({', '.join(facts)})" if facts else f"“{arm}”"
+
+
+def words_sought(arm: Arm) -> str:
+    runs = [run for run in arm.provenance if run.get("words")]
+    others = [run for run in runs if run["words"] != run["category"]]
+    said = [f"“{run['words']}” in {run['category']}" for run in others]
+    if len(others) < len(runs):
+        return (
+            f"{listed(said)}, and elsewhere the category's name" if said else "the category's name"
+        )
+    return listed(said) if said else ""
 
 
 def raters(results: Results) -> Iterator[str]:

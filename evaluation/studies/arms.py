@@ -7,12 +7,13 @@ from hashlib import sha256
 
 from django.db.models import QuerySet
 
-from evaluation.studies.shortlist_arm import is_shortlist, photos_in, shortlist_runs
+from evaluation.studies.shortlist_arm import is_shortlist, photos_in, shortlist_arm, shortlist_runs
 from pipeline.errors import UserError
 from pipeline.methods import METHODS
 from pipeline.models import Category, Photo, Run
 from pipeline.models.photos import own_or_sample
-from pipeline.names import unused_name
+from pipeline.names import plain_name, unused_name
+from pipeline.wording import listed, quoted
 
 Runs = dict[int, Run]  # by category id
 LONGEST_LABEL = 190  # leaves room for a number after it
@@ -58,12 +59,13 @@ def top_of(run: Run, depth: int) -> list[Photo]:
 def available_arms(accepts: Callable[[Run], bool] = lambda run: True) -> dict[str, Runs]:
     """Each method's latest runs under its name, then each of its settings if it had several.
 
-    A method has no arm where its latest run found nothing to pick.
+    A method has no arm where its latest run has no picks. Runs that looked for other words than
+    their category's go under those words.
     """
     by_method: dict[str, list[Run]] = {name: [] for name in METHODS}
-    finished = Run.objects.done().defer("details", "inputs", "stage_times").order_by("pk")
-    for run in filter(accepts, finished):
-        by_method.setdefault(run.label, []).append(run)
+    finished = Run.objects.done().in_brief()
+    for run in filter(accepts, finished.order_by("pk")):
+        by_method.setdefault(arm_label(run), []).append(run)
     superseded = set(Run.objects.superseded().values_list("pk", flat=True))
     arms: dict[str, Runs] = {}
     labels = set(by_method)
@@ -79,7 +81,13 @@ def available_arms(accepts: Callable[[Run], bool] = lambda run: True) -> dict[st
 
 
 def empty_runs() -> QuerySet[Run]:
-    return Run.objects.done().exclude(clusters__rank=1)
+    return Run.objects.done().exclude(pk__in=Run.objects.with_picks().values("pk"))
+
+
+def arm_label(run: Run) -> str:
+    if run.has_other_words and not run.merged_from:
+        return label_of(run.method, f"for {plain_name(run.words)}")
+    return run.label
 
 
 def settings_apart(runs: list[Run]) -> dict[str, Runs]:
@@ -143,6 +151,29 @@ def overlapping(
     return kept or list(labels)
 
 
+def left_out(labels: Sequence[str], categories: Sequence[Category]) -> list[str]:
+    """Why a study of these arms does without these categories, in a sentence for each cause."""
+    available = available_arms()
+    available |= shortlist_arm(available)
+    latest = Run.objects.filter(method__in=labels).current().in_brief()
+    last = {(run.method, run.category_id): run for run in latest}
+
+    def cause(label: str, category: Category) -> str:
+        if any(map(is_shortlist, available[label].values())):
+            return "the shortlist is empty there"
+        if not (run := last.get((label, category.pk))):
+            return f"“{label}” has no finished run there"
+        fault = "looked for other words" if run.has_other_words else "has no picks"
+        return f"“{label}” {fault} there"
+
+    names = defaultdict(list)
+    for category in categories:
+        lacking = [one for one in labels if one in available and category.pk not in available[one]]
+        if lacking:
+            names[cause(lacking[0], category)].append(f"“{category}”")
+    return [f"Left out {listed(some)}: {why}." for why, some in names.items()]
+
+
 def choose_arms(
     available: Mapping[str, Runs], categories: Sequence[Category], labels: Sequence[str]
 ) -> Arms:
@@ -153,6 +184,12 @@ def choose_arms(
             raise UserError(
                 f"The upload of “{other.method}” ({other.version}) has no picks for “{category}”. "
                 "Upload all its categories in one file, or leave one of them out."
+            )
+        last = category.runs.filter(method=label).current().first()
+        if last and last.has_other_words:
+            raise UserError(
+                f"“{label}” looked for {quoted(last.words)} in “{category}”. "
+                "Run it again, or leave one of them out."
             )
         if empty_runs().filter(category=category, method=label).exists():
             raise UserError(

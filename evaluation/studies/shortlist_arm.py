@@ -18,7 +18,7 @@ def is_shortlist(run: Run) -> bool:
 def shortlist_arm(other_labels: Iterable[str]) -> dict[str, dict[int, Run]]:
     """By label and category id, and still without photos. An upload of that name keeps it."""
     label = f"{SHORTLIST} (built in)" if Spellings(other_labels).find(SHORTLIST) else SHORTLIST
-    has_run = Exists(Run.objects.done().filter(category=OuterRef("pk")))
+    has_run = Exists(Run.objects.current().with_picks().filter(category=OuterRef("pk")))
     has_kept = Exists(Decision.objects.filter(photo__category=OuterRef("pk"), vetoed=None))
     ids = Category.objects.filter(has_run | has_kept).values_list("pk", flat=True)
     return {label: {pk: Run(category_id=pk, method=label) for pk in ids}} if ids else {}
@@ -44,6 +44,6 @@ def _as_run(label: str, shortlist: Shortlist) -> Run:
         choosers.append("an editor")
     photos = [photo.pk for photo in shortlist.photos]
     version = " and ".join(choosers)
-    return Run(
-        category=shortlist.category, method=label, version=version, inputs={"photos": photos}
-    )
+    best = shortlist.best.run
+    inputs = {**(best.inputs if best and best.words else {}), "photos": photos}
+    return Run(category=shortlist.category, method=label, version=version, inputs=inputs)

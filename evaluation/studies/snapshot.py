@@ -72,4 +72,5 @@ def provenance(run: Run, category: Category) -> dict[str, Any]:
         "parameters": run.parameters,
         "seed": run.seed,
         "version": run.version,
+        **({"words": run.words, "words_model": run.inputs.get("model")} if run.words else {}),
     }

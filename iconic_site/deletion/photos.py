@@ -7,7 +7,7 @@ from pipeline.categories.leaving import copies_of, leave, take_out_of_runs, with
 from pipeline.jobs.stages import Claim
 from pipeline.models import Arrival, Category, Image, KeptOut, Photo
 
-PHOTO_GONE = "A photo was deleted after this run, so its lists have a gap."
+PHOTO_GONE = "This run's lists have a gap wherever a photo has since been deleted."
 
 
 def delete_photos(claim: Claim[Deletion], ids: list[int]) -> None:

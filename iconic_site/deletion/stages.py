@@ -10,7 +10,7 @@ from iconic_site.models import Deletion
 from pipeline.categories.leaving import restart_unfinished_runs
 from pipeline.imports.categories import stop_adding_to
 from pipeline.jobs.stages import Claim, Stage, register
-from pipeline.models import Category, DeletedRun, Image, Job, KeptOut, Layout, Photo, Run
+from pipeline.models import Category, Decision, DeletedRun, Image, Job, KeptOut, Layout, Photo, Run
 from pipeline.names import name_key
 from pipeline.storage.bulk import batched
 
@@ -63,7 +63,9 @@ def delete_category(claim: Claim[Deletion], pk: int) -> None:
 def delete_run(claim: Claim[Deletion], pk: int) -> None:
     layouts = Layout.objects.filter(run=pk)
     elsewhere = Layout.objects.filter(photo=OuterRef("pk")).exclude(run=pk)
-    uploaded = ids(Photo.objects.filter(~Exists(elsewhere), layouts__run=pk, pooled=False))
+    kept = Decision.objects.filter(photo=OuterRef("pk"), vetoed=None)
+    unwanted = Photo.objects.filter(~Exists(elsewhere), ~Exists(kept))
+    uploaded = ids(unwanted.filter(layouts__run=pk, pooled=False))
     with claim.holding():
         # From now on no export or new study takes it for a finished run.
         Job.objects.filter(pk=pk).update(status=Job.Status.CANCELLED, error="It is being deleted.")

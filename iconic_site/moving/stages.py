@@ -15,9 +15,11 @@ from pipeline.categories.leaving import (
 from pipeline.categories.naming import lock_names
 from pipeline.errors import UserError
 from pipeline.imports.categories import retie
-from pipeline.imports.repeats import candidates, repeats_and_copies
+from pipeline.imports.repeats import candidates, twins_and_originals
 from pipeline.jobs.stages import Claim, Stage, register
+from pipeline.methods import METHODS
 from pipeline.models import Category, Cluster, Decision, Layout, Photo
+from pipeline.shortlists.best_runs import best_runs, method_order
 from pipeline.shortlists.moving import carry_decisions, inherit_decisions
 from pipeline.sources.entries import CREDIT_COLUMNS
 from pipeline.storage.bulk import IDS_A_QUERY, batched
@@ -39,7 +41,7 @@ def move(claim: Claim[Move]) -> None:
     deleted = target.kept_out.filter(reason=Reason.DELETED).values("sha256")
     barred = photos.filter(pooled=True, image__sha256__in=deleted) if job.whole else photos.none()
     newcomers = candidates(photos.filter(pooled=True).exclude(pk__in=barred))
-    repeats, copies = repeats_and_copies(candidates(target.pool()), newcomers)
+    repeats, copies = twins_and_originals(candidates(target.pool()), newcomers)
     with claim.finishing():
         lock_names()  # first, as an upload does, or the two could deadlock
         had = len(repeats) + len(copies)
@@ -54,9 +56,12 @@ def move(claim: Claim[Move]) -> None:
         else:
             carry_boxes(source, target, [each.image for each in newcomers])
             leave(photos, Reason.MOVED, PHOTO_GONE)
+            # A veto says only that the photo is wrong for the category that it now leaves.
+            Decision.objects.filter(photo__in=photos).exclude(vetoed=None).delete()
         for batch in batched(copies, IDS_A_QUERY):
             Photo.objects.filter(pk__in=batch).update(pooled=False)
         said += carry_decisions(photos)
+        inherit_decisions((original.pk, copy) for copy, original in copies.items())
         _join(target, photos)
         if job.whole:
             said += _hand_over_runs(source, target)
@@ -99,12 +104,19 @@ def _replace(photos: QuerySet[Photo], by: QuerySet[Photo]) -> None:
 
 
 def _hand_over_runs(source: Category, target: Category) -> list[str]:
-    """Where both have a run of one method, or a list in one upload, the target's own counts."""
+    """The target's own picks count: against those of the same method or upload, or a better one."""
     own = target.runs.done().filter(method=OuterRef("method"))
-    rivalled = Exists(own.filter(Q(is_uploaded=False) | Q(version=OuterRef("version"))))
+    rivalled = Q(Exists(own.filter(Q(is_uploaded=False) | Q(version=OuterRef("version")))))
+    if best := best_runs([target])[target.pk].run:
+        better = [name for name in METHODS if method_order(name) < method_order(best.method)]
+        rivalled |= Q(method__in=better)
     rivals = source.runs.filter(rivalled, merged_from="")
-    methods = sorted(set(rivals.values_list("method", flat=True)))
+    methods = sorted(set(rivals.done().with_picks().values_list("method", flat=True)))
     rivals.update(merged_from=source.name)
+    note = f"These were picked for “{source}”, before it was merged into this category."
+    for run in source.runs.done().with_picks().filter(is_uploaded=False):
+        if not run.words:  # or else it says so itself, for as long as its words differ
+            source.runs.filter(pk=run.pk).update(notes=[note, *run.notes])
     source.runs.update(category=target)
     if not methods:
         return []

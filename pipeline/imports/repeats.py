@@ -36,12 +36,27 @@ def repeats_and_copies(
     pool: list[Candidate], arrivals: list[Candidate]
 ) -> tuple[dict[int, str], dict[int, str]]:
     """Reasons, by arrival, for those that are the same file as another, and for near-copies."""
+    twins, originals = twins_and_originals(pool, arrivals)
+    repeats = {
+        each.pk: Arrival.ALREADY_POOLED
+        if twin.source == each.source
+        else f"It is the same file as {twin.source}."
+        for each in arrivals
+        if (twin := twins.get(each.pk))
+    }
+    reason = "It is a resized or recompressed copy of {}."
+    return repeats, {pk: reason.format(original.source) for pk, original in originals.items()}
+
+
+def twins_and_originals(
+    pool: list[Candidate], arrivals: list[Candidate]
+) -> tuple[dict[int, Candidate], dict[int, Candidate]]:
+    """By arrival, the photo that stays in its place: the same file, or the one that it copies."""
     first = {each.image: each for each in pool}
     repeats = {}
     for each in arrivals:
         if (twin := first.setdefault(each.image, each)) is not each:
-            same_file = f"It is the same file as {twin.source}."
-            repeats[each.pk] = Arrival.ALREADY_POOLED if twin.source == each.source else same_file
+            repeats[each.pk] = twin
     # Of copies that arrive together the largest stays, and of equals the first.
     new = [each for each in arrivals if each.pk not in repeats and each.fingerprint]
     new.sort(key=lambda each: -each.width * each.height)
@@ -51,5 +66,4 @@ def repeats_and_copies(
         lambda index: read_original(every[index].sha256),
         settled=len(every) - len(new),
     )
-    reason = "It is a resized or recompressed copy of {}."
-    return repeats, {every[i].pk: reason.format(every[kept].source) for i, kept in found.items()}
+    return repeats, {every[i].pk: every[kept] for i, kept in found.items()}

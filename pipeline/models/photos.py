@@ -35,6 +35,11 @@ class Category(models.Model):
     def get_absolute_url(self) -> str:
         return reverse("pipeline:category", args=[self.pk])
 
+    @property
+    def words(self) -> str:
+        """What a method that reads words looks for."""
+        return self.description.strip() or self.name
+
     def pool(self) -> models.QuerySet["Photo"]:
         """The photos that methods choose from, in the source's order."""
         return self.photos.filter(pooled=True).order_by("position", "id")

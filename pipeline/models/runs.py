@@ -1,11 +1,15 @@
 from collections.abc import Sequence
+from functools import cached_property
 
 from django.db import models
+from django.db.models.fields.json import KT
 from django.db.models.functions import Coalesce
 from django.urls import reverse
 
 from pipeline.models.jobs import Job
 from pipeline.models.photos import Category, Photo
+from pipeline.names import name_key
+from pipeline.wording import quoted
 
 # What a layout's run calls its photo, for queries.
 LISTED_NAME = Coalesce("name", "photo__source")
@@ -14,6 +18,12 @@ LISTED_NAME = Coalesce("name", "photo__source")
 class RunQuerySet(models.QuerySet["Run"]):
     def done(self) -> "RunQuerySet":
         return self.filter(status=Job.Status.DONE)
+
+    def in_brief(self) -> "RunQuerySet":
+        """With their categories and words, but without the columns that can be large."""
+        words = Coalesce(KT("inputs__words"), models.Value(""), output_field=models.TextField())
+        runs = self.select_related("category").defer("details", "inputs", "stage_times")
+        return runs.annotate(words=words)
 
     def with_picks(self) -> "RunQuerySet":
         """A run may find nothing to pick, and its picks may all be deleted later."""
@@ -70,6 +80,26 @@ class Run(Job):
     def label(self) -> str:
         """Its method, told apart from the category's own run if a merge brought it."""
         return f"{self.method} (from {self.merged_from[:80]})" if self.merged_from else self.method
+
+    @cached_property
+    def words(self) -> str:
+        """What it looked for, if its method reads words."""
+        return str(self.inputs.get("words", ""))
+
+    @property
+    def has_other_words(self) -> bool:
+        """Whether a rename, a description or a merge has changed what its category asks for."""
+        return bool(self.words) and name_key(self.words) != name_key(self.category.words)
+
+    @property
+    def current_notes(self) -> list[str]:
+        """Its notes, as they bear on its category now."""
+        if not self.has_other_words:
+            return list(self.notes)
+        words = f"{quoted(self.words)}, not {quoted(self.category.words)}"
+        if not self.picks().exists():
+            return [f"This run looked for {words}; run {self.method} again."]
+        return [f"These were picked for {words}; run {self.method} again.", *self.notes]
 
     def pool(self, category: Category | None = None) -> models.QuerySet[Photo]:
         """Its category's usable pool, or another's, as it was at launch."""

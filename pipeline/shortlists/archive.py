@@ -39,6 +39,8 @@ class Archive:
         methods = Counter(one.drawn_from for one in filled if one.drawn_from).most_common()
         used = listed([f"“{name}” ({counted(n, 'categor', 'y,ies')})" for name, n in methods])
         said = [f"{photos} of {categories}{f', from the picks of {used}' if used else ''}."]
+        if vetoed := sum(one.vetoed for one in filled):
+            said.append(f"It includes {counted(vetoed, 'vetoed photo')}; a shortlist never does.")
         if empty := [self._name(one) for one in self.folders if not one.photos]:
             said.append(f"Left out for having no picks: {listed(empty)}.")
         if self.lost:

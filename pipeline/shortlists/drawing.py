@@ -14,7 +14,7 @@ from pipeline.models import Category, Decision, Layout, Photo
 from pipeline.shortlists.best_runs import BestRun, best_runs, picks_by_run, ranking_by_run
 from pipeline.storage.bulk import IDS_A_QUERY, batched
 from pipeline.vision.near_copies import Likeness
-from pipeline.wording import counted
+from pipeline.wording import counted, quoted
 
 # Most shortlists are full after the first of these steps down a run's picks or ranking.
 STEPS = (range(1, 6), range(6, 21), range(21, 201), range(201, 2001))
@@ -29,6 +29,7 @@ class Shortlist:
     suggested: list[Photo] = field(default_factory=list)
     first_picks: set[int] = field(default_factory=set)  # the photos that it starts from
     from_ranking: int = 0  # how many suggestions are no picks
+    met_copies: bool = False  # whether a photo was passed over as a near copy
 
     @property
     def size(self) -> int:
@@ -57,9 +58,14 @@ class Shortlist:
         if self.from_ranking:
             photos = counted(self.from_ranking, "photo")
             said.append(f"The picks ran out, so the run's ranking supplied {photos}.")
-        if self.best.run and self.room:
+        if (run := self.best.run) and self.room:
             places = counted(self.room, "place")
-            said.append(f"The run has nothing different enough to suggest for {places}.")
+            if run.words:
+                photo = "photo, near copies aside," if self.met_copies else "photo"
+                words = quoted(run.words)
+                said.append(f"The run found no other {photo} that shows {words}, to fill {places}.")
+            else:
+                said.append(f"The run has nothing different enough to suggest for {places}.")
         return " ".join(said)
 
     def met(self) -> list[Photo]:
@@ -108,7 +114,9 @@ def _fill(
             continue
         # How alike its first picks may be is for the method to say.
         rivals = (other for other in met if not {photo.pk, other.pk} <= first)
-        if not any(likeness(photo).is_near(likeness(other)) for other in rivals):
+        if any(likeness(photo).is_near(likeness(other)) for other in rivals):
+            shortlist.met_copies = True
+        else:
             shortlist.suggested.append(photo)
             shortlist.from_ranking += not are_picks
             met.append(photo)

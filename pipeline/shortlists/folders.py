@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from pipeline.models import Category, Photo
+from pipeline.models import Category, Decision, Photo
 from pipeline.models.shortlists import SHORTLIST
 from pipeline.shortlists.best_runs import best_runs, picks_by_run
 from pipeline.shortlists.credit import credit_line
@@ -22,6 +22,7 @@ class Folder:
     notes: Sequence[str]
     drawn_from: str  # the method that chose those that no editor kept
     kept: Collection[int] = ()
+    vetoed: int = 0  # how many of its photos an editor has vetoed
 
     def rows(self) -> Iterator[dict[str, Any]]:
         """The `COLUMNS` of each photo."""
@@ -53,10 +54,12 @@ def picks_folders(categories: Sequence[Category], method: str | None = None) -> 
     """Of this method, or else of each category's best."""
     best = best_runs(categories, method)
     picks = picks_by_run([one.run for one in best.values() if one.run])
+    vetoes = set(Decision.objects.exclude(vetoed=None).values_list("pk", flat=True))
     folders = []
     for category in categories:
         run, notes = best[category.pk].run, best[category.pk].notes
         photos = [pick.named_photo for pick in picks[run.pk]] if run else []
         name = run.method if run else method or ""
-        folders.append(Folder(category.name, name, photos, notes, name))
+        vetoed = sum(photo.pk in vetoes for photo in photos)
+        folders.append(Folder(category.name, name, photos, notes, name, vetoed=vetoed))
     return folders

@@ -17,8 +17,13 @@ def carry_decisions(photos: QuerySet[Photo]) -> list[str]:
 
 
 def inherit_decisions(pairs: Iterable[tuple[int, int]]) -> None:
-    """Each pair is the id of an heir, and of a photo with the same file. An heir's own counts."""
+    """Each pair is the id of an heir, and of a photo of the same picture. An heir's own counts."""
     decided = set(Decision.objects.values_list("pk", flat=True))
     for heir, photo in pairs:
-        if photo in decided and heir not in decided:
+        if photo not in decided:
+            continue
+        if heir in decided:
+            Decision.objects.filter(photo=photo).delete()
+        else:
             Decision.objects.filter(photo=photo).update(photo=heir)
+            decided.add(heir)

@@ -49,7 +49,7 @@ def with_closest_members(picks: list[Layout]) -> list[tuple[Layout, list[Layout]
 
 
 def funnel(run: Run) -> dict[str, Any]:
-    picks = list(run.picks())
+    picks = list(run.picks().select_related("photo__decision"))
     clustered = any(pick.cluster.size > 1 for pick in picks if pick.cluster)
     ranked = run.counts.get("ranked", 0)
     passed = run.counts.get("kept", 0) + run.counts.get("restored", 0)

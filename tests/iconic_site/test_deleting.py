@@ -95,7 +95,7 @@ def test_runs_page_survives_the_deletion_of_its_first_pick(admin_client, tulips,
     first, *others = [pick.photo for pick in run.picks()]
     delete(first)
     assert [pick.photo for pick in run.picks()] == others
-    assert "A photo was deleted" in admin_client.get(run.get_absolute_url()).text
+    assert "a photo has since been deleted" in admin_client.get(run.get_absolute_url()).text
     assert Category.objects.get().pool_size == len(stored()) == 9
 
 

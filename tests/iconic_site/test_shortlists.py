@@ -1,14 +1,18 @@
 """What becomes of an editor's decisions when photos and categories change."""
 
+from io import BytesIO
+
 import pytest
+from PIL import Image as Pillow
 
 from iconic_site.deletion.launch import launch_deletion
 from iconic_site.moving.launch import launch_merge, launch_move
 from pipeline.categories.naming import edit_category
-from pipeline.models import Decision, Run
+from pipeline.imports.launch import launch_path
+from pipeline.models import Decision, Photo, Run
 from pipeline.shortlists.editing import keep, move, veto
 from tests.pipeline.shortlists.support import current, ranked, shown
-from tests.support import work_off
+from tests.support import drawn, work_off
 
 pytestmark = pytest.mark.django_db
 
@@ -46,3 +50,36 @@ def test_decisions_go_with_deleted_photos_and_outlast_a_deleted_run():
     assert shown(tulip, photos) == [9]
     work_off(launch_deletion(tulip))
     assert not Decision.objects.exists()
+
+
+def test_a_moved_photo_loses_its_veto():
+    tulip, photos = ranked()
+    veto(photos[0])
+    work_off(launch_move(tulip, [photos[0].pk], "sailboat"))
+    assert not Decision.objects.exists()
+
+
+@pytest.mark.parametrize("target_vetoes", [False, True])
+def test_the_decision_on_a_near_copy_goes_to_the_photo_that_stays(tmp_path, target_vetoes):
+    ((_, data),) = drawn("tulip", 1)
+    picture = Pillow.open(BytesIO(data))
+    for name, quality in (("tulip", 95), ("tulips", 70)):
+        (tmp_path / "photos" / name).mkdir(parents=True)
+        picture.save(tmp_path / "photos" / name / "a.jpg", quality=quality)
+    work_off(launch_path(str(tmp_path / "photos")))
+    original, copy = Photo.objects.order_by("category__name")
+    keep(copy)
+    if target_vetoes:
+        veto(original)
+    work_off(launch_merge(copy.category, original.category))
+    assert Decision.objects.get().photo == original
+    assert current(original.category).photos == ([] if target_vetoes else [original])
+
+
+def test_a_kept_photo_outlasts_the_upload_that_brought_it():
+    tulip, photos = ranked(count=3, method="ours")
+    tulip.photos.update(pooled=False)
+    keep(photos[1])
+    veto(photos[2])
+    work_off(launch_deletion(Run.objects.get()))
+    assert list(tulip.photos.all()) == current(tulip).photos == [photos[1]]

@@ -8,7 +8,7 @@ from django.db.models import QuerySet
 
 from evaluation.kinds.grid.labels import DEFAULT_RULE
 from evaluation.stats.consensus import RULES
-from evaluation.studies.arms import Arms
+from evaluation.studies.arms import Arms, arm_label
 from evaluation.studies.arms_form import ArmsForm
 from pipeline.errors import UserError
 from pipeline.models import Layout, Photo, Run
@@ -37,6 +37,8 @@ class CleanupChoices:
         layouts = run.layouts.order_by("rank")
         if self.take == "clusters" and run.clusters.filter(size__gt=1).exists():
             layouts = layouts.filter(cluster__rank__isnull=False)
+        if self.take == "clusters" and run.words:
+            layouts = layouts.exclude(fate=Layout.Fate.DROPPED)  # they do not show the words
         return layouts[: self.photos]
 
     def photos_of(self, run: Run) -> list[Photo]:
@@ -94,4 +96,9 @@ class CleanupForm(ArmsForm):
     def clean(self) -> dict[str, Any]:
         if self.errors or not (run := self.cleaned_data["run"]):
             return super().clean()
-        return self.cleaned_data | {"arms": Arms([run.category], {run.method: [run]})}
+        if not run.picks().exists():
+            raise forms.ValidationError(
+                f"Run {run.pk}, {run}, has no picks to clean up; choose another run."
+            )
+        label = arm_label(run) if run.has_other_words else run.method
+        return self.cleaned_data | {"arms": Arms([run.category], {label: [run]})}

@@ -14,13 +14,15 @@ from evaluation.kinds import KINDS, MaterialFiles
 from evaluation.models import Recruiting, Study
 from evaluation.models.studies import DEFAULT_KIND
 from evaluation.studies import directions, fixed, lifecycle
+from evaluation.studies.arms import left_out
 from evaluation.studies.forms import SettingsForm
 from evaluation.studies.options import create_from_files, create_from_options, create_from_picks
 from pipeline.categories.matching import find_categories
 from pipeline.errors import UserError
 from pipeline.jobs.waiting import progress_bar
 from pipeline.management.base import Command, add_encoding_argument, natural
-from pipeline.models import Run
+from pipeline.models import Category, Run
+from pipeline.models.photos import own_or_sample
 from pipeline.views.links import absolute
 
 
@@ -70,6 +72,10 @@ def handle(command: Command, **options: Any) -> None:
     if not options["draft"]:
         lifecycle.open_study(study)
     command.say(summary(study))
+    if not options["images"] and given.keys().isdisjoint({"categories", "run"}):
+        labels = [arm.label for arm in study.arms.all()]
+        for sentence in left_out(labels, own_or_sample(Category.objects.all())):
+            command.say(sentence)
     if study.recruiting == Recruiting.INVITATION:
         command.say(directions.way_in(study))
     for note in directions.notes(study):
