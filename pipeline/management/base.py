@@ -76,9 +76,9 @@ def explain(error: DatabaseError | OSError) -> str:
     return f"The database says “{said}”; {advice}."
 
 
-def natural(text: str) -> int:
-    if not text.isdecimal():
-        raise ArgumentTypeError(f"{text!r} is not a whole number of 0 or more")
+def natural(text: str, least: int = 0) -> int:
+    if not text.isdecimal() or int(text) < least:
+        raise ArgumentTypeError(f"{text!r} is not a whole number of {least} or more")
     return int(text)
 
 

@@ -29,9 +29,11 @@ def sizes(sources: Iterable[WeightsSource]) -> str:
 
 
 def readiness(*methods: Method) -> Readiness:
-    sources = dict.fromkeys(source for method in methods for source in method.weights)
+    sources = [source for method in methods for source in method.weights]
     try:
-        return Readiness([source for source in sources if not weights.find(source)])
+        for source in filter(weights.folder_of, sources):
+            weights.find(source)  # raises if that folder will not do
+        return Readiness(weights.to_download(sources))
     except UserError as error:
         return Readiness(fault=str(error))
     except OSError as error:

@@ -17,13 +17,16 @@ from pipeline.names import LONGEST_CATEGORY
 from pipeline.shortlists.best_runs import in_method_order
 from pipeline.shortlists.drawing import shortlist_of
 from pipeline.views.access import admin_only
-from pipeline.views.shortlists import number
+from pipeline.views.numbers import number
 
 
 class CategoryForm(forms.Form):
     name = forms.CharField(max_length=LONGEST_CATEGORY)
     description = forms.CharField(
-        required=False, widget=forms.Textarea, help_text="Raters see this under the name."
+        required=False,
+        widget=forms.Textarea,
+        help_text="The method “named” reads this instead of the name, so say what the photos "
+        "should show, such as “a red fox”. Raters see it under the name.",
     )
     group = forms.CharField(
         required=False, max_length=200, help_text="Ranking studies give results per group."

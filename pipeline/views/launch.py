@@ -15,6 +15,7 @@ from pipeline.models import Category, Run
 from pipeline.runs import LARGEST_SEED, find_methods, launch_runs
 from pipeline.views.access import admin_only
 from pipeline.views.errors import errors_shown_on
+from pipeline.views.numbers import number
 from pipeline.views.pool import chosen_ids
 
 
@@ -37,14 +38,15 @@ class LaunchForm(forms.Form):
 
 
 def starting_point(query: QueryDict) -> tuple[dict[str, Any], dict[str, Any]]:
-    """What the form opens with: an earlier run's choices, some categories, or the defaults."""
-    like = query.get("like", "")
-    if like.isdecimal() and (run := Run.objects.filter(pk=like).first()):
+    """What the form opens with: an earlier run's choices, those asked for, or the defaults."""
+    if run := Run.objects.filter(pk=number(query.get("like", ""))).first():
         choices = {"categories": [run.category_id], "methods": [run.method], "seed": run.seed}
         return choices, {run.method: run.parameters}
     categories = default_categories()
     if ids := chosen_ids(query, "category"):
         categories = list(Category.objects.filter(pk__in=ids))
+    if asked := [name for name in query.getlist("method") if name in METHODS]:
+        return {"categories": categories, "methods": asked}, {}
     methods, best = find_methods([]), best_ready_method(without=query.get("without", ""))
     if best and not all(one.is_sample for one in categories):
         methods.append(best)

@@ -9,13 +9,14 @@ from django.urls import path, reverse
 from django.utils.http import urlencode
 
 from pipeline.models import Category, Job, Photo
+from pipeline.views.numbers import number
 
 PHOTOS_A_PAGE = 120
 
 
 def chosen_ids(sent: QueryDict, name: str = "photo") -> list[int]:
     """The ids of the photos that were ticked on a page."""
-    return [int(text) for text in sent.getlist(name) if text.isdecimal() and len(text) < 19]
+    return list(filter(None, map(number, sent.getlist(name))))
 
 
 def pool(request: HttpRequest, pk: int) -> HttpResponse:
@@ -50,9 +51,8 @@ def follow_job(request: HttpRequest, job: Job, first: Photo) -> HttpResponse:
 
 def way_back(request: HttpRequest) -> str:
     """On a page that `follow_job` led to, the place in the pool, unless its category has gone."""
-    pk = request.GET.get("pool", "")
-    exists = pk.isdecimal() and len(pk) < 19 and Category.objects.filter(pk=pk).exists()
-    return place_in_pool(request, int(pk)) if exists else ""
+    pk = number(request.GET.get("pool", ""))
+    return place_in_pool(request, pk) if Category.objects.filter(pk=pk).exists() else ""
 
 
 def return_to_pool(request: HttpRequest, outcome: str) -> HttpResponse:

@@ -13,6 +13,7 @@ from django_htmx.http import HttpResponseClientRedirect
 from pipeline.errors import UserError
 from pipeline.models import Category, Photo
 from pipeline.shortlists import editing
+from pipeline.views.numbers import number
 
 ACTIONS: dict[str, Callable[[Photo], None]] = {
     "keep": editing.keep,
@@ -20,11 +21,6 @@ ACTIONS: dict[str, Callable[[Photo], None]] = {
     "veto": editing.veto,
     "unveto": editing.take_back_veto,
 }
-
-
-def number(text: str) -> int:
-    """0 for anything but a small whole number."""
-    return int(text) if text.isdecimal() and len(text) < 10 else 0
 
 
 @require_POST
