@@ -16,7 +16,7 @@ from benchmarks.named.fit import see
 from benchmarks.named.words import ABSENT, MEANINGLESS, NAMES
 from benchmarks.quality import ROOT
 from pipeline.vision.named.model import Model
-from pipeline.vision.named.picking import LIKELY, SURE
+from pipeline.vision.named.words import LIKELY, SURE
 
 VERDICTS = ["no picks", "doubtful", "confident"]
 

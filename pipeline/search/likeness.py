@@ -24,5 +24,5 @@ def find_like(photo: Photo, category: Category | None) -> Scan | None:
         return None
     token = unit(np.frombuffer(glance, np.int8, width))
     found = scan(category, key, width, lambda tokens: unit(tokens) @ token)
-    others = found.images != photo.image_id
-    return replace(found, images=found.images[others], scores=found.scores[others])
+    others = found.where(found.images != photo.image_id)
+    return others if category else replace(others, preferred=photo.category)

@@ -12,7 +12,7 @@ from pipeline.models import Category, Photo
 from pipeline.names import name_key
 from pipeline.search.pools import photos_of
 from pipeline.search.wanted import Wanted
-from pipeline.search.words import find_words, likely_images, no_likely_match
+from pipeline.search.words import doubt_about, find_words, likely_images, no_likely_match
 from pipeline.storage.bulk import insert
 from pipeline.wording import counted
 
@@ -20,6 +20,12 @@ from pipeline.wording import counted
 class Outcome(NamedTuple):
     sentence: str
     category_id: int | None = None  # if one was made
+    doubt: str = ""  # about the matches that it was made of
+
+
+class Chosen(NamedTuple):
+    photos: list[Photo]
+    doubt: str
 
 
 def name_refusal(names: CategoryNames, name: str, sample: bool) -> str:
@@ -29,17 +35,14 @@ def name_refusal(names: CategoryNames, name: str, sample: bool) -> str:
     return f"There is a category “{holder}” already" if is_taken else ""
 
 
-def photos_for(wanted: Wanted, category: Category | None) -> list[Photo]:
+def choose_photos(wanted: Wanted, category: Category | None) -> Chosen:
     """In match order. Of resized or recompressed copies in several pools, the largest."""
-    return _without_copies(list(photos_of(_images(wanted, category), category).values()))
-
-
-def _images(wanted: Wanted, category: Category | None) -> list[int]:
-    if wanted.most == 0:
-        return list(wanted.ticked)
-    judged = set(wanted.judged)
-    others = [pk for pk in likely_images(find_words(wanted.words, category)) if pk not in judged]
-    return [*wanted.ticked, *others[: wanted.most]]
+    images, doubt = list(wanted.ticked), ""
+    if wanted.most != 0:  # otherwise a person has judged every one
+        found, judged = find_words(wanted.words, category), set(wanted.judged)
+        images += [pk for pk in likely_images(found) if pk not in judged][: wanted.most]
+        doubt = doubt_about(wanted.words, found)
+    return Chosen(_without_copies(list(photos_of(images, category).values())), doubt)
 
 
 def _without_copies(photos: list[Photo]) -> list[Photo]:
@@ -56,8 +59,8 @@ def _candidate(photo: Photo) -> Candidate:
 
 
 @transaction.atomic
-def make_category(wanted: Wanted, photos: list[Photo], sample: bool) -> Outcome:
-    names = CategoryNames()
+def make_category(wanted: Wanted, chosen: Chosen, sample: bool) -> Outcome:
+    names, photos = CategoryNames(), chosen.photos
     if refusal := name_refusal(names, wanted.name, sample):
         return Outcome(f"{refusal}, which stays as it is.")
     if not photos:
@@ -80,7 +83,8 @@ def make_category(wanted: Wanted, photos: list[Photo], sample: bool) -> Outcome:
     insert(Photo, NewPhoto._fields, rows)
     category.recount()
     made = f"“{category}” has {counted(len(admitted), 'photo')}."
-    return Outcome(made if len(admitted) == len(photos) else f"{made} {barred}", category.pk)
+    sentence = made if len(admitted) == len(photos) else f"{made} {barred}"
+    return Outcome(sentence, category.pk, chosen.doubt)
 
 
 def _admitted(photos: list[Photo], gate: Gate) -> list[Photo]:

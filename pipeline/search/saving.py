@@ -14,7 +14,7 @@ from pipeline.models import Category, Saving
 from pipeline.names import category_name
 from pipeline.search import looking
 from pipeline.search.cost import cost_of_looking
-from pipeline.search.new_category import Outcome, make_category, name_refusal, photos_for
+from pipeline.search.new_category import Outcome, choose_photos, make_category, name_refusal
 from pipeline.search.pools import category_with_id, is_sample, require_photos
 from pipeline.search.wanted import Wanted
 from pipeline.vision.networks.sources import SIGLIP
@@ -64,9 +64,9 @@ def save(claim: Claim[Saving]) -> None:
         wanted = Wanted(**fields)
         if wanted.most != 0:  # a worker on another machine may still have to download
             weights.fetch(SIGLIP)
-        photos = photos_for(wanted, category)
+        chosen = choose_photos(wanted, category)
         with claim.holding():
-            job.outcomes.append(make_category(wanted, photos, sample))
+            job.outcomes.append(make_category(wanted, chosen, sample))
             job.save(update_fields=["outcomes"])
 
 

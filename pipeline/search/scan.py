@@ -5,7 +5,7 @@ There is no index to keep up to date: one query streams the vectors, and only th
 
 from collections.abc import Callable
 from contextlib import nullcontext
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -32,10 +32,16 @@ class Scan:
     images: NDArray[np.int64]  # ids, best first
     scores: Array
     left_out: int  # images that have no vector yet
+    preferred: Category | None = None  # for images that are in several pools
+
+    def where(self, chosen: NDArray[np.bool_]) -> "Scan":
+        return replace(self, images=self.images[chosen], scores=self.scores[chosen])
 
     def best(self, count: int) -> list[Match]:
         scores = dict(zip(self.images[:count].tolist(), self.scores[:count].tolist(), strict=True))
         photos = photos_of(list(scores), self.category)
+        if self.preferred:
+            photos |= photos_of(list(scores), self.preferred)
         return [Match(photo, scores[image]) for image, photo in photos.items()]
 
 

@@ -1,6 +1,7 @@
 """Searching by words. It is exact over the photos that have a look, and never downloads."""
 
 from functools import cache
+from math import exp
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,10 +14,11 @@ from pipeline.models import Category
 from pipeline.names import LONGEST_CATEGORY, plain_name
 from pipeline.search.scan import Scan, scan
 from pipeline.vision.deep.arrays import Array
-from pipeline.vision.named.words import embed_name
+from pipeline.vision.named import words as odds
 from pipeline.vision.networks.sources import SIGLIP
 
-LIKELY = 0.5  # from this score on, a photo more likely shows the words than not
+# As scores. From the first on, a photo more likely shows the words than not.
+LIKELY, SURE = (1 / (1 + exp(-log_odds)) for log_odds in (odds.LIKELY, odds.SURE))
 LONGEST_WORDS = LONGEST_CATEGORY  # so that they can name one; the network reads little more
 
 
@@ -48,7 +50,7 @@ def find_words(words: str, category: Category | None = None) -> Scan:
 def embed(words: str) -> Array:
     if not (file := weights.find(SIGLIP)):
         raise NoWeights
-    return embed_name(load_network(file), words)
+    return odds.embed_name(load_network(file), words)
 
 
 def likely_images(found: Scan) -> list[int]:
@@ -57,3 +59,16 @@ def likely_images(found: Scan) -> list[int]:
 
 def no_likely_match(words: str) -> str:
     return f"No photo is likely to show “{words}”: even the best match scores under {LIKELY}."
+
+
+def doubt_about(words: str, found: Scan) -> str:
+    """A sentence, or nothing if the best match is sure."""
+    best = found.scores.max(initial=0)
+    if best < LIKELY:
+        return no_likely_match(words)
+    if best < SURE:
+        return (
+            f"No photo clearly shows “{words}”, so the matches are doubtful: "
+            f"even the best scores under {SURE:.2f}."
+        )
+    return ""

@@ -17,17 +17,16 @@ from pipeline.search.looking import launch_glancing, launch_looking, unfinished_
 from pipeline.search.pools import count_without, photos_in
 from pipeline.search.saving import launch_saving
 from pipeline.search.scan import Scan
-from pipeline.search.words import LIKELY, NoWeights, find_words, likely_images, no_likely_match
+from pipeline.search.words import LIKELY, NoWeights, doubt_about, find_words, likely_images
 from pipeline.views.errors import errors_shown_on
 from pipeline.views.find_forms import FindForm, SaveForm
+from pipeline.views.numbers import number
 
 SHOWN, MOST_SHOWN = 60, 960
 
 
 def tiles(request: HttpRequest, found: Scan) -> dict[str, Any]:
-    asked = request.GET.get("count", "")
-    count = int(asked) if asked.isdecimal() and len(asked) < 9 else SHOWN
-    count = min(max(count, 1), MOST_SHOWN)
+    count = min(number(request.GET.get("count", "")) or SHOWN, MOST_SHOWN)
     more = min(4 * count, MOST_SHOWN) if count < min(len(found.images), MOST_SHOWN) else None
     return {"matches": found.best(count), "more": more, "searched": len(found.images)}
 
@@ -76,7 +75,7 @@ def results(
         "likely": likely,
         "not_shown": max(likely - len(shown), 0),
         "ticked": set(save_form.ticked if save_form.is_bound else images),
-        "warning": "" if likely else no_likely_match(words),
+        "warning": doubt_about(words, found),
         "threshold": LIKELY,
     }
 

@@ -46,7 +46,7 @@ class ListForm(PoolsForm):
 class SaveForm(forms.Form):
     """Its ticks name images, which outlast a photo's move to another pool."""
 
-    name = forms.CharField(label="Name of the new category", max_length=LONGEST_CATEGORY)
+    name = forms.CharField(label="New category's name", max_length=LONGEST_CATEGORY)
     rest = forms.BooleanField(required=False, initial=True)
 
     def __init__(self, data: QueryDict | None, words: str) -> None:

@@ -35,13 +35,13 @@ def saving(request: HttpRequest, pk: int) -> HttpResponse:
     job = get_object_or_404(Saving, pk=pk)
     made = {category.pk: category for category in made_categories(job)}
     rows = []
-    for place, (sentence, category_id) in enumerate(outcomes(job)):
+    for place, (sentence, category_id, doubt) in enumerate(outcomes(job)):
         category, cover = made.get(category_id or 0), None
         if category and place < MOST_COVERS:
             cover = category.pool().select_related("image")[:COVER_PHOTOS]
-        rows.append({"sentence": sentence, "category": category, "cover": cover})
+        rows.append({"sentence": sentence, "doubt": doubt, "category": category, "cover": cover})
     ids = list(made) if len(made) <= MOST_IN_A_LINK else []
-    launch = reverse("pipeline:launch", query={"category": ids})
+    launch = reverse("pipeline:launch", query={"category": ids, "method": "named"})
     context = {"job": job, "rows": rows, "made": made, "launch": launch}
     return render(request, "pipeline/search/saving.html", context)
 

@@ -1,33 +1,31 @@
 """Searching must be quick to start, so what only jobs need is imported where it is used."""
 
 import shlex
-from argparse import ArgumentParser, ArgumentTypeError
+from argparse import ArgumentParser
 from contextlib import suppress
+from functools import partial
+from pathlib import Path
 from typing import Any
+
+import numpy as np
 
 from pipeline.categories.matching import find_categories
 from pipeline.errors import UserError
 from pipeline.management import base
 from pipeline.management.output import add_csv_output, write_csv
 from pipeline.methods import weights
-from pipeline.models import Category
+from pipeline.models import Category, Saving
 from pipeline.search.cost import cost_of_looking
 from pipeline.search.pools import require_photos
-from pipeline.search.scan import Scan
+from pipeline.search.scan import Match, Scan
 from pipeline.search.wanted import Wanted, one_for_each
-from pipeline.search.words import LIKELY, NoWeights, clean_words, find_words, no_likely_match
+from pipeline.search.words import LIKELY, NoWeights, clean_words, doubt_about, find_words
 from pipeline.tables.write import csv_text
 from pipeline.vision.networks.sources import SIGLIP
 from pipeline.wording import counted
 
 DEFAULT_COUNT = 20
 COLUMNS = ("category", "source", "score")
-
-
-def positive(text: str) -> int:
-    if not text.isdecimal() or not int(text):
-        raise ArgumentTypeError(f"{text!r} is not a whole number of 1 or more")
-    return int(text)
 
 
 class Command(base.Command):
@@ -38,7 +36,7 @@ class Command(base.Command):
         parser.add_argument("--category", metavar="NAME", help="search its pool (default: all)")
         parser.add_argument(
             "--count",
-            type=positive,
+            type=partial(base.natural, least=1),
             metavar="N",
             help=f"the most matches to print (default: {DEFAULT_COUNT}) or save (default: all)",
         )
@@ -67,16 +65,21 @@ class Command(base.Command):
         if options["save_each"]:
             if options["output"]:
                 raise UserError("--save-each writes no table; leave out -o.")
-            self.save(one_for_each("\n".join(options["words"]).splitlines(), count))
+            self.report(self.save(one_for_each("\n".join(options["words"]).splitlines(), count)))
             return
         words = clean_words(" ".join(options["words"]))
         if options["save"] is not None:
-            self.save([Wanted(options["save"] or words, words, count)])
-        matches = self.search(words).best(count or DEFAULT_COUNT)
+            self.save_one(Wanted(options["save"] or words, words, count), options["output"])
+            return
+        found = self.search(words)
+        self.write(found.best(count or DEFAULT_COUNT), options["output"])
+        if doubt := doubt_about(words, found):
+            self.say(doubt)
+
+    def write(self, matches: list[Match], output: Path | None) -> None:
         rows = [(photo.category.name, photo.source, f"{score:.4f}") for photo, score in matches]
-        write_csv(self, csv_text(COLUMNS, rows), options["output"])
-        if not matches or matches[0].score < LIKELY:
-            self.say(no_likely_match(words))
+        write_csv(self, csv_text(COLUMNS, rows), output)
+        self.stdout.flush()  # so that what is said next comes after it
 
     def search(self, words: str) -> Scan:
         with suppress(NoWeights):
@@ -90,14 +93,29 @@ class Command(base.Command):
         weights.fetch(SIGLIP)  # the worker that did so may be on another machine
         return find_words(words, self.category)
 
-    def save(self, wanted: list[Wanted]) -> None:
+    def save_one(self, wanted: Wanted, output: Path | None) -> None:
+        from pipeline.search.saving import made_categories
+
+        job = self.save([wanted])
+        for category in made_categories(job):
+            saved = list(category.pool().values_list("image", flat=True))
+            found = self.search(wanted.words)
+            self.write(found.where(np.isin(found.images, saved)).best(len(saved)), output)
+        self.report(job)
+
+    def save(self, wanted: list[Wanted]) -> Saving:
         from pipeline.jobs.waiting import finish
-        from pipeline.search.saving import launch_saving, made_categories, outcomes
+        from pipeline.search.saving import launch_saving
 
         job = launch_saving(self.category, wanted, looks_first=True)
         self.say_cost()
         finish([job], self.workers)
-        said = "\n".join(outcome.sentence for outcome in outcomes(job))
+        return job
+
+    def report(self, job: Saving) -> None:
+        from pipeline.search.saving import made_categories, outcomes
+
+        said = "\n".join(f"{each.sentence} {each.doubt}".strip() for each in outcomes(job))
         if not (names := [category.name for category in made_categories(job)]):
             raise UserError(said)
         self.say(said)

@@ -14,6 +14,7 @@ from pipeline.methods.named.model import model_of
 from pipeline.methods.named.rounds import SHORTLIST, chosen, last_survey
 from pipeline.methods.named.survey import Survey
 from pipeline.models import Layout, Run
+from pipeline.vision.named.words import SURE
 from pipeline.wording import counted
 
 VAGUE = 1.5  # see `Matcher.vagueness`
@@ -49,8 +50,6 @@ def select(run: Run) -> Selection:
 
 
 def explain(survey: Survey, picks: int, doubtful: int) -> Iterator[str]:
-    from pipeline.vision.named.picking import SURE
-
     run, odds = survey.run, survey.found["log_odds"]
     words = f"“{Truncator(run.inputs['words']).chars(80)}”"
     among = "" if len(odds) == len(survey.photos) else f" of the {len(odds):,} likeliest"

@@ -16,10 +16,8 @@ from pipeline.vision.deep.picking import (
 )
 from pipeline.vision.deep.scoring import STEEPNESS
 from pipeline.vision.deep.senses import PhotoVectors, Sense, find_subjects
+from pipeline.vision.named.words import LIKELY, POSSIBLE, SURE
 
-# Log-odds that a photo clearly shows the name. Under the first it is off topic. A pool's best
-# photo must reach the second for there to be any picks, and the third for them to be trusted.
-POSSIBLE, LIKELY, SURE = -1.0, 0.0, 2.0
 FEWEST_LIKELY = 3  # photos of a sense
 # A match this far behind the best ones is often a near relative, and loses so much for each more.
 BEHIND, LOSS = 3.5, 0.5

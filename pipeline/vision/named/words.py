@@ -13,6 +13,9 @@ if TYPE_CHECKING:
 
 SHARPNESS = 100  # brings cosines to about the scale of log-odds
 SYNONYM = 0.95  # a cosine between two texts
+# Log-odds that a photo clearly shows the name. Under the first it is off topic. A pool's best
+# photo must reach the second for there to be any picks, and the third for them to be trusted.
+POSSIBLE, LIKELY, SURE = -1.0, 0.0, 2.0
 
 
 def embed_name(network: "Network", text: str) -> Array:

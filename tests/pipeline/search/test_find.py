@@ -8,12 +8,12 @@ from django.core.management import call_command
 
 from pipeline.errors import UserError
 from pipeline.jobs import queue, waiting
-from pipeline.models import Category, Looking, Measurement, Photo
+from pipeline.models import Category, Looking, Measurement, Photo, Saving
 from pipeline.runs import find_methods, launch_runs
 from pipeline.search.likeness import glance_key
 from tests.deep_support import tiny_deep
 from tests.importing import pools
-from tests.searching import give_looks
+from tests.searching import give_glance, give_looks
 from tests.support import make_category, work_off
 
 pytestmark = pytest.mark.django_db
@@ -58,11 +58,25 @@ def test_command_looks_first_and_finds_what_the_words_say(real_weights, find):
 
 
 def test_command_saves_only_likely_matches(scored, find):
-    _, said = find("tulip", "--save")
-    assert said.endswith("iconic run --method named tulip\n")
+    rows, said = find("tulip", "--save")
+    assert [row["source"] for row in rows] == ["tulip-003.jpg", "tulip-001.jpg"]
+    assert said.endswith("has 2 photos.\nFor the best photos: iconic run --method named tulip\n")
     find("tulip", "--save", "the best", "--count", "1")
     assert pools()["tulip"] == ["tulip-003.jpg", "tulip-001.jpg"]
     assert pools()["the best"] == ["tulip-003.jpg"]
+
+
+def test_matches_are_doubtful_when_none_is_sure(real_weights, find, admin_client):
+    give_looks(make_category("unsorted", 1, scene="tulip").pool(), "tulip", [0.1])
+    doubt = "No photo clearly shows “tulip”, so the matches are doubtful"
+    [row], said = find("tulip")
+    assert 0.5 < float(row["score"]) < 0.88
+    assert doubt in said
+    page = admin_client.get("/find/?words=tulip").text
+    assert doubt in page
+    assert "Keep in unsorted<" in page
+    assert f"“tulip” has 1 photo. {doubt}" in find("--save-each", "tulip")[1]
+    assert doubt in admin_client.get(Saving.objects.get().get_absolute_url()).text
 
 
 def test_command_makes_no_category_of_unlikely_matches(real_weights, find):
@@ -102,8 +116,8 @@ def test_page_ticks_likely_matches_and_keeps_ticks_when_a_name_is_refused(scored
     assert pools()["<b>"] == ["tulip-001.jpg", "tulip-004.jpg"]
     page = admin_client.get(job_page)
     assert "<b>" not in page.text
-    ticked = admin_client.get(page.context["launch"]).context["form"].initial["categories"]
-    assert ticked == [Category.objects.get(name="<b>")]
+    ticked = admin_client.get(page.context["launch"]).context["form"].initial
+    assert ticked == {"categories": [Category.objects.get(name="<b>")], "methods": ["named"]}
 
 
 def test_page_saves_the_matches_that_it_had_no_room_for(scored, admin_client):
@@ -159,6 +173,31 @@ def test_looks_without_the_weights_offer_the_download(scored, admin_client, sett
 def test_bad_query_is_explained(admin_client, query):
     make_category("tulip", 1)
     assert "errorlist" in admin_client.get(f"/find/?{query}").text
+
+
+def test_results_from_all_pools_say_whose_shortlist_keep_changes(admin_client):
+    first, second = make_category("dog", 2, "tulip").pool()
+    [other] = make_category("batch 17", 1, "sailboat").pool()
+    for photo in (first, second, other):
+        give_glance(photo, 1)
+    assert "Keep in" not in admin_client.get(f"/photos/{first.pk}/like/").text
+    page = admin_client.get(f"/photos/{first.pk}/like/?all").text
+    for words in ("Keep in batch 17<", "Keep in dog<", "1.00 · in dog<", 'name="across_pools"'):
+        assert words in page
+    sent = {"alone": 1, "across_pools": 1}
+    address = f"/photos/{other.pk}/shortlist/keep/"
+    button = admin_client.post(address, sent, headers={"HX-Request": "true"}).text
+    assert "Kept in batch 17<" in button
+    assert 'name="across_pools"' in button
+
+
+def test_a_like_photo_in_several_pools_comes_from_the_pool_of_the_first(admin_client):
+    for photo in make_category("unsorted", 2, "tulip").pool():
+        give_glance(photo, 1)
+    first, second = make_category("tulip", 2).pool()
+    assert Photo.objects.filter(image=second.image).count() == 2
+    [match] = admin_client.get(f"/photos/{first.pk}/like/?all").context["matches"]
+    assert match.photo == second
 
 
 def test_more_like_this_needs_only_the_glance(admin_client, settings):

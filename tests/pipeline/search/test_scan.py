@@ -62,8 +62,9 @@ def test_image_in_several_pools_comes_once_and_with_its_credit():
     for photo in first.pool():
         give_glance(photo, 1)
     second.photos.update(author="Ann")
-    [match] = find_like(first.pool()[0], None).best(9)
-    assert match.photo == second.pool()[1]
+    [outsider] = make_category("sailboat", 1).pool()
+    give_glance(outsider, 1)
+    assert [match.photo for match in find_like(outsider, None).best(9)] == list(second.pool())
 
 
 def test_all_pools_leave_out_the_sample_once_there_are_other_photos():
