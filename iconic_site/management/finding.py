@@ -1,4 +1,4 @@
-"""The runs of `iconic start`: the default methods, then the best that serves each category."""
+"""The runs of `iconic start`: the best method that serves each category, then the default ones."""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
@@ -9,7 +9,7 @@ from pipeline.jobs.supervisor import Supervisor
 from pipeline.jobs.waiting import wait
 from pipeline.methods import weights
 from pipeline.methods.readiness import network_methods, readiness, sizes
-from pipeline.models import Run
+from pipeline.models import Job, Run
 from pipeline.runs import launch_missing_runs, launch_where_best
 from pipeline.vision.networks.weights import WeightsSource
 from pipeline.wording import MOST_NAMED, counted, listed
@@ -18,7 +18,10 @@ Say = Callable[[str], None]
 
 
 def find_picks(supervisor: Supervisor, downloads: Sequence[WeightsSource], say: Say) -> None:
-    """Raises UserError if a default method fails. One that runs a network is done without."""
+    """The best goes first, since shortlists are drawn from whichever has ended.
+
+    Raises UserError if a default method fails. One that runs a network is done without.
+    """
 
     def see_through(runs: list[Run]) -> None:
         try:
@@ -27,20 +30,23 @@ def find_picks(supervisor: Supervisor, downloads: Sequence[WeightsSource], say: 
             for line in notes_of(runs):
                 say(line)
 
-    if runs := launch_missing_runs():
-        say(f"Finding iconic photos in {counted(len(runs), 'run')}.")
     for source in downloads:
         say(f"Downloading {sizes([source])}.")
         with going_on(say):
             weights.fetch(source)
     networks = {method.name: method for method in network_methods()}
-    see_through([run for run in runs if run.method not in networks])
     for name, method in networks.items():
         with going_on(say):
-            if readiness(method).is_ready and (launched := launch_where_best(method)):
-                say(f"Running {name} on {listed([run.category for run in launched])}.")
-                runs += launched
-            see_through([run for run in runs if run.method == name])
+            # An interrupted start may have left some.
+            runs = list(Run.objects.filter(method=name, status__in=Job.ACTIVE))
+            if readiness(method).is_ready:
+                runs += [run for run in launch_where_best(method) if run not in runs]
+            if runs:
+                say(f"Running {name} on {listed([run.category for run in runs])}.")
+                see_through(runs)
+    if runs := [run for run in launch_missing_runs() if run.method not in networks]:
+        say(f"Finding iconic photos in {counted(len(runs), 'run')}.")
+        see_through(runs)
 
 
 @contextmanager

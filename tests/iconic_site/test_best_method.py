@@ -3,6 +3,7 @@
 import os
 import pty
 import sys
+import time
 from contextlib import contextmanager
 
 import pytest
@@ -129,14 +130,18 @@ def test_named_tries_again_only_once_the_name_has_changed(db):
 
 
 def start(site, capfd, *arguments):
-    """The raters' link, what was said until then, and the methods with picks by category."""
+    """The raters' link, all that was said, and the methods with picks by category."""
     site.serve("--workers=1", *arguments, command="start")
     link = site.server.stdout.readline()
+    said, deadline = "", time.monotonic() + 10
+    while "iconic export shortlist" not in said and time.monotonic() < deadline:
+        time.sleep(0.05)
+        said += capfd.readouterr().err
     site.stop()
     methods = {}
     for pick in site.table("export", "picks"):
         methods.setdefault(pick["category"], set()).add(pick["method"])
-    return link.rpartition("/join/")[2], capfd.readouterr().err, methods
+    return link.rpartition("/join/")[2], said, methods
 
 
 @pytest.mark.parametrize("cause", ["could not be downloaded", "named on tulip: "])
@@ -151,6 +156,8 @@ def test_start_falls_back_on_deep_when_named_cannot_run(site, capfd, tmp_path, c
     link, said, methods = start(site, capfd, folder, "--download")
     assert link
     assert cause in said
+    assert said.index("Running deep") < said.index("Finding iconic photos in 3 runs")
+    assert said.endswith("iconic export shortlist -o shortlist.zip\n")
     assert methods == {"tulip": {*PAPERS, "deep"}}
 
 

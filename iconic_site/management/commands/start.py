@@ -18,8 +18,9 @@ from pipeline.imports.sources import launch_source
 from pipeline.jobs.supervisor import Supervisor
 from pipeline.jobs.waiting import wait
 from pipeline.management import base
-from pipeline.models import Category, Import, Job
+from pipeline.models import Category, Import, Job, Run
 from pipeline.storage.working import working_folder
+from pipeline.views.links import absolute
 from pipeline.vision.networks.weights import WeightsSource
 from pipeline.wording import listed
 
@@ -68,6 +69,11 @@ class Command(base.Command):
                     report.require_photos(job)
             self.open_study(supervisor, downloads)
             self.say("Ctrl-C stops everything.")
+            if Run.objects.done().with_picks().exists():
+                self.say(
+                    f"Each category's shortlist is on its page, at {absolute('/')}. "
+                    "For the files: iconic export shortlist -o shortlist.zip"
+                )
             supervisor.tend_forever()
 
     def open_study(self, supervisor: Supervisor, downloads: Sequence[WeightsSource]) -> None:

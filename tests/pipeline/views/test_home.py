@@ -62,3 +62,15 @@ def test_the_cover_skips_a_run_without_picks_and_picks_that_were_deleted(researc
     (card,) = researcher_client.get("/").context["cards"]
     assert card["cover"] == photos[1:4]
     assert [run.method for run in card["runs"]] == ["random"]
+
+
+def test_the_download_for_all_comes_before_the_categories(researcher_client):
+    tulip = make_category("tulip", 1)
+    make_run(tulip, "random", tulip.pool())
+    html = researcher_client.get("/").text
+    assert html.index("/exports/shortlist.zip") < html.index(tulip.get_absolute_url())
+
+
+def test_the_edit_form_says_that_named_reads_the_description(admin_client):
+    address = f"/categories/{Category.objects.create(name='fox').pk}/edit/"
+    assert "“named” reads this instead of the name" in admin_client.get(address).text
