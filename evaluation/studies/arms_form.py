@@ -70,10 +70,13 @@ class ArmsForm(forms.Form):
         self.fields["latest_upload"].initial = self.newest_upload(self.available)
         # A command may give the latest upload by its version too, but a page offers it once.
         methods.widget.choices = [pair for pair in methods.choices if not self.is_alias(pair[0])]
-        known = "; ".join(self.available).replace("%", "%%") or "none yet"
+        labels = "; ".join(self.available)
+        known = labels.replace("%", "%%") or "none yet"
         methods.error_messages["invalid_choice"] = (
             f"“%(value)s” has no finished run to show. These have: {known}."
         )
+        if self.available:
+            methods.error_messages["required"] = f"Choose a method. These have picks: {labels}."
         self.initial = {**self.initial, **self.suggestion()}
 
     def accepts(self, run: Run) -> bool:

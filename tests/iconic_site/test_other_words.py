@@ -67,6 +67,8 @@ def test_after_a_rename_picks_say_their_words_and_give_way(admin_client):
         assert note in text
         assert "Run named for “tulip”" in text
     assert list(available_arms()) == ["named (for boat)"]
+    with pytest.raises(UserError, match=r"These have picks: named \(for boat\)"):
+        create_from_options("S")
     make_run(tulip, "deep", photos := list(tulip.pool()))
     assert shown(tulip, photos) == [0, 1, 2, 3, 4]
     named(make_category("sailboat", 6))
