@@ -19,8 +19,8 @@ from pipeline.vision.deep.descriptors import Descriptors, Head, head_maps
 from pipeline.vision.deep.picking import BATCH, Load, batches, embeddings, score_pool
 from pipeline.vision.deep.scoring import Scorer
 from pipeline.vision.deep.senses import PhotoVectors
-from pipeline.vision.named.finding import CENTRALITY
-from pipeline.vision.named.looks import Looks, cell_embeddings
+from pipeline.vision.named.finding import centrality
+from pipeline.vision.named.looks import CELLS, Looks, cell_embeddings
 from pipeline.vision.named.words import Matcher
 
 Features = NDArray[np.void]  # a record for each photo; it may be mapped from a file
@@ -91,7 +91,7 @@ def glance_cues(glances: Descriptors, deep: NDArray[np.void]) -> Array:
         [
             2 * deep["relevance"],
             np.exp(deep["composition"]),
-            4 * np.sqrt(np.average(prominent, axis=1, weights=CENTRALITY)) - 2,
+            4 * np.sqrt(np.average(prominent, axis=1, weights=centrality(CELLS))) - 2,
             2 * maps[..., Head.SALIENT].max(axis=1) - 1,
             *box_cues(deep["box"]),
         ]

@@ -41,8 +41,7 @@ def find(model: Model, name: Array, looks: Looks, descriptors: Descriptors) -> N
     maps = model.heads.logits(cell_inputs(looks))
     inputs = finder_inputs(model.matcher, name, looks, maps, descriptors)
     inside, prominent = patch_chances(finder.patches, inputs)
-    centrality = np.exp(-2 * (places(patches) ** 2).sum(axis=1))
-    coverage = np.average(prominent, axis=1, weights=centrality)
+    coverage = np.average(prominent, axis=1, weights=centrality(patches))
     whole = expit(whole_cues(inside, maps) @ finder.whole[:-1] + finder.whole[-1])
 
     found = np.zeros(len(looks), FOUND)
@@ -113,6 +112,10 @@ def region_means(descriptors: Descriptors, values: Array) -> Array:
 def places(patches: int) -> Array:
     """The x and y of each patch, from -1 to 1."""
     return 2 * centres(math.isqrt(patches)) - 1
+
+
+def centrality(patches: int) -> Array:
+    return np.exp(-2 * (places(patches) ** 2).sum(axis=1))
 
 
 @cache
