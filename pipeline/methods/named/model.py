@@ -34,8 +34,7 @@ def model_version() -> str:
 def prepare(run: Run) -> None:
     """Its version is that of the glances, which it shares with `deep`."""
     deep.prepare(run)
-    words = run.category.description.strip() or run.category.name
-    run.inputs = {"words": words, "model": model_version()}
+    run.inputs = {"words": run.category.words, "model": model_version()}
 
 
 def model_of(run: Run) -> "Model":

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
-from django.utils.text import Truncator
 
 from pipeline.methods.base import Selection
 from pipeline.methods.deep import model as deep
@@ -15,7 +14,7 @@ from pipeline.methods.named.rounds import SHORTLIST, chosen, last_survey
 from pipeline.methods.named.survey import Survey
 from pipeline.models import Layout, Run
 from pipeline.vision.named.words import SURE
-from pipeline.wording import counted
+from pipeline.wording import counted, quoted
 
 VAGUE = 1.5  # see `Matcher.vagueness`
 
@@ -51,7 +50,7 @@ def select(run: Run) -> Selection:
 
 def explain(survey: Survey, picks: int, doubtful: int) -> Iterator[str]:
     run, odds = survey.run, survey.found["log_odds"]
-    words = f"“{Truncator(run.inputs['words']).chars(80)}”"
+    words = quoted(run.inputs["words"])
     among = "" if len(odds) == len(survey.photos) else f" of the {len(odds):,} likeliest"
     if not picks:
         yield f"No photo{among} seems to show {words}, so there are no picks. {advice(survey)}"
@@ -60,7 +59,7 @@ def explain(survey: Survey, picks: int, doubtful: int) -> Iterator[str]:
     else:
         if doubtful:
             last = f"{doubtful} picks" if doubtful > 1 else "pick"
-            yield f"The last {last} may show something other than {words}."
+            yield f"The run's last {last} may show something other than {words}."
         if picks < min(run.parameters["picks"], len(survey.photos)):
             yield f"No other photo{among} seems to show {words}, hence {counted(picks, 'pick')}."
 
