@@ -18,6 +18,7 @@ class Side(NamedTuple):
     members: Flags
     answered: Flags  # on either side
     wrong: Array  # the chance that this side is the wrong one for a photo
+    evidence: Array  # the same, as an audit must count it
     risk: float  # that its bound fails
 
     @property
@@ -42,7 +43,7 @@ def mistakes(side: Side, audit: Audit) -> Mistakes:
     if not guessed:
         return Mistakes(fewest, by_people, most, by_people)
 
-    count = audit.remaining(side.answered, side.wrong, side.guessed)
+    count = audit.remaining(side.answered, side.evidence, side.guessed)
     low, high = (min(end, guessed) for end in count.ends(side.risk))
     high = max(high, 1)  # no sample shows that there is none
     by_model = min(max(side.wrong[side.guessed].sum(), low), high)

@@ -28,6 +28,7 @@ class Beliefs(NamedTuple):
     rows: Rows
     label: Flags
     chance: Array  # that it belongs
+    evidence: Array  # the same, for learning and audits: the model cannot explain it away
     recheck: Flags
 
 
@@ -38,7 +39,7 @@ def weigh(features: Features, answers: Answers) -> Beliefs:
     confidence = answers.confidence[order].astype(float)
     certain = confidence >= CERTAIN
     if certain.all():
-        return Beliefs(rows, belongs, belongs.astype(float), recheck=~certain)
+        return Beliefs(rows, belongs, belongs.astype(float), belongs.astype(float), ~certain)
 
     said = logit(confidence.clip(0.5, CERTAIN)) * np.where(belongs, 1, -1)
     # The consensus started from the share that belongs; the model's view replaces that.
@@ -48,5 +49,10 @@ def weigh(features: Features, answers: Answers) -> Beliefs:
     cleaned = np.where(certain, belongs, expit(votes + 1.5 * first.clip(-4, 4)))
     model = held_out(features, rows, cleaned).clip(-MOST_SAY, MOST_SAY)
     chance = np.where(certain, belongs, expit(votes + model))
-    label = np.where(final & (confidence < UNDISPUTED), chance > 0.5, belongs)
-    return Beliefs(rows, label, chance, recheck=~final & (np.abs(label - chance) > DOUBTFUL))
+    is_open = answers.split[order] & (confidence < UNDISPUTED)
+    label = np.where(final & is_open, chance > 0.5, belongs)
+    # A lone or unanimous vote may be the one sign of a blind spot, so it counts in full.
+    stated = np.where(final, belongs, expit(said))
+    firmer = np.where(belongs, np.maximum(chance, stated), np.minimum(chance, stated))
+    evidence = np.where(answers.split[order], chance, firmer)
+    return Beliefs(rows, label, chance, evidence, ~final & (np.abs(label - chance) > DOUBTFUL))

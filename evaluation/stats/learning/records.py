@@ -26,6 +26,7 @@ class Answers(NamedTuple):
     belongs: Flags
     confidence: Array  # of each answer, from 0.5 to 1; 1 for an admin's or a lone rater's
     final: Flags  # it can get no more votes
+    split: Flags  # its votes differ
     gone: Rows  # erased or withdrawn: these are neither asked nor counted
     suggested: Rows = np.zeros(0, np.intp)  # in raters' hands with a tick: not for the audit
 

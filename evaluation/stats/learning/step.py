@@ -24,7 +24,7 @@ def step(
 ) -> Step:
     """The same inputs give the same step. `count` is how many photos to have ready."""
     known = people.weigh(features, answers)
-    score = model.log_odds(features, model.learn(features, known.rows, known.chance))
+    score = model.log_odds(features, model.learn(features, known.rows, known.evidence))
     chance, margin = expit(score), score - planning.threshold(targets)
     rejected, accepted = sides = sides_of(chance, margin > 0, known, answers.gone, targets)
 
@@ -59,9 +59,11 @@ def sides_of(
     present[gone], answered[known.rows] = False, True
     label, belongs, risk = guess & present, chance.copy(), 1 - targets.confidence
     label[known.rows], belongs[known.rows] = known.label, known.chance
+    evidence = chance.copy()
+    evidence[known.rows] = known.evidence
     return [
-        Side(present & ~label, answered, belongs, risk * MISS_SHARE),
-        Side(label, answered, 1 - belongs, risk * (1 - MISS_SHARE)),
+        Side(present & ~label, answered, belongs, evidence, risk * MISS_SHARE),
+        Side(label, answered, 1 - belongs, 1 - evidence, risk * (1 - MISS_SHARE)),
     ]
 
 

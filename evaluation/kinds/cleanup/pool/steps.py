@@ -50,6 +50,7 @@ def learn(pool: Pool, found: list[Decision], results: GridResults) -> None:
         final=np.array(
             [one.decided_by == "admin" or one.votes >= most_votes for one in found], bool
         ),
+        split=np.array([0 < one.ticks < one.votes for one in found], bool),
         gone=np.searchsorted(ids, sorted(gone)),
         suggested=np.searchsorted(ids, sorted(suggested)),
     )

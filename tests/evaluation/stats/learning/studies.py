@@ -27,7 +27,8 @@ def synthetic(size, share, seed=0, gap=5.0, hidden=0.0, hinted=True):
 
 def sure_answers(rows, truth, gone=NONE):
     rows = np.asarray(rows, np.intp)
-    return Answers(rows, truth[rows], np.ones(len(rows)), np.ones(len(rows), bool), gone)
+    every = np.ones(len(rows), bool)
+    return Answers(rows, truth[rows], np.ones(len(rows)), every, ~every, gone)
 
 
 def measure(label, truth):
@@ -40,7 +41,8 @@ def crowd_answers(rows, votes):
     """From (raters, pool) votes, by the consensus that a study uses."""
     rater, image = np.indices((len(votes), len(rows))).reshape(2, -1)
     agreed = dawid_skene(Clicks(rater, image, votes[:, rows].ravel(), np.zeros(len(rows), int)))
-    return Answers(rows, agreed.label, agreed.confidence, np.ones(len(rows), bool), NONE)
+    split = votes[:, rows].any(axis=0) & ~votes[:, rows].all(axis=0)
+    return Answers(rows, agreed.label, agreed.confidence, np.ones(len(rows), bool), split, NONE)
 
 
 @dataclass

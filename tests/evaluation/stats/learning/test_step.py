@@ -85,7 +85,13 @@ def test_the_model_breaks_a_split_vote_but_never_a_sure_answer():
     confidence, final = np.full(200, 0.99), rows != unfinished
     belongs[[split, unfinished, ruled]] = True
     confidence[[split, unfinished, ruled]] = 0.7, 0.7, 1
-    now = step(features, Answers(rows, belongs, confidence, final, NONE), {}, TARGETS, seed=0)
+    now = step(
+        features,
+        Answers(rows, belongs, confidence, final, confidence < 1, NONE),
+        {},
+        TARGETS,
+        seed=0,
+    )
     assert now.label[[split, unfinished, ruled]].tolist() == [False, True, True]
     assert now.recheck.tolist() == [unfinished]
 
@@ -120,3 +126,17 @@ def test_any_history_keeps_the_promises_of_a_step(seed):
         rows = np.setdiff1d(np.append(rows, now.ask[rng.random(len(now.ask)) < 0.7]), gone)
         rows = rows[rng.random(len(rows)) < 0.9]
         truth = truth ^ (rng.random(size) < 0.01)
+
+
+def test_lone_votes_stand_and_count_against_the_model_in_the_audit():
+    features, truth = synthetic(3000, 0.2, hidden=0.3)
+    rows, state = NONE, {}
+    for _ in range(12):
+        sure = step(features, sure_answers(rows, truth), state, TARGETS, seed=0)
+        rows, state = np.union1d(rows, sure.ask), sure.state
+    answers = sure_answers(rows, truth)
+    sure = step(features, answers, state, TARGETS, seed=0)
+    unsure = answers._replace(confidence=np.full(len(rows), 0.8))
+    now = step(features, unsure, state, TARGETS, seed=0)
+    assert now.label[rows].tolist() == truth[rows].tolist()
+    assert now.recall.low <= sure.recall.low < 0.8
