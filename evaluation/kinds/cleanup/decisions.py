@@ -34,6 +34,7 @@ class Decision(NamedTuple):
     ticks: int
     status: str  # accepted, rejected or open
     decided_by: str  # people, model or admin
+    is_waiting: bool  # for votes
     chance: float | None = None  # that it belongs, by the model of a whole pool
 
     @property
@@ -43,13 +44,14 @@ class Decision(NamedTuple):
     @property
     def is_doubtful(self) -> bool:
         """Its votes ran out before they made it sure."""
-        return self.status != "open" and bool(self.votes) and self.confidence < SURE
+        return not self.is_waiting and bool(self.votes) and self.confidence < SURE
 
 
 def decisions(results: GridResults, agreed: Consensus | None = None) -> list[Decision]:
     """What people say of each of `results.items` that is still in the study.
 
-    Closing a study decides all that have votes. For a model's labels too, see `every_decision`.
+    Closing a study decides all that have votes. In a whole pool they count at once, as they do in
+    its audit. For a model's labels too, see `every_decision`.
     """
     study, clicks, agreed = results.study, results.clicks, agreed or consensus_of(results)
     shown = study.labels.filter(item__withdrawn=False, item__image__isnull=False)
@@ -59,6 +61,7 @@ def decisions(results: GridResults, agreed: Consensus | None = None) -> list[Dec
         for item, settled, ruling, known in rows
     }
     enough = 1 if study.status == Study.Status.CLOSED or goes_by_one_vote(results) else study.quota
+    is_pool = takes_pools(study)
     names = {category.pk: category.name for category in results.categories}
     columns = (agreed.label.astype(int), agreed.confidence.round(4), clicks.shown, clicks.chosen)
 
@@ -66,9 +69,11 @@ def decisions(results: GridResults, agreed: Consensus | None = None) -> list[Dec
         (settled, ruling), decided_by = stored[item.pk], "people"
         if ruling is not None:
             label, confidence, settled, decided_by = int(ruling), 1.0, True, "admin"
-        status = ("accepted" if label else "rejected") if settled or votes >= enough else "open"
+        is_waiting = not settled and votes < enough
+        is_open = is_waiting and not (is_pool and votes)
+        status = "open" if is_open else "accepted" if label else "rejected"
         photo = (item.pk, names[item.category_id], item.name)
-        return Decision(*photo, label, confidence, votes, ticks, status, decided_by)
+        return Decision(*photo, label, confidence, votes, ticks, status, decided_by, is_waiting)
 
     photos = zip(results.items, *(column.tolist() for column in columns), strict=True)
     return [decision(item, *counts) for item, *counts in photos if item.pk in stored]
@@ -79,10 +84,11 @@ def with_guess(
 ) -> Decision:
     """People's word stands, unless they gave none, or were split and the model prevails."""
     own = own._replace(chance=round(chance, 4))
-    is_split = own.status != "open" and own.confidence < 1 and own.decided_by == "people"
+    is_split = own.confidence < 1 and own.decided_by == "people"
     if own.is_answered and not (prevails and is_split and label != own.label):
         return own
     status = "accepted" if label else "rejected"
+    own = own._replace(is_waiting=own.is_waiting and own.is_answered)
     return own._replace(label=int(label), confidence=confidence, status=status, decided_by="model")
 
 
@@ -97,7 +103,7 @@ def pool_decisions(
     items = Item.objects.filter(pk__in=ids, withdrawn=False, image__isnull=False).order_by("pk")
     for item, category, name in items.values_list("pk", "category", "name"):
         own = found.get(item) or Decision(
-            item, names[category], name, 0, 0.5, 0, 0, "open", "people"
+            item, names[category], name, 0, 0.5, 0, 0, "open", "people", is_waiting=True
         )
         yield with_guess(own, *guessed[item]) if item in guessed else own
 
@@ -139,9 +145,9 @@ def describe(results: GridResults, found: list[Decision]) -> str:
 
 
 def decision_rows(results: GridResults) -> Rows:
-    cells = attrgetter(*LABELS.columns)
-    every = every_decision(results)
-    return (cells(one) for one in every if one.is_answered or one.decided_by == "model")
+    cells, simulated = attrgetter(*list(LABELS.columns)[:-1]), int(results.study.simulated)
+    labelled = (o for o in every_decision(results) if o.is_answered or o.decided_by == "model")
+    return ((*cells(one), simulated) for one in labelled)
 
 
 LABELS: Table[GridResults] = Table(
@@ -150,11 +156,15 @@ LABELS: Table[GridResults] = Table(
     LABEL_COLUMNS
     | {
         "label": "1 if the photo belongs, else 0.",
-        "status": "accepted, rejected, or open if it is waiting for more votes.",
+        "status": (
+            "accepted, rejected, or open if it is waiting for more votes. "
+            "In a whole pool none is open: a photo goes by the votes that it has so far."
+        ),
         "decided_by": (
             "people; admin for an overruled label or a known answer; or model, in a whole pool, "
             "for a photo that nobody saw or whose split votes the model outweighed."
         ),
+        "simulated": "1 if the study is a rehearsal, whose raters were not people.",
     },
     decision_rows,
 )

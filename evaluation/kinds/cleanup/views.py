@@ -6,9 +6,11 @@ from operator import attrgetter, itemgetter
 from typing import Any
 
 from django.core.paginator import Paginator
-from django.http import HttpRequest
-from django.shortcuts import get_object_or_404
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect
 from django.urls import path
+from django.utils.http import url_has_allowed_host_and_scheme
+from django_htmx.middleware import HtmxDetails
 
 from evaluation.kinds.cleanup import decisions, last_look
 from evaluation.kinds.cleanup.decisions import Decision
@@ -24,7 +26,7 @@ RULINGS = {"accept": True, "reject": False, "undo": None}
 TABS: dict[str, Callable[[Decision], bool]] = {
     "accepted": lambda one: one.status == "accepted",
     "rejected": lambda one: one.status == "rejected",
-    "open": lambda one: one.status == "open",
+    "open": lambda one: one.is_waiting,
     "doubtful": lambda one: one.is_doubtful,
     "overruled": lambda one: one.decided_by == "admin",
 }
@@ -62,11 +64,15 @@ def results_context(request: HttpRequest, results: GridResults) -> dict[str, Any
 
 
 @action
-def overrule(request: HttpRequest, study: Study, item: int) -> None:
+def overrule(request: HttpRequest, study: Study, item: int) -> HttpResponse | None:
     photo = get_object_or_404(Item, pk=item, category__study=study, category__study__kind="cleanup")
     if (ruling := request.POST.get("ruling", "")) not in RULINGS:
         raise UserError("Choose whether to accept the photo, reject it or leave it to the raters.")
     decisions.overrule(photo, RULINGS[ruling], author(request))
+    # The page swaps this part of itself, where a reload would lose the keyboard's place.
+    htmx = HtmxDetails(request)
+    back = htmx.current_url_abs_path if htmx.target == "labels" else None
+    return redirect(back) if back and url_has_allowed_host_and_scheme(back, None) else None
 
 
 urlpatterns = [path("labels/<int:item>/", overrule, name="overrule")]

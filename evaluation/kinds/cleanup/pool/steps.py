@@ -14,7 +14,7 @@ from evaluation.kinds.cleanup.pool.results import PoolResults
 from evaluation.kinds.cleanup.pool.targets import targets_of
 from evaluation.kinds.grid.results import GridResults
 from evaluation.models import Audit, Guesses, Item, Pool, Study
-from evaluation.stats.learning.records import Answers, Interval, Step
+from evaluation.stats.learning.records import Answers, Step
 
 SPARE_PAGES = 2  # beyond one for each rater at work
 
@@ -34,6 +34,7 @@ def catch_up(study: Study) -> None:
 
 
 def learn(pool: Pool, found: list[Decision], results: GridResults) -> None:
+    from evaluation.kinds.cleanup.pool.by_eye import by_eye
     from evaluation.stats.learning.step import step
 
     study, items = results.study, Item.objects.filter(category=pool.pk).order_by("pk")
@@ -41,7 +42,9 @@ def learn(pool: Pool, found: list[Decision], results: GridResults) -> None:
     lost = items.filter(Q(withdrawn=True) | Q(image=None) | Q(image__fault__gt=""))
     gone = set(lost.filter(pk__lte=ids.max(initial=0)).values_list("pk", flat=True))
     found = [one for one in found if one.item not in gone]
-    most_votes = 1 if study.closed else min(study.quota, len(results.votes.raters))
+    # Without a model to break split votes, only further raters can.
+    raters = len(results.votes.raters) if pool.features else study.quota
+    most_votes = 1 if study.closed else min(study.quota, raters)
     suggested = suggested_in_hand(study, pool) - gone - {one.item for one in found}
     answers = Answers(
         rows=np.searchsorted(ids, [one.item for one in found]),
@@ -59,35 +62,14 @@ def learn(pool: Pool, found: list[Decision], results: GridResults) -> None:
         features = features_of(pool)
         taken = step(features, answers, pool.state, targets_of(study), pool.seed, count)
     else:
-        taken = by_eye(len(ids) if is_copied(pool) else pool.size, answers)
-    unsettled = sum(one.status == "open" for one in found)
+        taken = by_eye(len(ids) if is_copied(pool) else pool.size, answers, targets_of(study))
+    unsettled = sum(one.is_waiting for one in found)
     store(study, pool, ids, taken, answers, unsettled)
 
 
 def suggested_in_hand(study: Study, pool: Pool) -> set[int]:
     lists = study.pages_in_hand().filter(task__category=pool.pk).values_list("task__suggested")
     return {item for (items,) in lists for item in items or ()}
-
-
-def by_eye(size: int, answers: Answers) -> Step:
-    """Without a model, only what people tick is accepted, and any unseen photo may belong."""
-    seen, ticked = len(answers.rows), int(answers.belongs.sum())
-    unseen = size - len(answers.gone) - seen
-    recall = Interval(seen / (seen + unseen), ticked / (ticked + unseen), 1) if unseen else None
-    whole, no_rows, no_flags = Interval(1.0, 1.0, 1.0), answers.rows[:0], answers.belongs[:0]
-    return Step(
-        chance=answers.confidence[:0],
-        label=answers.belongs,
-        ask=no_rows,
-        audit=no_flags,
-        suggest=no_flags,
-        recheck=no_rows,
-        audited=0,
-        precision=whole,
-        recall=recall or whole,
-        done=not unseen,
-        state={},
-    )
 
 
 def store(study: Study, pool: Pool, ids: Ids, step: Step, answers: Answers, unsettled: int) -> None:
