@@ -62,7 +62,7 @@ class Material:
 
     @cached_property
     def glances(self) -> "Load":
-        """A photo without one is never asked or counted, so it borrows another's."""
+        """A photo without one is never asked or counted. It borrows another's, and gets a blank."""
         model = deep.model_of(self.version)
         record = model.glance_encoder.resolution.record(width=len(model.signature))
         images = np.where(self.unglanced, self.images[self.unglanced.argmin()], self.images)
@@ -133,6 +133,7 @@ def make_features(material: Material, report: Report = unreported) -> str:
             if not done:
                 header = np.lib.format.header_data_from_array_1_0(batch) | {"shape": (size,)}
                 np.lib.format.write_array_header_1_0(file, header)
+            batch[material.unglanced[done : done + len(batch)]] = 0
             file.write(batch.tobytes())
             report(done := done + len(batch), size)
     partial.replace(path)
@@ -140,7 +141,7 @@ def make_features(material: Material, report: Report = unreported) -> str:
 
 
 def features_of(pool: Pool) -> NDArray[np.void]:
-    """If they cannot be made again as they were, the audit begins again. The caller saves that."""
+    """Made again, they may have another key, for the caller to save. The audit holds for any."""
     from evaluation.stats.learning.features import VERSION
 
     if not (pool.features.startswith(f"{VERSION}-") and path_of(pool.features).exists()):
@@ -149,9 +150,23 @@ def features_of(pool: Pool) -> NDArray[np.void]:
                 f"The photos of “{pool.study}” were described by another model; "
                 "press “Prepare again” on its Results page."
             )
-        if (key := make_features(material)) != pool.features:
-            pool.features, pool.state = key, {}
+        pool.features = make_features(material)
     return np.load(path_of(pool.features), mmap_mode="r")
+
+
+def erase_features(item: Item) -> None:
+    """Blank the photo's row, under a new key: it may be let in again, and join a new study."""
+    key = Pool.objects.values_list("features", flat=True).get(pk=item.category_id)
+    if key and path_of(key).exists():
+        row = Item.objects.filter(category=item.category_id, pk__lt=item.pk).count()
+        features = np.load(path_of(key), mmap_mode="r+")
+        features[row] = 0
+        features.flush()
+        del features  # an open file cannot be renamed everywhere
+        new = f"{key.partition('-')[0]}-{secrets.token_hex(16)}"
+        path_of(key).rename(path_of(new))
+        Pool.objects.filter(features=key).update(features=new)
+    free_unused({path.stem for path in settings.POOL_FEATURES.glob("*.npy")})
 
 
 def free_unused(doomed: set[str]) -> None:

@@ -84,7 +84,7 @@ def describe_photos(claim: Claim[Preparing]) -> None:
         with claim.holding():
             this = Pool.objects.filter(pk=pool.pk)
             # Counting it as learnt, too, voids a step that began with the old features.
-            this.exclude(features=key).update(features=key, state={}, learnt=F("changes"))
+            this.exclude(features=key).update(features=key, learnt=F("changes"))
             this.update(prepared=True, changes=F("changes") + 1)
 
 
