@@ -12,6 +12,7 @@ from evaluation.kinds.cleanup.pool.standing import standings
 from evaluation.kinds.cleanup.pool.steps import catch_up
 from evaluation.models import Learning, Listing, Study
 from evaluation.models.pools import takes_pools
+from evaluation.models.raters import PLATFORMS
 from evaluation.studies import lifecycle
 from pipeline.errors import UserError
 from pipeline.jobs import queue
@@ -77,7 +78,7 @@ def end(study: Study, why: str) -> None:
 
 def reopen(study: Study) -> None:
     """Only a study that closed itself, and not where that could spend money."""
-    if study.options.get(ENDED) and not Listing.published(study):
+    if study.options.get(ENDED) and not (study.recruiting in PLATFORMS or Listing.published(study)):
         study.log("The targets need more answers again.")
         lifecycle.open_study(study)
 
