@@ -10,6 +10,7 @@ from django.db.models import QuerySet
 from evaluation.kinds import kind_of
 from evaluation.kinds.cleanup.dataset import accepted
 from evaluation.kinds.cleanup.forms import check_photo_count, photos_field
+from evaluation.kinds.cleanup.pool.standing import standings
 from evaluation.models import Study
 from pipeline.boxes.precedence import not_yet_boxed
 from pipeline.models import Box, Category, Photo
@@ -29,9 +30,7 @@ class BoxChoices:
 
     def by_category(self) -> Iterator[tuple[Category, list[Photo]]]:
         """Each category's photos to draw on, if it has any. Hashes put them in a random order."""
-        cleanup = self.accepted_in
-        samples = accepted(kind_of(cleanup).results(cleanup)) if cleanup else ()
-        belonging = {(one.photo.category_today, one.photo.image) for one in samples}
+        belonging = known_to_belong(self.accepted_in) if self.accepted_in else set()
         for category in self.categories:
             pool: Any = self.candidates(category)
             if self.accepted_in:
@@ -42,6 +41,18 @@ class BoxChoices:
     def candidates(self, category: Category) -> QuerySet[Photo]:
         pool = category.pool() if self.again else not_yet_boxed(category, self.subject)
         return pool.filter(image__fault="").order_by("image__sha256")
+
+
+def known_to_belong(cleanup: Study) -> set[tuple[str, int]]:
+    """Categories' names and image ids. A model's word counts only where its targets are proven."""
+    kind = kind_of(cleanup)
+    kind.catch_up(cleanup)
+    proven = {one.pool.category.name for one in standings(cleanup) if one.is_met}
+    return {
+        (one.photo.category_today, one.photo.image)
+        for one in accepted(kind.results(cleanup))
+        if one.decided_by != "model" or one.photo.category in proven
+    }
 
 
 class BoxesForm(forms.Form):

@@ -100,10 +100,15 @@ class Boxes(Kind[BoxChoices, Rectangle, BoxResults]):
         with suppress(UnreadableAnswer):  # the results name it; it must not stop a closing
             consensus.settle_unfinished(study)
 
+    def catch_up(self, study: Study) -> None:
+        """For a study whose answers are older than the rule for lone raters."""
+        consensus.follow_raters(study)
+
     def results(self, study: Study, *, everyone: bool = False) -> BoxResults:
         return BoxResults(study, everyone=everyone)
 
     def results_context(self, request: HttpRequest, results: BoxResults) -> dict[str, Any]:
+        self.catch_up(results.study)
         return views.results_context(request, results)
 
     def outputs(self) -> list[Output]:

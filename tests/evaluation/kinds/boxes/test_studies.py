@@ -6,7 +6,8 @@ import pytest
 
 from evaluation.crowd import assignments, quality
 from evaluation.crowd.erasure import erase_rater
-from evaluation.models import Item, Study
+from evaluation.exports.catalog import export
+from evaluation.models import BoxConsensus, Item, Study
 from evaluation.studies import lifecycle
 from pipeline.boxes.precedence import counting
 from pipeline.errors import UserError
@@ -21,6 +22,7 @@ from tests.evaluation.kinds.support import (
     unzipped,
     work,
 )
+from tests.evaluation.support import results_of
 
 pytestmark = pytest.mark.django_db(transaction=True)
 LEFT, NEAR_LEFT, RIGHT = [0.1, 0.1, 0.4, 0.9], [0.1, 0.2, 0.5, 0.9], [0.6, 0.1, 0.9, 0.9]
@@ -149,3 +151,15 @@ def test_the_zip_of_everything_holds_the_dataset_once_there_is_one():
     for name in ("coco.zip", "imagefolder.zip"):
         archive = ZipFile(BytesIO(files[name]))
         assert marked() in map(archive.read, archive.namelist())
+
+
+@pytest.mark.parametrize("by_page", [False, True])
+def test_a_lone_raters_boxes_that_were_stored_as_open_are_settled(by_page, admin_client):
+    draw(study := launch("boxes"), LEFT)
+    Box.objects.all().delete()
+    BoxConsensus.objects.update(state="open")
+    if by_page:
+        assert "imagefolder.zip" in admin_client.get(f"/studies/{study.pk}/results/").text
+    else:
+        assert b"".join(export(results_of(study), "imagefolder").begin())
+    assert (status(study), stored()) == ("boxed", [("object", "lone", LEFT)])
