@@ -5,6 +5,7 @@ from django.db.models import Value
 from django.db.models.functions import Coalesce, NullIf
 
 from pipeline.models.credit import Credited
+from pipeline.models.photos import Worded
 
 
 def current_name(path: str = "") -> Coalesce:
@@ -15,7 +16,7 @@ def current_name(path: str = "") -> Coalesce:
     return Coalesce(f"{path}source__name", NullIf(f"{path}last_name", Value("")), f"{path}name")
 
 
-class StudyCategory(models.Model):
+class StudyCategory(Worded, models.Model):
     """A category as it was when the study was made, or a prompt, whose text is `description`."""
 
     study = models.ForeignKey("Study", models.CASCADE, related_name="categories")

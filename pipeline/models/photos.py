@@ -1,4 +1,5 @@
 from collections.abc import Iterable
+from typing import Any
 
 from django.core.exceptions import ValidationError
 from django.db import models
@@ -14,7 +15,19 @@ def validate_category_name(name: str) -> None:
         raise ValidationError(f"{name} stands for every category in results; choose another name.")
 
 
-class Category(models.Model):
+class Worded:
+    """A category, or a study's copy of one."""
+
+    name: Any
+    description: Any
+
+    @property
+    def words(self) -> str:
+        """What a method that reads words looks for."""
+        return str(self.description.strip() or self.name)
+
+
+class Category(Worded, models.Model):
     name = models.CharField(max_length=200, unique=True, validators=[validate_category_name])
     description = models.TextField(blank=True, help_text="Raters see this under the name.")
     group = models.CharField(
@@ -34,11 +47,6 @@ class Category(models.Model):
 
     def get_absolute_url(self) -> str:
         return reverse("pipeline:category", args=[self.pk])
-
-    @property
-    def words(self) -> str:
-        """What a method that reads words looks for."""
-        return self.description.strip() or self.name
 
     def pool(self) -> models.QuerySet["Photo"]:
         """The photos that methods choose from, in the source's order."""

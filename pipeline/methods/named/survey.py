@@ -9,34 +9,31 @@ from numpy.typing import NDArray
 
 from pipeline.errors import UserError
 from pipeline.methods.deep import model as deep
-from pipeline.methods.deep.descriptors import descriptor_loader, record_loader
+from pipeline.methods.deep.descriptors import descriptor_loader
 from pipeline.methods.deep.shortlist import NO_PHOTOS
-from pipeline.methods.named.looks import LOOK, network
+from pipeline.methods.named.findings import Findings
 from pipeline.methods.named.model import model_of
 from pipeline.models import Run
-from pipeline.vision.deep.arrays import Array, Rows
-from pipeline.vision.named.words import embed_name
+from pipeline.vision.deep.arrays import Rows
 
 if TYPE_CHECKING:
     from pipeline.vision.deep.picking import Load
+    from pipeline.vision.named.model import Model
 
-LOOKS_IN_MEMORY = 200
 
-
-class Survey:
+class Survey(Findings):
     def __init__(self, run: Run, looked_at: Sequence[int]) -> None:
         """`looked_at` holds image ids, of which some may have left the pool since."""
-        self.run = run
+        self.run, self.words, self.looked_at = run, run.words, looked_at
         # In an order of their own, so that other categories of these photos draw the same ones.
         pool = list(run.pool().order_by("image__sha256").values_list("id", "image"))
         if not pool:
             raise UserError(NO_PHOTOS)
         self.photos, self.images = np.array(pool).T
-        self.rows: Rows = np.flatnonzero(np.isin(self.images, looked_at))
 
     @cached_property
-    def name(self) -> Array:
-        return embed_name(network(), self.run.inputs["words"])
+    def rows(self) -> Rows:
+        return np.flatnonzero(np.isin(self.images, self.looked_at))
 
     @cached_property
     def glances(self) -> "Load":
@@ -46,23 +43,10 @@ class Survey:
     def glances_of_looked_at(self, some: Rows) -> NDArray[np.void]:
         return self.glances(self.rows[some])
 
-    @cached_property
-    def found(self) -> NDArray[np.void]:
-        """For each of `rows`."""
-        if not len(self.rows):
-            raise UserError("Photos were deleted during the run; launch a new one.")
-        return self.find(self.rows, self.glances)
+    def model(self) -> "Model":
+        return model_of(self.run)
 
     def find(self, rows: Rows, descriptors: "Load") -> NDArray[np.void]:
-        from pipeline.vision.deep.picking import batches
-        from pipeline.vision.named.finding import find
-        from pipeline.vision.named.looks import RECORD
-
-        model, looks = model_of(self.run), record_loader(LOOK.key, RECORD, self.images)
-        parts = batches(rows, LOOKS_IN_MEMORY)
-        return np.concatenate([find(model, self.name, looks(p), descriptors(p)) for p in parts])
-
-    def guesses(self) -> Array:
-        from pipeline.vision.named.cascade import guess
-
-        return guess(self.glances, len(self.images), self.rows, self.found)
+        if not len(rows):
+            raise UserError("Photos were deleted during the run; launch a new one.")
+        return super().find(rows, descriptors)

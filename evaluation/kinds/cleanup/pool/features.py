@@ -22,18 +22,19 @@ from pipeline.methods.deep import model as deep
 from pipeline.methods.deep.descriptors import glance_of, record_loader
 from pipeline.methods.named import looks
 from pipeline.methods.named import model as named
+from pipeline.methods.named.findings import Findings
 from pipeline.reporting import Report, unreported
-from pipeline.vision.deep.arrays import Array, Rows
+from pipeline.vision.deep.arrays import Rows
 from pipeline.vision.networks.sources import SIGLIP
 
 if TYPE_CHECKING:
     from pipeline.vision.deep.picking import Load
+    from pipeline.vision.named.model import Model
 
-LOOKS_IN_MEMORY = 200
 SPARED_SECONDS = 3600  # a file this new may be about to be recorded
 
 
-class Material:
+class Material(Findings):
     """What is cached of a pool's photos. Its rows are the pool's items, in order."""
 
     def __init__(self, pool: Pool) -> None:
@@ -41,8 +42,7 @@ class Material:
         self.items = Item.objects.filter(category=pool.pk).order_by("pk")
         images = self.items.values_list("image", flat=True).iterator(10_000)
         self.images = np.fromiter((image or 0 for image in images), np.int64)
-        category = pool.category
-        self.words = pool.study.options["words"] or category.description.strip() or category.name
+        self.words = pool.study.options["words"] or pool.category.words
 
     def lacking(self, key: str, rows: Rows) -> NDArray[np.bool_]:
         return np.isin(self.images[rows], list(missing(key, self.images[rows])))
@@ -69,42 +69,20 @@ class Material:
         return record_loader(glance_of(self.version).key, record, images)
 
     @cached_property
-    def looks(self) -> "Load":
-        from pipeline.vision.named.looks import RECORD
-
-        return record_loader(looks.LOOK.key, RECORD, self.images)
-
-    @cached_property
-    def looked(self) -> Rows:
+    def rows(self) -> Rows:
         rows = np.array(self.pool.looked if weights.find(SIGLIP) else [], dtype=np.intp)
         return rows[~self.lacking(looks.LOOK.key, rows)]
 
-    @cached_property
-    def name(self) -> Array:
-        from pipeline.vision.named.words import embed_name
-
-        return embed_name(looks.network(), self.words)
-
-    @cached_property
-    def found(self) -> NDArray[np.void]:
-        from pipeline.vision.deep.picking import batches
-        from pipeline.vision.named.finding import find
+    def model(self) -> "Model":
         from pipeline.vision.named.model import Model
 
-        model, name = Model.load(named.model_file()), self.name
-        some = batches(self.looked, LOOKS_IN_MEMORY)
-        return np.concatenate([find(model, name, self.looks(r), self.glances(r)) for r in some])
-
-    def guesses(self) -> Array:
-        from pipeline.vision.named.cascade import guess
-
-        return guess(self.glances, len(self.images), self.looked, self.found)
+        return Model.load(named.model_file())
 
     def key(self) -> str:
         from evaluation.stats.learning.features import VERSION
 
-        of_name = (named.model_version(), self.words, self.looked.tolist())
-        digest = hashlib.sha256(repr((self.version, len(self.looked) and of_name)).encode())
+        of_name = (named.model_version(), self.words, self.rows.tolist())
+        digest = hashlib.sha256(repr((self.version, len(self.rows) and of_name)).encode())
         for sha256 in self.items.values_list("image__sha256", flat=True).iterator(10_000):
             digest.update((sha256 or "-").encode())
         return f"{VERSION}-{digest.hexdigest()[:32]}"
@@ -122,7 +100,7 @@ def make_features(material: Material, report: Report = unreported) -> str:
         path.touch()
         return key
     path.parent.mkdir(parents=True, exist_ok=True)
-    size, done, rows = len(material.images), 0, material.looked
+    size, done, rows = len(material.images), 0, material.rows
     name = None
     if len(rows):
         name = Named(rows, material.found, material.looks, named.matcher(), material.name)

@@ -69,7 +69,7 @@ def choose_looks(number: int, job: Preparing) -> Iterator[int]:
         count = cascade.look_counts(pool.size, looks_wanted(pool.size), ROUNDS)[number]
         material, rows = Material(pool), np.array(pool.looked, dtype=np.intp)
         if count > len(rows) and material.is_glanced:
-            if len(material.looked):
+            if len(material.rows):
                 rows = cascade.widen(material.guesses(), rows, count)
             else:
                 rows = cascade.draw(pool.size, count, seed=0)
