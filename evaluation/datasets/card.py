@@ -40,6 +40,7 @@ def card_files(
     context = facts | {
         "layout": layout,
         "study": results.study,
+        "is_snapshot": results.is_snapshot(),
         "count": len({one.photo.image for one in samples}),
         "split": dataset.split,
         "grouped": dataset.division.grouped,
@@ -60,6 +61,7 @@ def card_files(
         ],
         "history": f"{circumstances(results)} {dataset.analysis}",
         "licences": Counter(one.photo.licence for one in samples).most_common(),
+        "has_boxes": any(one.box for one in samples),
         "origins": dict(Counter(one.origin or "none" for one in samples)),
     }
     top = f"---\n{as_yaml(front_matter)}---\n\n" if front_matter else ""
@@ -71,6 +73,8 @@ def card_files(
 def interval(audit: dict[str, Any], name: str) -> str:
     """Rounded outwards, so that a bound never seems to reach a target that it misses."""
     low, high = floor(1000 * audit[f"{name}_low"]), ceil(1000 * audit[f"{name}_high"])
+    if low == high:
+        return f"{audit[name]:.3f} by the raters’ word"
     return f"{audit[name]:.3f} ({low / 1000:.3f} to {high / 1000:.3f})"
 
 

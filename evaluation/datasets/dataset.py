@@ -59,6 +59,7 @@ class Dataset:
         """What a user should know before training on it."""
         if unproven := [f"“{one['category']}”" for one in self.audits if not one["proven"]]:
             yield f"The precision and recall wanted are not proven for {listed(unproven)}."
+        yield from self.results.warnings()
         if twice := self.in_two_classes:
             names = [name_with_classes(same) for same in twice[:MOST_NAMED]]
             more = [f"{len(twice) - MOST_NAMED:,} more"] if twice[MOST_NAMED:] else []

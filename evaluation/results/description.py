@@ -56,7 +56,9 @@ def instructions(study: Study) -> Iterator[str]:
     elif study.instructions:
         lines = filter(None, (line.strip("- \r") for line in study.instructions.splitlines()))
         text = " ".join(line if line[-1] in ".:?!" else f"{line}." for line in lines)
-        yield f"The instructions read: “{text.replace('{category}', '[category]')}”"
+        names = list(study.categories.values_list("name", flat=True)[:2])
+        name = names[0] if len(names) == 1 else "[category]"
+        yield f"The instructions read: “{text.replace('{category}', name)}”"
 
 
 def method(arm: Arm) -> str:

@@ -115,6 +115,14 @@ class Results:
         rows = self.study.items.values_list(*ItemRow._fields)
         return list(map(ItemRow._make, rows.iterator()))
 
+    def is_snapshot(self) -> bool:
+        """More answers are expected."""
+        return self.study.status != Study.Status.CLOSED
+
+    def warnings(self) -> list[str]:
+        """Doubts about the answers, for whoever trains on them."""
+        return []
+
     @property
     def photo_count(self) -> int:
         return len(self.items)

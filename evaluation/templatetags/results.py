@@ -113,6 +113,7 @@ def downloads(
     return {
         "results": results,
         "outputs": outputs,
+        "lacks_boxes": context.get("lacks_boxes"),
         "prepared": on_offer(results.study),
         "csrf_token": context.get("csrf_token"),
         "description": catalog.describe(results),

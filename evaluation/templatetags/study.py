@@ -6,12 +6,21 @@ from django import template
 
 from evaluation.crowd.prolific.money import HOURLY, money, plain
 from evaluation.kinds import KINDS, kind_of
-from evaluation.models import Assignment, Study
+from evaluation.models import Assignment, Recruiting, Study
+from evaluation.models.raters import ADMIN
 
 register = template.Library()
 register.filter("kind", kind_of)
 register.filter("money", money)
 register.filter("plain", plain)
+
+
+@register.filter
+def is_solo(study: Study) -> bool:
+    """Only admins label in it, and its link lets nobody in."""
+    if study.recruiting != Recruiting.INVITATION:
+        return False
+    return study.raters.exists() and not study.raters.exclude(recruited=ADMIN).exists()
 
 
 @register.filter
@@ -22,7 +31,9 @@ def tabs(study: Study, user: Any = None) -> list[tuple[str, str]]:
         return [results, raters]
     setup = [("Photos", "evaluation:photos"), ("Settings", "evaluation:settings")]
     is_admin = user and user.is_superuser
-    pay = [("Pay", "evaluation:pay")] if is_admin and not study.simulated else []
+    pay = (
+        [("Pay", "evaluation:pay")] if is_admin and not (study.simulated or is_solo(study)) else []
+    )
     return [("Overview", "evaluation:study"), results, raters, *pay, *setup]
 
 

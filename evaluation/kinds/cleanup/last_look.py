@@ -5,13 +5,15 @@ from typing import Any
 
 import numpy as np
 from django.core.paginator import Paginator
+from django.db.models import Q
 from django.http import HttpRequest
 from numpy.typing import NDArray
 
-from evaluation.datasets.samples import items_of
+from evaluation.datasets.samples import item_files, items_of, peoples_boxes
 from evaluation.kinds.cleanup.decisions import Decision, pool_decisions
 from evaluation.kinds.grid.results import GridResults
 from evaluation.models import Item
+from pipeline.models import Box
 from pipeline.storage.bulk import IDS_A_QUERY, batched
 
 Guesses = NDArray[np.void]
@@ -30,12 +32,14 @@ class Accepted:
         judged = [one.item for one in self.found.values() if one.status == "accepted"]
         self.items = np.sort(np.concatenate([np.array(judged, np.int64), guesses["item"][unseen]]))
 
-    def most_doubted(self) -> list[Decision]:
+    def most_doubted(self, unchecked: Iterable[int] = ()) -> list[Decision]:
         """Those that the model thinks least likely to belong, unless an admin has decided.
 
         People's and its own take turns, so that its many close calls hide none of their slips.
+        The `unchecked` are in doubt however sure it is, since it may have only its own word.
         """
-        doubts = self.guesses[self.guesses["chance"] < NO_DOUBT]
+        is_unchecked = np.isin(self.guesses["item"], list(unchecked))
+        doubts = self.guesses[(self.guesses["chance"] < NO_DOUBT) | is_unchecked]
         doubts = doubts[np.isin(doubts["item"], self.items)]
         items = doubts["item"][np.argsort(doubts["chance"], kind="stable")]
         peoples, ruled = (np.isin(items, self.decided_by(who)) for who in ("people", "admin"))
@@ -59,18 +63,34 @@ class Accepted:
         spans = zip(starts[counts > 1], counts[counts > 1], strict=True)
         return [pairs["item"][start : start + count].tolist() for start, count in spans]
 
+    def has_boxes(self) -> bool:
+        """Whether a dataset of them would. Only photos that have some box are looked into."""
+        items = items_of(self.results.study).order_by()
+        boxed = Q(image__in=Box.objects.values("image")) | Q(label__predicted__isnull=False)
+        ids = np.intersect1d(self.items, list(items.filter(boxed).values_list("pk", flat=True)))
+        for batch in batched(map(int, ids), IDS_A_QUERY):
+            some = items.filter(pk__in=batch)
+            boxes = dict(some.values_list("pk", "label__predicted"))
+            boxes |= {item: box for item, (box, _) in peoples_boxes(item_files(some)).items()}
+            if any(boxes.values()):
+                return True
+        return False
+
     def decisions(self, ids: list[int]) -> list[Decision]:
         guesses = self.guesses[np.isin(self.guesses["item"], ids)]
         final = {one.item: one for one in pool_decisions(self.results, ids, guesses, self.found)}
         return [final[item] for item in ids if item in final]
 
 
-def context(request: HttpRequest, accepted: Accepted) -> dict[str, Any]:
+def context(
+    request: HttpRequest, accepted: Accepted, unchecked: Iterable[int] = ()
+) -> dict[str, Any]:
     """The photos in two classes are listed on request, a page at a time."""
     page = Paginator(accepted.in_two_classes(), PHOTOS_SHOWN).get_page(request.GET.get("twice"))
     listed = [item for same in page for item in same] if "twice" in request.GET else []
     return {
-        "doubted": with_items(accepted.most_doubted()),
+        "doubted": with_items(accepted.most_doubted(unchecked)),
+        "lacks_boxes": not accepted.has_boxes(),
         "twice": page,
         "twice_photos": with_items(accepted.decisions(listed)),
     }

@@ -5,6 +5,8 @@ from pathlib import Path
 from typing import Any
 
 from evaluation.kinds import kind_of
+from evaluation.kinds.cleanup.pool.scoring import against_truth
+from evaluation.models.pools import takes_pools
 from evaluation.studies.create import find_study
 from evaluation.studies.preparation import see_prepared
 from evaluation.studies.simulate import require_simulation, simulate
@@ -30,7 +32,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         "--truth",
         type=Path,
         metavar="FILE",
-        help="a table category,file of the photos that belong; only the raters see it",
+        help="a table category,file of the photos that belong; the model never sees it",
     )
     parser.add_argument(
         "--error",
@@ -61,5 +63,7 @@ def handle(command: Command, **options: Any) -> None:
     )
     for sentence in kind_of(study).standing(study):
         command.say(sentence)
+    if truth and takes_pools(study):
+        command.say("\n".join(against_truth(study, truth)))
     command.say(f"See it at {absolute(study.get_absolute_url())}, or export it under this name:")
     command.stdout.write(study.name)

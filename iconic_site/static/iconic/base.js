@@ -35,6 +35,12 @@ function resend(event) {
 document.addEventListener("htmx:beforeSwap", resend);
 document.addEventListener("htmx:sendError", resend);
 
+// If a swap takes the focus away with its form, the focus goes where `data-then-focus` says.
+document.addEventListener("htmx:afterSettle", ({ detail }) => {
+  const next = detail.requestConfig?.elt.dataset.thenFocus;
+  if (next && document.activeElement === document.body) document.querySelector(next)?.focus();
+});
+
 // Leaving a form with `data-unsaved` asks first, if it was edited or came back refused ("yes").
 function isEdited(field) {
   if (field.options) return [...field.options].some((one) => one.selected !== one.defaultSelected);

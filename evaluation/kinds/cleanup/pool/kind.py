@@ -39,6 +39,8 @@ class PoolCleanup(Cleanup):
     results_template = "evaluation/kinds/cleanup/pool/results.html"
     simulation = GuessedTicks
     learns = True
+    # Some arrive ticked, and a click would untick them.
+    instructions = "See that every photo of the category “{category}” is ticked, and no other."
 
     def after_creation(self, study: Study) -> None:
         preparing.launch_preparing(study, study.options["download"])
@@ -81,7 +83,11 @@ class PoolCleanup(Cleanup):
         dealing.add_labels(item.category.study, [(item.pk, item.category_id)])
         learning.learn_soon(item.category.study, item.category_id)
 
-    put_back = erase = withdraw
+    put_back = withdraw
+
+    def erase(self, item: Item) -> None:
+        features.erase_features(item)
+        self.withdraw(item)
 
     def after_opening_or_closing(self, study: Study) -> None:
         if not study.assignments.exists():
@@ -121,7 +127,7 @@ class PoolCleanup(Cleanup):
         return views.results_context(request, results)
 
     def outputs(self) -> list[Output]:
-        return [*super().outputs(), outputs.AUDIT, outputs.CHART]
+        return [*super().outputs(), outputs.AUDIT, outputs.CHART, outputs.NARROW_CHART]
 
     def describe(self, results: GridResults) -> str:
         return outputs.describe(results)
@@ -147,6 +153,8 @@ class AnyCleanup(Cleanup):
         if not isinstance(choices, PoolChoices):
             return super().fill(study, choices)
         study.options |= choices.options()
+        if study.instructions.strip() == self.instructions:
+            study.instructions = POOL_CLEANUP.instructions
         for category in choices.categories:
             copying.add_pool(study, category)
         return None

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from functools import partial
 from itertools import groupby, product
 from math import ceil, floor
 from operator import attrgetter
@@ -87,13 +88,15 @@ def draw_panel(axes: "Axes", history: list[Audit], name: str) -> None:
     axes.locator_params("x", integer=True, nbins=6)
 
 
-def draw(results: GridResults, figure: "Figure") -> None:
+def draw(results: GridResults, figure: "Figure", columns: int = 2) -> None:
     rows = audits(results).filter(seen__gt=0).defer("pool__state", "pool__looked", "pool__queue")
     histories = [list(history) for _, history in groupby(rows, attrgetter("pool_id"))]
     if not (shown := histories[:MOST_CHARTED]):
         return draw_nothing(figure, "No photo has been judged yet.")
-    figure.set_size_inches(8, 2.4 * len(shown) + 0.4)
-    for history, pair in zip(shown, figure.subplots(len(shown), 2, squeeze=False), strict=True):
+    lines = len(shown) * len(COLOURS) // columns
+    figure.set_size_inches(4 * columns, 2.4 * lines + 0.4)
+    pairs = figure.subplots(lines, columns, squeeze=False).reshape(len(shown), -1)
+    for history, pair in zip(shown, pairs, strict=True):
         for axes, name in zip(pair, COLOURS, strict=True):
             draw_panel(axes, history, name)
             category = label(history[0].pool.category.name, 30, 1)
@@ -105,6 +108,7 @@ def draw(results: GridResults, figure: "Figure") -> None:
 
 
 CHART = Chart("chart", "Precision and recall, with intervals and targets, by photos seen.", draw)
+NARROW_CHART = Chart("narrow-chart", "The same, in one column.", partial(draw, columns=1))
 
 
 def deciders(results: GridResults) -> Iterator[str]:
@@ -128,16 +132,16 @@ def deciders(results: GridResults) -> Iterator[str]:
         split = count("model", DECIDED, [True])
         but = f", but for {split:,} on which the raters were split" if split else ""
         yield f"A model decided {share('model')}; nobody judged those photos{but}."
-    if left := count("people", ["open"]):
-        yield f"{counted(left, 'photo', ' was,s were')} left open, for want of votes."
+    if waiting := sum(one.is_waiting for one in found.values()):
+        yield f"{counted(waiting, 'label', ' is,s are')} provisional, for want of votes."
 
 
 def describe(results: GridResults) -> str:
     sentences = [*deciders(results), *verdicts(results.study)]
     if results.study.pools.exclude(features="").exists():
         sentences.append(
-            "Precision and recall are of all the labels together, measured against the raters' "
-            "own judgement, by an audit of photos drawn at random."
+            "Precision and recall are of all the labels together, "
+            "by an audit of photos drawn at random."
         )
         if results.everyone:
             sentences.append("The model and the audit still leave out any excluded raters.")

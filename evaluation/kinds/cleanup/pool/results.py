@@ -7,6 +7,7 @@ from django.db.models import Max, QuerySet
 from numpy.typing import NDArray
 
 from evaluation.kinds.cleanup.decisions import Decision, decisions, pool_decisions
+from evaluation.kinds.cleanup.pool.standing import standings
 from evaluation.kinds.grid.results import GridResults
 from evaluation.models import Assignment, Item
 from evaluation.results.loading import ItemRow
@@ -35,6 +36,14 @@ class PoolResults(GridResults):
     @cached_property
     def rough_row_count(self) -> int:
         return self.rough_answer_count + self.photo_count
+
+    def is_snapshot(self) -> bool:
+        """One who labels alone leaves the study open when it is done."""
+        return super().is_snapshot() and not all(one.is_met for one in standings(self.study))
+
+    def warnings(self) -> list[str]:
+        found = standings(self.study)
+        return [f"In “{one.pool.category.name}”, {one.warning}" for one in found if one.warning]
 
 
 def judged(results: GridResults, guesses: NDArray[np.void]) -> dict[int, Decision]:

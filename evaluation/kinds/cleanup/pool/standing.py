@@ -1,10 +1,12 @@
 """What is proven of each pool's labels, and what is not, in words."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from math import ceil, floor
 
 from django.db.models import OuterRef, Subquery
 
+from evaluation.kinds.cleanup.pool.scrutiny import Scrutiny, scrutiny_of
 from evaluation.models import Audit, Item, Pool, Preparing, Study
 from pipeline.models import Job, Photo
 from pipeline.wording import counted
@@ -21,6 +23,10 @@ def at_least(share: float) -> str:
 
 def at_most(share: float) -> str:
     return percent(ceil(1000 * share - 1e-9) / 1000)
+
+
+def bound(share: float) -> str:
+    return "100%" if share == 1 else f"at least {at_least(share)}"
 
 
 @dataclass(frozen=True)
@@ -40,6 +46,17 @@ class Standing:
             return self.is_met
         return not (self.audit.unseen or self.audit.unsettled or self.pool.recheck)
 
+    @cached_property
+    def scrutiny(self) -> Scrutiny:
+        return scrutiny_of(self.study, self.pool)
+
+    @property
+    def instead_of_precision(self) -> str:
+        """Where it is 100% by definition, that is no finding."""
+        if not self.audit or self.audit.precision_low < 1 or self.scrutiny.unseen:
+            return ""
+        return "every accepted photo was seen" if self.audit.accepted else "no photo is accepted"
+
     @property
     def verdict(self) -> str:
         if not (audit := self.audit) or not (audit.seen or audit.met):
@@ -49,6 +66,7 @@ class Standing:
         if audit.unsettled:
             waiting = counted(audit.unsettled, "photo", " waits,s wait")
             sentence += f" {waiting} for more raters; closing the study settles that."
+        sentence = " ".join(filter(None, [sentence, self.basis]))
         if self.pool.is_stale:
             return f"Before the latest changes: {sentence[0].lower()}{sentence[1:]}"
         return sentence
@@ -57,13 +75,18 @@ class Standing:
         seen = f"{audit.seen:,} of {counted(audit.seen + audit.unseen, 'photo')}"
         if not audit.unseen and audit.precision_low == audit.recall_low == 1:
             return f"Every photo was judged by eye ({seen})."
-        if not self.pool.features:
+        if audit.unseen and not self.pool.features:
             return f"With no model to help, {seen} have been judged, and the rest have no label."
-        bounds = (
-            f"with {percent(audit.confidence)} confidence, precision is at least "
-            f"{at_least(audit.precision_low)} and recall at least {at_least(audit.recall_low)}"
+        sure = f"with {percent(audit.confidence)} confidence"
+        recall = f"recall is {bound(audit.recall_low)}"
+        if instead := self.instead_of_precision:
+            bounds = f"{instead} and, {sure}, {recall}"
+        else:
+            bounds = f"{sure}, precision is {bound(audit.precision_low)} and {recall}"
+        targets = (
+            f"targets of {percent(audit.precision_target)} precision "
+            f"and {percent(audit.recall_target)} recall"
         )
-        targets = f"targets ({percent(audit.precision_target)} and {percent(audit.recall_target)})"
         if audit.met:
             return f"The {targets} are met after {seen} were seen: {bounds}."
         if self.is_over:
@@ -73,6 +96,33 @@ class Standing:
             )
         proven = "were not proven" if self.study.closed else "are not proven yet"
         return f"The {targets} {proven}, with {seen} seen: {bounds}."
+
+    @property
+    def basis(self) -> str:
+        """What the figures rest on."""
+        if not (self.pool.features and self.audit):
+            return ""
+        if self.scrutiny.raters == 1 or self.study.quota == 1:
+            whose = "the rater’s" if self.scrutiny.raters == 1 else "each photo’s one rater’s"
+            said = f"This is measured against {whose} own judgement, so it cannot show their slips."
+        else:
+            said = "This is measured against the raters’ own judgement."
+        if left := self.scrutiny.left_ticked:
+            said += (
+                f" Of the {counted(self.audit.accepted, 'accepted photo')}, {left:,} arrived "
+                f"ticked by the model and {'was' if left == 1 else 'were'} left so."
+            )
+        return said
+
+    @property
+    def warning(self) -> str:
+        if not (pages := self.scrutiny.untouched_pages):
+            return ""
+        return (
+            f"{counted(len(pages), 'page')} with suggestions came back untouched, which accepted "
+            f"{counted(len(self.scrutiny.unchecked), 'photo')}. If nobody looked at those, "
+            "precision may be lower than stated."
+        )
 
     def notices(self) -> list[str]:
         """What has happened to the pool since the study took it. This may count all its photos."""
@@ -107,7 +157,7 @@ def standings(study: Study) -> list[Standing]:
 def verdicts(study: Study) -> list[str]:
     """Each pool's, with what has happened to it, and its name if there are several."""
     every = standings(study)
-    said = (" ".join([one.verdict, *one.notices()]) for one in every)
+    said = (" ".join(filter(None, [one.verdict, one.warning, *one.notices()])) for one in every)
     names = (f"{one.pool.category.name}: " if every[1:] else "" for one in every)
     return [name + words for name, words in zip(names, said, strict=True)]
 

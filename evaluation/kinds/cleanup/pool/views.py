@@ -17,7 +17,13 @@ from evaluation.kinds.cleanup.forms import TargetsForm
 from evaluation.kinds.cleanup.guesses import confidence_of, guesses_of
 from evaluation.kinds.cleanup.pool import learning, outputs, preparing
 from evaluation.kinds.cleanup.pool.results import PoolResults, judged, left_to_model
-from evaluation.kinds.cleanup.pool.standing import at_least, at_most, preparation, standings
+from evaluation.kinds.cleanup.pool.standing import (
+    at_least,
+    at_most,
+    percent,
+    preparation,
+    standings,
+)
 from evaluation.kinds.grid import labels
 from evaluation.kinds.grid.results import GridResults
 from evaluation.models import Item, Learning, Study
@@ -74,9 +80,13 @@ def results_context(request: HttpRequest, results: GridResults) -> dict[str, Any
     final = {one.item: one for one in decisions.pool_decisions(results, on_page, guessed, found)}
     items = Item.objects.select_related("image", "label").in_bulk(on_page)
     tally = {status: Counter(rows["category"][rows[status]].tolist()) for status in STATUSES}
+    standing = standing_context(results)
+    unchecked = [item for one in standing["standings"] for item in one.scrutiny.unchecked]
     return {
-        **standing_context(results),
-        **last_look.context(request, last_look.Accepted(results, found.values(), guesses)),
+        **standing,
+        **last_look.context(
+            request, last_look.Accepted(results, found.values(), guesses), unchecked
+        ),
         "counts": counts,
         "settled": counts["accepted"] + counts["rejected"],
         "by_model": len(rows) - sum(one.decided_by != "model" for one in found.values()),
@@ -111,7 +121,11 @@ def standing_context(results: GridResults) -> dict[str, Any]:
     return {
         "standings": now,
         "intervals": [
-            (one, [interval(one.audit, name) for name in outputs.COLOURS])
+            (
+                one,
+                one.instead_of_precision or interval(one.audit, "precision"),
+                interval(one.audit, "recall"),
+            )
             for one in now
             if one.audit and one.audit.seen
         ],
@@ -121,12 +135,14 @@ def standing_context(results: GridResults) -> dict[str, Any]:
         "may_prepare": not (job or study.simulated) and bool(by_eye or halted),
         "download_size": "" if weights.find(DINOV2_SMALL) else sizes([DINOV2_SMALL]),
         "chart": outputs.CHART,
+        "narrow_chart": outputs.NARROW_CHART,
     }
 
 
 def interval(audit: Any, name: str) -> str:
     value, low, high = (getattr(audit, name + end) for end in ("", "_low", "_high"))
-    return f"{value:.1%} ({at_least(low)} to {at_most(high)})"
+    spread = f" ({at_least(low)} to {at_most(high)})" if low < high else ""
+    return f"{name} is {percent(value)}{spread}"
 
 
 def audit(request: HttpRequest, pk: int) -> HttpResponse:

@@ -1,5 +1,7 @@
 """The ways into labelling alone, and out of it. The pages of photos are those of any rater."""
 
+from itertools import islice
+
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
@@ -7,8 +9,10 @@ from django.urls import path
 from django.views.decorators.cache import never_cache
 
 from evaluation.crowd import assignments, corrections, offers, states
-from evaluation.kinds import kind_of
+from evaluation.kinds.cleanup.guesses import guesses_of
+from evaluation.kinds.cleanup.last_look import Accepted
 from evaluation.kinds.cleanup.pool.preparing import download_needed
+from evaluation.kinds.cleanup.pool.results import PoolResults, judged
 from evaluation.kinds.cleanup.pool.standing import preparation
 from evaluation.kinds.cleanup.solo import start
 from evaluation.kinds.cleanup.solo.forms import StartForm
@@ -22,6 +26,7 @@ from pipeline.models import Category
 from pipeline.views.access import admin_only
 
 TEMPLATES = "evaluation/kinds/cleanup/solo"
+MOST_LINKED = 20  # of the pages that were sent untouched
 
 
 @admin_only
@@ -81,9 +86,15 @@ def labelled(request: HttpRequest, pk: int) -> HttpResponse:
     last, progress = states.last_page(rater), progress_of(study)
     sent = rater.assignments.filter(number=states.pages_answered(last)).first()
     in_hand = bool(last and not last.submitted)
+    results = PoolResults(study)
+    accepted = Accepted(results, judged(results, guesses := guesses_of(results)).values(), guesses)
+    untouched = {page for one in progress.standings for page in one.scrutiny.untouched_pages}
+    own = (page for page in rater.assignments.order_by("number") if page.pk in untouched)
     context = {
         "study": study,
-        "results": kind_of(study).results(study),
+        "results": results,
+        "lacks_boxes": not accepted.has_boxes(),
+        "untouched": list(islice(filter(corrections.may_correct, own), MOST_LINKED)),
         "rater": rater,
         "progress": progress,
         "has_more": not progress.is_met and (in_hand or offers.has_work(study, rater)),

@@ -119,7 +119,10 @@ def test_nobody_else_gets_in_until_the_admin_lets_them(admin, category, research
     study = Study.objects.get()
     assert researcher_client.post(f"/studies/{study.pk}/label/join/").status_code == 403
     assert Visitor(link_of(study)).heading == "This link cannot let you in"
+    for_a_crowd = ("Bring raters", ">Pay<", study.completion_code)
+    assert not any(text in admin.open(study.get_absolute_url()).html for text in for_a_crowd)
     configure_study(study, {"recruiting": "open"})
+    assert all(text in admin.open(study.get_absolute_url()).html for text in for_a_crowd)
     assert len(Visitor(link_of(study)).start().photos) == 10
 
 

@@ -1,3 +1,4 @@
+import json
 from collections import Counter
 
 import pytest
@@ -11,6 +12,7 @@ from evaluation.studies import lifecycle
 from evaluation.studies.examples import set_known_answer
 from evaluation.studies.options import create_from_options
 from evaluation.studies.withdraw import withdraw
+from pipeline.errors import UserError
 from tests.evaluation.kinds.cleanup.pool.support import (
     begin,
     download,
@@ -21,7 +23,7 @@ from tests.evaluation.kinds.cleanup.pool.support import (
     standing,
     table,
 )
-from tests.evaluation.kinds.support import newcomer, work
+from tests.evaluation.kinds.support import newcomer, unzipped, work
 from tests.support import work_off
 
 pytestmark = pytest.mark.usefixtures("glances")
@@ -62,7 +64,8 @@ def test_closing_early_claims_no_target_and_the_export_waits_for_no_worker():
     assert not standing(study).is_met
     assert [table(study, "audit")[-1][column] for column in ("seen", "met")] == ["40", "0"]
     assert (
-        "(99% and 99%) were not proven, with 40 of 300" in download(study, "description").decode()
+        "99% precision and 99% recall were not proven, with 40 of 300"
+        in download(study, "description").decode()
     )
 
 
@@ -174,3 +177,57 @@ def test_no_photo_that_arrived_ticked_is_in_the_audit():
     assert drawn
     assert ticked
     assert not drawn & ticked
+
+
+@pytest.mark.parametrize("size", [30, 300])
+def test_photos_that_wait_for_votes_keep_the_labels_that_the_audit_describes(size, admin_client):
+    label_all(study := begin(size, quota=9))
+    send(assignments.resume(newcomer(study)), lambda name: is_red(name) ^ name.endswith("7.jpg"))
+    labels, audit, files = table(study), standing(study).audit, unzipped(study, "imagefolder")
+    count = Counter(row["status"] for row in labels)
+    assert count == {"accepted": audit.accepted, "rejected": size - audit.accepted}
+    assert sum(path.endswith(".jpg") for path in files) == audit.accepted
+    assert not json.loads(files["audit.json"])[0]["proven"]
+    assert audit.unsettled == sum(row["votes"] != "0" for row in labels)
+    assert f"{audit.unsettled} labels are provisional" in download(study, "description").decode()
+    counts = admin_client.get(f"/studies/{study.pk}/results/").context["counts"]
+    assert (counts["accepted"], counts["open"]) == (audit.accepted, audit.unsettled)
+
+
+@pytest.mark.parametrize("platform", ["prolific", "connect"])
+def test_a_paid_study_never_reopens_itself(platform):
+    label_all(study := begin(30))
+    Study.objects.update(recruiting=platform)
+    quality.set_excluded(study.raters.get(), True, "Careless")
+    work_off(study)
+    assert (study.status, standing(study).is_met) == ("closed", False)
+
+
+def test_a_box_study_takes_the_models_labels_only_once_they_are_proven():
+    def to_box(name):
+        boxes = create_from_options(name, "boxes", accepted_in=study.name, photos=300)
+        return set(boxes.items.values_list("name", flat=True))
+
+    def accepted(*deciders):
+        return {
+            r["image"] for r in table(study) if r["label"] == "1" and r["decided_by"] in deciders
+        }
+
+    study = begin(precision=0.99, recall=0.99)
+    with pytest.raises(UserError, match="no photo to draw on"):
+        to_box("None")
+    page = send(assignments.resume(newcomer(study)))
+    assert accepted("model")
+    assert to_box("Ticked") == accepted("people")
+    set_targets(study, 0.5, 0.5)
+    while page:
+        page = send(page)
+    assert accepted("model")
+    assert to_box("Proven") == accepted("people", "model")
+
+
+@pytest.mark.parametrize("simulated", [0, 1])
+def test_the_labels_say_whether_the_raters_were_simulated(simulated):
+    label_all(study := begin(5))
+    Study.objects.update(simulated=simulated)
+    assert {row["simulated"] for row in table(study)} == {str(simulated)}

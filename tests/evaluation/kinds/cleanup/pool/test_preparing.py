@@ -1,10 +1,13 @@
+import random
 import shutil
 from concurrent.futures import ThreadPoolExecutor
 
+import numpy as np
 import pytest
 from django.db import connection
 
 from evaluation.crowd import assignments
+from evaluation.kinds.cleanup.decisions import overrule
 from evaluation.kinds.cleanup.pool import copying
 from evaluation.kinds.cleanup.pool.learning import learn_soon
 from evaluation.models import Item, Learning, Pool, Preparing, Study
@@ -13,7 +16,7 @@ from evaluation.studies.options import create_from_options
 from evaluation.studies.withdraw import erase_from_studies
 from pipeline.errors import UserError
 from pipeline.jobs.waiting import wait
-from pipeline.models import Category, Job, Photo
+from pipeline.models import Category, Image, Job, Photo
 from tests.evaluation.kinds.cleanup.pool.support import (
     begin,
     is_red,
@@ -116,7 +119,7 @@ def test_the_form_makes_a_study_with_no_run_and_its_page_follows_the_audit(glanc
     admin_client.post(f"{results}targets/", {"precision": 0.85, "recall": 1})
     work_off()
     live = admin_client.get(f"{results}audit/?version={version}").text
-    assert "The targets (85% and 100%) are not proven yet, with 40 of 60 photos seen" in live
+    assert "of 85% precision and 100% recall are not proven yet, with 40 of 60 photos seen" in live
     assert admin_client.get(results).context["by_model"] == 20
     assert b"Precision: red" in b"".join(admin_client.get(f"/studies/{study.pk}/export/chart.svg"))
 
@@ -137,3 +140,71 @@ def test_real_workers_miss_no_answer_of_raters_who_work_at_once(glances, workers
     assert not Pool.objects.get().is_stale
     assert audit.seen == len({row["image"] for row in table(study, "votes")})
     assert max(int(row["votes"]) for row in table(study)) == 3
+
+
+def vote_with_errors(study, raters, error):
+    rng = random.Random(1)
+    for _ in range(raters):
+        work(study, lambda name: is_red(name) ^ (rng.random() < error))
+        work_off(study)
+
+
+@pytest.mark.parametrize(
+    ("raters", "error", "met"), [(3, 0.2, False), (3, 0, True), (1, 0.2, True)]
+)
+def test_by_eye_a_crowds_mistakes_count_and_a_lone_rater_is_right(
+    transactional_db, raters, error, met
+):
+    vote_with_errors(study := begin(120, quota=raters, precision=0.95, recall=0.9), raters, error)
+    audit = standing(study).audit
+    assert (audit.met, study.status) == (met, "closed")
+    accepted = [row["image"] for row in table(study) if row["status"] == "accepted"]
+    right = sum(map(is_red, accepted))
+    if raters == 1:
+        assert audit.precision_low == audit.recall_low == 1
+    else:
+        assert audit.precision_low <= right / len(accepted)
+        assert audit.recall_low <= right / 40
+    assert "no label" not in standing(study).verdict
+
+
+def test_by_eye_unproven_targets_ask_for_the_votes_that_are_left(transactional_db):
+    study = begin(40, quota=9, consensus="majority", precision=0.9, recall=0.8)
+    vote_with_errors(study, 3, 0)
+    assert (standing(study).is_met, study.status) == (False, "open")
+    while study.status == "open":
+        vote_with_errors(study, 1, 0)
+        assert study.raters.count() <= 9
+    assert (standing(study).is_met, study.status) == (True, "closed")
+
+
+def test_an_erased_photo_leaves_the_features_and_the_audit_outlives_their_loss(glances, settings):
+    def stored():
+        (path,) = settings.POOL_FEATURES.iterdir()
+        return np.load(path)
+
+    label_all(study := begin())
+    twin = create_from_options("Twin", "cleanup", take="pool")
+    work_off()
+    audited, before = standing(study).audit.audited, stored()
+    item = study.items.filter(label=None).order_by("pk").first()
+    row = study.items.filter(pk__lt=item.pk).count()
+    erase_from_studies(item.image)
+    work_off(study)
+    before[row] = 0
+    assert stored().tobytes() == before.tobytes()
+    assert twin.pools.get().features == study.pools.get().features
+
+    shutil.rmtree(settings.POOL_FEATURES)
+    overrule(study.items.filter(name__startswith="red", label__votes=1).first(), True)
+    work_off(study)
+    assert not any(stored()[row].tobytes())
+    assert standing(study).audit.audited == audited > 0
+    assert (standing(study).is_met, study.status) == (True, "closed")
+
+
+def test_a_photo_that_turns_out_unreadable_leaves_the_labels_with_the_audit(transactional_db):
+    label_all(study := begin(6))
+    Image.objects.filter(items__name="red/0.jpg").update(fault="It is cut short.")
+    learn_soon(study)
+    assert sum(row["label"] == "1" for row in table(study)) == standing(study).audit.accepted == 1

@@ -94,3 +94,17 @@ def test_a_crowd_that_errs_too_often_ends_without_a_claim(truth):
     study = simulate(original, truth=read_truth(original, truth(reds(90)), error=0.3))
     assert [table(study, "audit")[-1][column] for column in ("unseen", "met")] == ["0", "0"]
     assert "the raters disagree too often to prove the targets" in standing(study).verdict
+
+
+@pytest.mark.parametrize("error", [0, 0.2])
+def test_the_command_alone_tells_the_true_figures(truth, capsys, error):
+    begin(90)
+    call_command("study", "simulate", "Labels", "--truth", truth(reds(90)), "--error", str(error))
+    said, study = capsys.readouterr().err, Study.objects.get(simulated=True)
+    accepted = [is_red(row["image"]) for row in table(study) if row["status"] == "accepted"]
+    right, side = sum(accepted), "below the" if error else "with a"
+    share = f"{round(100 * right / len(accepted), 1):g}%"
+    assert f"true precision of {share} ({right} of {len(accepted)}, {side} stated bound" in said
+    assert f"true recall of {round(100 * right / 30, 1):g}% ({right} of 30," in said
+    assert ("One rater's errors cannot be found" in said) == bool(error)
+    assert "true precision" not in download(study, "description").decode()
