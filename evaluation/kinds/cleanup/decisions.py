@@ -100,7 +100,7 @@ def pool_decisions(
     rows = zip(*(column.tolist() for column in columns), strict=True)
     guessed = dict(zip(guesses["item"].tolist(), rows, strict=True))
     names = {category.pk: category.name for category in results.categories}
-    items = Item.objects.filter(pk__in=ids, withdrawn=False, image__isnull=False).order_by("pk")
+    items = Item.objects.filter(pk__in=ids, withdrawn=False, image__fault="").order_by("pk")
     for item, category, name in items.values_list("pk", "category", "name"):
         own = found.get(item) or Decision(
             item, names[category], name, 0, 0.5, 0, 0, "open", "people", is_waiting=True
