@@ -18,6 +18,7 @@ SCORED_PHOTO = np.dtype(
 )
 BATCH = 2000  # photos in memory at once, and in the sample that senses are found in
 CLOSE_WEIGHT = 0.75  # of the close look, against the glance
+CLEAR = 0.15  # a relevance that leaves little doubt
 SIMILAR = 0.5  # a cosine between embeddings
 NEAR_DUPLICATE = 0.6  # of the way from two usual candidates' cosine to 1
 
@@ -33,7 +34,7 @@ class ScoredPool(NamedTuple):
     @property
     def clear(self) -> NDArray[np.bool_]:
         """Which photos are on topic by a margin."""
-        return self.photos["relevance"] > 0.15
+        return self.photos["relevance"] > CLEAR
 
 
 def score_pool(load: Load, size: int, scorer: Scorer, seed: int) -> ScoredPool:

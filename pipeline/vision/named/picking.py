@@ -9,6 +9,7 @@ from scipy.special import expit
 from pipeline.vision.deep.arrays import Array, Rows
 from pipeline.vision.deep.picking import (
     BATCH,
+    CLEAR,
     SCORED_PHOTO,
     Load,
     ScoredPool,
@@ -73,13 +74,19 @@ def scored(load: Load, senses: Sequence[Sense], log_odds: Array, composition: Ar
     photos["composition"], photos["box"] = composition, np.nan
     if len(senses) > 1:
         for some in batches(np.flatnonzero(log_odds > POSSIBLE)):
-            photos["sense"][some] = PhotoVectors.of(load(some)).margins(senses).argmax(axis=0)
+            photos["sense"][some] = sense_of(PhotoVectors.of(load(some)), senses)
     return ScoredPool(senses, photos)
 
 
 def find_senses(photos: PhotoVectors, log_odds: Array) -> list[Sense]:
     """The unrelated subjects that the name fits. It vouches for them, so a rare one counts too."""
     subjects = find_subjects(photos, expit(log_odds - POSSIBLE) + 1e-6)
-    likely = photos.margins(subjects).argmax(axis=0)[log_odds > LIKELY]
+    likely = sense_of(photos, subjects)[log_odds > LIKELY]
     fitting = [each for n, each in enumerate(subjects) if (likely == n).sum() >= FEWEST_LIKELY]
     return fitting or subjects[:1]
+
+
+def sense_of(photos: PhotoVectors, senses: Sequence[Sense]) -> Rows:
+    """A rarer sense keeps its places for its clear examples; other photos go to the first."""
+    margins = photos.margins(senses)
+    return np.where(margins.max(axis=0) > CLEAR, margins.argmax(axis=0), 0)
