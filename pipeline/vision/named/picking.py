@@ -79,11 +79,13 @@ def scored(load: Load, senses: Sequence[Sense], log_odds: Array, composition: Ar
 
 
 def find_senses(photos: PhotoVectors, log_odds: Array) -> list[Sense]:
-    """The unrelated subjects that the name fits. It vouches for them, so a rare one counts too."""
+    """The unrelated subjects that the name fits, best first. It vouches even for a rare one."""
     subjects = find_subjects(photos, expit(log_odds - POSSIBLE) + 1e-6)
-    likely = sense_of(photos, subjects)[log_odds > LIKELY]
-    fitting = [each for n, each in enumerate(subjects) if (likely == n).sum() >= FEWEST_LIKELY]
-    return fitting or subjects[:1]
+    margins = photos.margins(subjects)
+    examples = margins.argmax(axis=0)[(margins.max(axis=0) > CLEAR) & (log_odds > LIKELY)]
+    counts = np.bincount(examples, minlength=len(subjects))
+    best, *others = np.argsort(-counts, kind="stable")
+    return [subjects[best], *(subjects[n] for n in others if counts[n] >= FEWEST_LIKELY)]
 
 
 def sense_of(photos: PhotoVectors, senses: Sequence[Sense]) -> Rows:

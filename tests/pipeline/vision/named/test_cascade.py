@@ -50,6 +50,12 @@ def test_a_second_subject_is_a_sense_only_if_the_name_fits_it():
     assert len(senses_of(birds, (photos(PLANE, 80), -0.5), others).senses) == 1
 
 
+def test_the_commonest_subject_is_no_sense_for_a_few_stray_matches():
+    strays = photos(NOTHING, 5, seed=1), 1
+    pool = senses_of((photos(PLANE, 80), -1.5), (photos(BIRD, 40), 4), strays)
+    assert len(pool.senses) == 1
+
+
 def test_matches_far_behind_the_best_lose_their_places_and_are_doubted():
     odds = np.array([6, 6, 6, 3, 1.5, -0.5], np.float32)
     pool = senses_of(*((photos(BIRD, 1, seed), each) for seed, each in enumerate(odds)))
