@@ -16,8 +16,8 @@ from pipeline.vision.deep.arrays import Array, Rows
 
 FLATTENING = 0.8  # the model is too sure of itself far from its threshold
 BY_DOUBT = 0.45  # the share of draws that follow the doubt; the others are uniform
-SUSPECTED, BLIND = 0.75, 0.25  # each kind's prior, as so many mistakes found
-REREADING, MOST_REREADING = 0.1, 5  # see `Count.ends`
+SUSPECTED, BLIND = 0.6, 0.4  # each kind's prior, as so many mistakes found
+REREADING, MOST_REREADING = 0.15, 5  # see `Count.ends`
 # The suspected share of the mistakes, at even quantiles of its prior.
 MIXES = betaincinv(SUSPECTED, BLIND, (np.arange(64) + 0.5) / 64)
 
