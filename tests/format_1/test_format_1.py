@@ -86,6 +86,9 @@ def assert_same_rows(name, found, expected):
     def rows(lines):
         return sorted([cell(row, column) for column in columns] for row in csv.DictReader(lines))
 
+    if "labels" in name:  # the changelog gives this step
+        expected = [line.replace(",raters", ",people") for line in expected]
+
     def cell(row, column):
         """The first release listed the code beside raters who had not finished, too."""
         is_unearned = column == "completion_code" and not row["finished"]

@@ -79,12 +79,13 @@ class Command(base.Command):
     def open_study(self, supervisor: Supervisor, downloads: Sequence[WeightsSource]) -> None:
         try:
             find_picks(supervisor, downloads, self.say)
-            self.give_directions(open_default_study())
+            study = open_default_study()
+            self.say(f"“{study}” compares {listed(list(study.arms.all()))}.")
+            self.give_directions(study)
         except UserError as error:  # the site is where to put it right, so keep serving
             self.say(f"No study was opened. {error}")
 
     def give_directions(self, study: Study) -> None:
-        self.say(f"“{study}” compares {listed(list(study.arms.all()))}.")
         self.announce(directions.way_in(study))
         for note in directions.notes(study):
             self.say(note)

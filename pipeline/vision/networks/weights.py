@@ -4,8 +4,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-import huggingface_hub as hub
-from huggingface_hub import constants
 from tqdm import tqdm
 
 from pipeline.errors import UserError
@@ -35,6 +33,8 @@ class WeightsSource:
     def find(self, folder: Path | None) -> Path | None:
         """The first file, if none needs a download. `folder` is the setting's value."""
         if folder is None:
+            from huggingface_hub import constants
+
             # The cache's documented layout. Asking the hub's client would load its HTTP library.
             cached = Path(constants.HF_HUB_CACHE, f"models--{self.repository.replace('/', '--')}")
             found = [cached / "snapshots" / self.revision / name for name in self.files]
@@ -59,6 +59,8 @@ class WeightsSource:
             ) from error
 
     def download(self, name: str, report: Report | None) -> Path:
+        import huggingface_hub as hub
+
         # Ask once first: without a connection, the download would retry for half a minute.
         url = hub.hf_hub_url(self.repository, name, revision=self.revision)
         hub.get_hf_file_metadata(url, timeout=10)
