@@ -1,4 +1,4 @@
-"""The job that looks at photos so that they can be searched, and what it would cost."""
+"""The job that looks at photos so that they can be searched."""
 
 from typing import Any
 
@@ -7,14 +7,12 @@ from django.db.models import Q
 from pipeline.cache import measuring
 from pipeline.jobs import queue
 from pipeline.jobs.stages import Claim, Stage, register
-from pipeline.methods import weights
 from pipeline.methods.deep import model as deep
-from pipeline.methods.deep.descriptors import glance_of
+from pipeline.methods.deep.descriptors import glancing
 from pipeline.methods.named import looks
 from pipeline.models import Category, Job, Looking, Photo
 from pipeline.models.searches import SearchJob
 from pipeline.search.pools import category_with_id, images_in, require_photos
-from pipeline.vision.networks.sources import DINOV2_SMALL
 
 
 def launch_looking(category: Category | None, page: str = "") -> Looking:
@@ -46,12 +44,8 @@ def unfinished_looking(category: Category | None, glance_only: bool = False) -> 
     return job if job and job.status != Job.Status.DONE else None
 
 
-def fetch_for_glances(claim: Claim[Any]) -> None:
-    deep.load_network(claim.job.version, weights.fetch(DINOV2_SMALL, claim.report))
-
-
 def fetch_for_looks(claim: Claim[Any]) -> None:
-    fetch_for_glances(claim)
+    deep.fetch_weights(claim)
     looks.fetch_weights(claim)
 
 
@@ -67,8 +61,8 @@ def warm_up(glance_only: bool) -> None:
         looks.warm_up()
 
 
-GLANCING: Stage[Any] = measuring("Glance", lambda job: glance_of(job.version), images, 200)
-GLANCE_STAGES: list[Stage[Any]] = [Stage("Weights (MB)", fetch_for_glances), GLANCING]
+GLANCING: Stage[Any] = glancing(lambda job: job.version, images)
+GLANCE_STAGES: list[Stage[Any]] = [Stage("Weights (MB)", deep.fetch_weights), GLANCING]
 LOOK_STAGES: list[Stage[Any]] = [
     Stage("Weights (MB)", fetch_for_looks),
     GLANCING,

@@ -19,6 +19,7 @@ from pipeline.vision.deep.descriptors import Descriptors, Head, head_maps
 from pipeline.vision.deep.picking import BATCH, Load, batches, embeddings, score_pool
 from pipeline.vision.deep.scoring import Scorer
 from pipeline.vision.deep.senses import PhotoVectors
+from pipeline.vision.named.cascade import Regression
 from pipeline.vision.named.finding import centrality
 from pipeline.vision.named.looks import CELLS, Looks, cell_embeddings
 from pipeline.vision.named.words import Matcher
@@ -109,25 +110,21 @@ class Sight(NamedTuple):
     rows: Rows  # in order
     subjects: Array
     cues: Array
-    middle: Array  # of their glances
-    slopes: Array
+    regression: Regression
 
     @classmethod
     def of(cls, named: Named, load: Load) -> "Sight":
         order = np.argsort(named.rows)
         parts = [look_features(named, some) for some in batches(order, LOOKS_A_BATCH)]
         subjects, cues = map(np.concatenate, zip(*parts, strict=True))
-        seen = embeddings(load, named.rows[order])
-        middle = seen.mean(axis=0)
-        seen -= middle
-        slopes = np.linalg.solve(seen.T @ seen + np.eye(len(middle)), seen.T @ cues)
-        return cls(named.rows[order], centring(subjects, LOOK_SIZE)(subjects), cues, middle, slopes)
+        regression = Regression.fit(embeddings(load, named.rows[order]), cues)
+        return cls(named.rows[order], centring(subjects, LOOK_SIZE)(subjects), cues, regression)
 
     def at(self, rows: Rows, seen: Array) -> tuple[Array, Array]:
         """These photos' subjects and cues, given their glances' embeddings."""
         places = np.searchsorted(self.rows, rows).clip(max=len(self.rows) - 1)
         looked_at = (self.rows[places] == rows)[:, None]
-        guesses = (seen - self.middle) @ self.slopes + self.cues.mean(axis=0)
+        guesses = self.regression.at(seen)
         return self.subjects[places] * looked_at, np.where(looked_at, self.cues[places], guesses)
 
 

@@ -8,10 +8,11 @@ from django import forms
 from pipeline.cache import measuring
 from pipeline.jobs.stages import Stage
 from pipeline.methods.base import Method, selecting
-from pipeline.methods.deep.descriptors import close_look, glance
+from pipeline.methods.deep.descriptors import close_look, glancing
 from pipeline.methods.deep.model import fetch_weights, prepare, warm_up
 from pipeline.methods.deep.selection import select
 from pipeline.methods.deep.shortlist import SHORTLIST, pool_images, shortlisted_images
+from pipeline.models import Run
 from pipeline.vision.networks.sources import DINOV2_SMALL
 
 
@@ -35,9 +36,9 @@ class Parameters(Picking):
     )
 
 
-GLANCING = [
+GLANCING: list[Stage[Run]] = [
     Stage("Weights (MB)", fetch_weights),
-    measuring("Glance", glance, pool_images, per_chunk=200),
+    glancing(lambda run: run.version, pool_images),
 ]
 
 METHOD = Method(

@@ -1,5 +1,6 @@
 """Each photo's descriptors in the cache: from the glance, and from the close look."""
 
+from collections.abc import Callable, Iterable
 from functools import cache
 from typing import TYPE_CHECKING
 
@@ -7,8 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL.Image import Image as Picture
 
-from pipeline.cache import Measure, cached
+from pipeline.cache import Measure, cached, measuring
 from pipeline.errors import UserError
+from pipeline.jobs.stages import J, Stage
 from pipeline.methods import weights
 from pipeline.methods.deep.model import load_network, model_of
 from pipeline.models import Run
@@ -19,9 +21,11 @@ if TYPE_CHECKING:
     from pipeline.vision.deep.descriptors import Encoder, Resolution
     from pipeline.vision.deep.picking import Load
 
+DELETED = "Photos were deleted during the run; launch a new one."
 
-def glance(run: Run) -> Measure:
-    return glance_of(run.version)
+
+def glancing(version: Callable[[J], str], images: Callable[[J], Iterable[int]]) -> Stage[J]:
+    return measuring("Glance", lambda job: glance_of(version(job)), images, per_chunk=200)
 
 
 def glance_of(version: str) -> Measure:
@@ -59,7 +63,7 @@ def record_loader(key: str, record: np.dtype[np.void], images: NDArray[np.int64]
     def load(rows: Rows) -> NDArray[np.void]:
         values = [value for _, value in cached(key, images[rows])]
         if len(values) < len(rows):
-            raise UserError("Photos were deleted during the run; launch a new one.")
+            raise UserError(DELETED)
         return np.frombuffer(b"".join(values), record)
 
     return load

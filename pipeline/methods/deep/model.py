@@ -3,7 +3,7 @@
 import hashlib
 from functools import lru_cache
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from django.conf import settings
@@ -75,8 +75,8 @@ def load_network(version: str, file: Path) -> "Network":
     return network
 
 
-def fetch_weights(claim: Claim[Run]) -> None:
-    """Download the weights if need be, and check that they suit the run's model."""
+def fetch_weights(claim: Claim[Any]) -> None:
+    """Download the weights if need be, and check that they suit the job's version of the model."""
 
     load_network(claim.job.version, weights.fetch(DINOV2_SMALL, claim.report))
 

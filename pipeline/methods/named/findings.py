@@ -63,3 +63,11 @@ class Findings(ABC):
         from pipeline.vision.named.cascade import guess
 
         return guess(self.glances, len(self.images), self.rows, self.found)
+
+    def next_round(self, chosen: Rows, count: int, seed: int) -> Rows:
+        """`count` photos to look at: at random at first, then `chosen` and the most promising."""
+        from pipeline.vision.named.cascade import draw, widen
+
+        if not len(self.rows):
+            return draw(len(self.images), count, seed)
+        return widen(self.guesses(), chosen, count)

@@ -28,10 +28,8 @@ def choose(number: int, claim: Claim[Run]) -> bytes:
     size, rows = len(survey.images), survey.rows
     looks = run.parameters["looks"] or cascade.usual_looks(size, run.parameters["picks"])
     count = cascade.look_counts(size, looks, ROUNDS)[number]
-    if not len(rows):
-        rows = cascade.draw(size, count, run.seed)
-    elif count > len(rows):
-        rows = cascade.widen(survey.guesses(), rows, count)
+    if count > len(rows):
+        rows = survey.next_round(rows, count, run.seed)
     return survey.images[rows].astype(IDS).tobytes()
 
 

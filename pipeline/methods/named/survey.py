@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from pipeline.errors import UserError
 from pipeline.methods.deep import model as deep
-from pipeline.methods.deep.descriptors import descriptor_loader
+from pipeline.methods.deep.descriptors import DELETED, descriptor_loader
 from pipeline.methods.deep.shortlist import NO_PHOTOS
 from pipeline.methods.named.findings import Findings
 from pipeline.methods.named.model import model_of
@@ -48,5 +48,5 @@ class Survey(Findings):
 
     def find(self, rows: Rows, descriptors: "Load") -> NDArray[np.void]:
         if not len(rows):
-            raise UserError("Photos were deleted during the run; launch a new one.")
+            raise UserError(DELETED)
         return super().find(rows, descriptors)

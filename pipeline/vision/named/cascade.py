@@ -4,6 +4,8 @@ The first are drawn at random. Then, in rounds, a regression learns from the loo
 glance says about the name, and the most promising photos come next.
 """
 
+from typing import NamedTuple, Self
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -28,17 +30,30 @@ def draw(pool: int, count: int, seed: int) -> Rows:
     return np.sort(np.random.default_rng(seed).permutation(pool)[:count])
 
 
+class Regression(NamedTuple):
+    """A ridge regression from glances' embeddings to anything that looks measure."""
+
+    middle: Array
+    slopes: Array
+    level: Array
+
+    @classmethod
+    def fit(cls, known: Array, values: Array) -> Self:
+        middle, level = known.mean(axis=0), values.mean(axis=0)
+        known = known - middle
+        spread = known.T @ known + RIDGE * np.eye(len(middle))
+        slopes = np.linalg.solve(spread, known.T @ (values - level))
+        return cls(middle, slopes.astype(np.float32), level)
+
+    def at(self, seen: Array) -> Array:
+        return (seen - self.middle) @ self.slopes + self.level
+
+
 def guess(load: Load, pool: int, rows: Rows, found: NDArray[np.void]) -> Array:
     """(pool, 2): each photo's likely log-odds and composition, from those found in `rows`."""
-    known = embeddings(load, rows)
     values = np.column_stack([found["log_odds"], found["composition"]])
-    middle, level = known.mean(axis=0), values.mean(axis=0)
-    known = known - middle
-    slopes = np.linalg.solve(
-        known.T @ known + RIDGE * np.eye(len(middle)), known.T @ (values - level)
-    ).astype(np.float32)
-    guesses = [(embeddings(load, some) - middle) @ slopes for some in batches(np.arange(pool))]
-    return np.concatenate(guesses) + level
+    fitted = Regression.fit(embeddings(load, rows), values)
+    return np.concatenate([fitted.at(embeddings(load, some)) for some in batches(np.arange(pool))])
 
 
 def widen(guesses: Array, rows: Rows, count: int) -> Rows:

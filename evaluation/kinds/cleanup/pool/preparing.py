@@ -14,7 +14,7 @@ from pipeline.jobs import queue
 from pipeline.jobs.stages import Claim, Stage, register
 from pipeline.methods import weights
 from pipeline.methods.deep import model as deep
-from pipeline.methods.deep.descriptors import glance_of
+from pipeline.methods.deep.descriptors import glance_of, glancing
 from pipeline.methods.named import looks
 from pipeline.methods.readiness import sizes
 from pipeline.models import Category
@@ -69,10 +69,7 @@ def choose_looks(number: int, job: Preparing) -> Iterator[int]:
         count = cascade.look_counts(pool.size, looks_wanted(pool.size), ROUNDS)[number]
         material, rows = Material(pool), np.array(pool.looked, dtype=np.intp)
         if count > len(rows) and material.is_glanced:
-            if len(material.rows):
-                rows = cascade.widen(material.guesses(), rows, count)
-            else:
-                rows = cascade.draw(pool.size, count, seed=0)
+            rows = material.next_round(rows, count, seed=0)
             Pool.objects.filter(pk=pool.pk).update(looked=rows.tolist())
         yield from filter(None, material.images[rows].tolist())
 
@@ -96,7 +93,7 @@ def warm_up(job: Preparing) -> None:
 STAGES: list[Stage[Preparing]] = [
     Stage("Copying the pool", copy_photos),
     Stage("Weights (MB)", fetch_weights),
-    measuring("Glance", lambda job: glance_of(deep.model_version()), to_glance, 200),
+    glancing(lambda job: deep.model_version(), to_glance),
     *(
         measuring(
             f"Look {number + 1}",
