@@ -14,6 +14,16 @@ class LoginLink(models.Model):
     expires = models.DateTimeField()
 
 
+class Token(models.Model):
+    """Lets a program use the API as `user`, in whatever role they have at the time."""
+
+    digest = models.CharField(max_length=64, unique=True, help_text="The token is not stored.")
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="tokens")
+    name = models.CharField(max_length=100)
+    created = models.DateTimeField(auto_now_add=True)
+    last_used = models.DateField(null=True, blank=True)
+
+
 class Deletion(Job):
     """Deletes a category, a run or photos, then the files that nothing uses any more."""
 

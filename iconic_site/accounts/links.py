@@ -30,15 +30,19 @@ def issue(life: timedelta, user: User | None = None, makes_admin: bool = False) 
     return absolute(reverse("login-link", args=[token]))
 
 
-def admin_login_link() -> str:
-    """A link for the built-in admin, who has no password until they choose one."""
-    powers = {"is_staff": True, "is_superuser": True}
+def built_in_admin() -> User:
+    """Who the server's own commands act for. They have no password until they choose one."""
+    powers = {"is_staff": True, "is_superuser": True, "is_active": True}
     admin, _ = User.objects.update_or_create(
         username=BUILT_IN_ADMIN,
         defaults=powers,
         create_defaults={**powers, "password": make_password(None)},
     )
-    return issue(LOGIN_LIFE, admin)
+    return admin
+
+
+def admin_login_link() -> str:
+    return issue(LOGIN_LIFE, built_in_admin())
 
 
 def unused(token: str) -> QuerySet[LoginLink]:

@@ -14,6 +14,7 @@ HIDDEN = "[hidden]"
 # What follows the first group is private.
 PRIVATE = [
     re.compile(r"(/(?:r|join|login)/)[\w-]+"),  # these paths let their holder in
+    re.compile(r"(iconic_|Bearer )[\w-]{43,}"),  # API tokens
     re.compile(r"(://)[^\s/]+(?=@)"),  # a name and password in a URL
     re.compile(r"([?&][\w.-]+=)[^\s&'\"]+"),  # API keys and participant ids
     re.compile(r"(\)=\(|Failing row contains \().*(?=\))"),  # PostgreSQL quotes rows

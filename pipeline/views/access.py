@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import Any, TypeVar
 
 from django.conf import settings
+from django.contrib.auth.models import AnonymousUser
 from django.contrib.auth.views import redirect_to_login
 from django.core.cache import cache
 from django.core.exceptions import PermissionDenied
@@ -29,6 +30,19 @@ def open_to(role: str) -> Callable[[View], View]:
 public = open_to("public")
 any_staff = open_to("staff")
 admin_only = open_to("admin")
+# The API's addresses, where a login counts for nothing. It asks `may_use` about a token's owner.
+by_token = open_to("token")
+
+
+def role_needed(request: HttpRequest, view: Any) -> str:
+    reading = request.method in ("GET", "HEAD") and not request.path.startswith("/admin/")
+    return getattr(view, "role", "staff" if reading else "admin")
+
+
+def may_use(request: HttpRequest, view: Any) -> bool:
+    """The one rule for pages and the API."""
+    role, user = role_needed(request, view), request.user
+    return role == "public" or (user.is_staff and (role == "staff" or user.is_superuser))
 
 
 class AccessMiddleware:
@@ -41,15 +55,14 @@ class AccessMiddleware:
         return response
 
     def process_view(self, request: HttpRequest, view: Any, *args: Any) -> HttpResponse | None:
-        reading = request.method in ("GET", "HEAD") and not request.path.startswith("/admin/")
-        role = getattr(view, "role", "staff" if reading else "admin")
-        if role == "public":
+        if role_needed(request, view) == "token":
+            request.user = AnonymousUser()
             return None
-        if not request.user.is_staff:
-            return redirect_to_login(request.get_full_path())
-        if role == "admin" and not request.user.is_superuser:
+        if may_use(request, view):
+            return None
+        if request.user.is_staff:
             raise PermissionDenied
-        return None
+        return redirect_to_login(request.get_full_path())
 
 
 def allow(request: HttpRequest, action: str, *, times: int, seconds: int) -> bool:
