@@ -11,6 +11,7 @@ COMMANDS = {
         "start": "add photos (or a drawn sample), run the methods, open a study and serve",
         "serve": "serve the site, with its queue and workers",
         "login": "print a single-use admin login link",
+        "token": "print a new API token, or list and revoke them",
     },
     "Find iconic photos": {
         "add": "add photos from a folder, archive, manifest or web search",

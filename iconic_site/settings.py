@@ -138,6 +138,7 @@ STATIC_URL = "/static/"
 WHITENOISE_USE_FINDERS = True
 WHITENOISE_MAX_AGE = 600
 DATA_UPLOAD_MAX_NUMBER_FIELDS = 10_000
+SMALL_REQUEST_BYTES = 128_000  # gathered before Django sees it; the most that a stranger may send
 
 LOGIN_URL = "login"
 LOGIN_REDIRECT_URL = "pipeline:home"

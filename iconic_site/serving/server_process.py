@@ -1,6 +1,7 @@
 """The web server's process, which the supervisor starts.
 
-gunicorn's own command is of no use here, since it puts the working folder first on `sys.path`.
+gunicorn forks and replaces the processes that answer, each with uvicorn's event loop.
+Its own command is of no use here, since it puts the working folder first on `sys.path`.
 """
 
 import gc
@@ -13,11 +14,10 @@ from gunicorn.arbiter import Arbiter
 
 from pipeline.jobs.startup import Startup
 
+THREADS = 8
 OPTIONS = {
     "preload_app": True,
-    # Threads, so that a slow upload or download holds up nobody else.
-    "worker_class": "gthread",
-    "threads": 8,
+    "worker_class": "iconic_site.serving.connections.Worker",
     "keepalive": 30,
     "graceful_timeout": 3,
     "loglevel": "warning",
@@ -36,16 +36,17 @@ class Application(BaseApplication):
                 self.cfg.set(name, value)
 
     def load(self) -> Any:
+        from iconic_site.serving.gateway import Gateway
         from iconic_site.wsgi import application
 
-        return application
+        return Gateway(application, THREADS)
 
 
-def main(startup: Startup, socket: int, processes: int) -> None:
+def main(startup: Startup, processes: int, sockets: list[int]) -> None:
     gc.set_threshold(20_000)  # imports and requests make many objects, and little garbage
     with startup.reporting_failure():
         application = Application(
-            bind=f"fd://{socket}",
+            bind=[f"fd://{socket}" for socket in sockets],
             workers=processes,
             post_worker_init=lambda worker: startup.report_ready(),
         )
@@ -55,4 +56,4 @@ def main(startup: Startup, socket: int, processes: int) -> None:
 
 
 if __name__ == "__main__":
-    main(Startup(Path(sys.argv[1])), socket=int(sys.argv[2]), processes=int(sys.argv[3]))
+    main(Startup(Path(sys.argv[1])), int(sys.argv[2]), [int(number) for number in sys.argv[3:]])
