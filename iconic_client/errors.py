@@ -1,0 +1,21 @@
+"""What the client raises."""
+
+
+class IconicError(Exception):
+    """One sentence, which is the site's own if it refused. `status` is then the HTTP status."""
+
+    def __init__(self, sentence: str, status: int | None = None) -> None:
+        super().__init__(sentence)
+        self.status = status
+
+    def _render_traceback_(self) -> list[str]:
+        """For Jupyter, where the client's own frames would bury the sentence."""
+        import traceback
+
+        frames = traceback.extract_tb(self.__traceback__)
+        theirs = [one for one in frames[1:] if "iconic_client" not in one.filename]
+        return ["".join(traceback.format_list(theirs)).rstrip(), f"IconicError: {self}"]
+
+
+class Unreachable(IconicError):
+    """The site gave no whole answer, even when asked again."""
