@@ -7,7 +7,7 @@ from django.db.models import Q
 from django.urls import reverse
 
 from evaluation.models.material import Task
-from pipeline.views.links import absolute
+from pipeline.views.links import for_raters
 
 
 def new_token() -> str:
@@ -114,7 +114,7 @@ class Rater(models.Model):
     @property
     def link(self) -> str:
         """The rater's own address, which is all that they need to resume."""
-        return absolute(self.get_absolute_url())
+        return for_raters(self.get_absolute_url())
 
 
 class Assignment(models.Model):

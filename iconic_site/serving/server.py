@@ -1,14 +1,20 @@
 """Serving the site: gunicorn beside the queue and workers."""
 
+import fcntl
 import logging
 import socket
 import sys
 from argparse import ArgumentParser, ArgumentTypeError
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager
+from pathlib import Path
+from typing import IO, Any
 
 from django.conf import settings
 
+from iconic_site.serving.caddy import Caddy, site_name
+from iconic_site.serving.fronts import LOOPBACK, Front, in_url
+from iconic_site.serving.tunnel import Tunnel
 from pipeline.errors import UserError
 from pipeline.jobs.supervisor import Supervisor, core_count, supervising
 from pipeline.management.base import add_workers_argument, natural
@@ -16,9 +22,9 @@ from pipeline.views.links import remember_address
 
 log = logging.getLogger(__name__)
 
-LOOPBACK = "127.0.0.1"
 EVERY_ADDRESS = ("0.0.0.0", "::")
 MOST_PROCESSES = 8
+FOR_OTHER_DEVICES = "For links that work on other devices, set ICONIC_PUBLIC_URL."
 
 
 def port_number(text: str) -> int:
@@ -28,7 +34,21 @@ def port_number(text: str) -> int:
 
 
 def add_serving_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("--host", default=LOOPBACK, metavar="H", help=f"default: {LOOPBACK}")
+    fronts = parser.add_mutually_exclusive_group()
+    fronts.add_argument(
+        "--share",
+        action="store_true",
+        help="give raters a temporary public link, through Cloudflare; needs cloudflared",
+    )
+    fronts.add_argument(
+        "--https",
+        type=site_name,
+        metavar="NAME",
+        help="serve at https://NAME, which may end in :PORT, with a free certificate; needs Caddy",
+    )
+    parser.add_argument(
+        "--host", metavar="H", help=f"default: {LOOPBACK}, or with --https every address"
+    )
     parser.add_argument("--port", type=port_number, default=8000, metavar="N", help="default: 8000")
     add_workers_argument(parser)
 
@@ -52,30 +72,57 @@ def allowed_hosts(host: str) -> list[str]:
     return [*settings.LISTED_HOSTS, in_url(host)]
 
 
-def in_url(host: str) -> str:
-    return f"[{host}]" if ":" in host else host
+def serving_as_asked(options: dict[str, Any]) -> AbstractContextManager[Supervisor]:
+    host = options["host"] or LOOPBACK
+    front: Front | None = None
+    if options["https"]:
+        # Caddy takes the site's place on --host, so that nobody can go round it.
+        front, host = Caddy(options["https"], options["host"]), LOOPBACK
+    elif options["share"]:
+        front = Tunnel()
+    return serving(host, options["port"], options["workers"], front=front)
 
 
 @contextmanager
-def serving(host: str, port: int, workers: int | None) -> Iterator[Supervisor]:
-    """The block begins once the site answers. The socket is opened here, to fail at once."""
-    with listen(host, port) as listener, supervising(workers) as supervisor:
+def serving(
+    host: str, port: int, workers: int | None, *, front: Front | None = None, remember: bool = True
+) -> Iterator[Supervisor]:
+    """The block begins once the site answers. Sockets are opened here, to fail at once.
+
+    Without `remember`, links keep the address of the server that they have.
+    """
+    with ExitStack() as stack:
+        listener = stack.enter_context(listen(host, port))
+        port = listener.getsockname()[1]
+        doors = stack.enter_context(front.prepared(port)) if front else []
+        supervisor = stack.enter_context(supervising(workers))
         supervisor.environment["ICONIC_ALLOWED_HOSTS"] = " ".join(allowed_hosts(host))
+        supervisor.environment |= front.site_environment if front else {}
+        sockets = [each.fileno() for each in (listener, *doors)]
         supervisor.start_module(
             "The web server",
             "iconic_site.serving.server_process",
-            listener.fileno(),
             min(core_count(), MOST_PROCESSES),
-            sockets=[listener.fileno()],
+            *sockets,
+            sockets=sockets,
         )
         supervisor.wait_until_ready()
+        if front:
+            front.start(supervisor)
 
-        port = listener.getsockname()[1]
-        name = LOOPBACK if host in EVERY_ADDRESS else in_url(host)
-        remember_address(settings.PUBLIC_URL or f"http://{name}:{port}")
         log.info("Serving on port %s", port)
-        print(f"Data and log: {settings.DATA_DIR}", file=sys.stderr)
-        if host in EVERY_ADDRESS and not settings.PUBLIC_URL:
-            print("For links that work on other devices, set ICONIC_PUBLIC_URL.", file=sys.stderr)
+        if remember:
+            fcntl.flock(stack.enter_context(serving_lock()), fcntl.LOCK_SH)
+            name = LOOPBACK if host in EVERY_ADDRESS else in_url(host)
+            public = front.site_environment.get("ICONIC_PUBLIC_URL") if front else None
+            remember_address(settings.PUBLIC_URL or public or f"http://{name}:{port}")
+            print(f"Data and log: {settings.DATA_DIR}", file=sys.stderr)
+            if host in EVERY_ADDRESS and not settings.PUBLIC_URL and not front:
+                print(FOR_OTHER_DEVICES, file=sys.stderr)
         yield supervisor
         log.info("Stopping")
+
+
+def serving_lock() -> IO[str]:
+    """The file that is locked while the remembered address is being served."""
+    return Path(settings.DATA_DIR, "serving.lock").open("a")

@@ -2,7 +2,7 @@ from argparse import ArgumentParser
 from typing import Any
 
 from iconic_site.accounts.links import admin_login_link
-from iconic_site.serving.server import add_serving_arguments, serving
+from iconic_site.serving.server import add_serving_arguments, serving_as_asked
 from pipeline.management import base
 
 
@@ -13,7 +13,7 @@ class Command(base.Command):
         add_serving_arguments(parser)
 
     def handle(self, *args: Any, **options: Any) -> None:
-        with serving(options["host"], options["port"], options["workers"]) as supervisor:
+        with serving_as_asked(options) as supervisor:
             self.announce(f"Admin login (works once): {admin_login_link()}")
             self.say("Ctrl-C stops everything.")
             supervisor.tend_forever()

@@ -10,7 +10,7 @@ from iconic_site.accounts.links import admin_login_link
 from iconic_site.management.downloads import agree_downloads
 from iconic_site.management.finding import find_picks
 from iconic_site.models import Deletion
-from iconic_site.serving.server import add_serving_arguments, serving
+from iconic_site.serving.server import add_serving_arguments, serving_as_asked
 from pipeline.errors import UserError
 from pipeline.imports import report
 from pipeline.imports.launch import launch_path
@@ -47,7 +47,7 @@ class Command(base.Command):
         add_serving_arguments(parser)
 
     def handle(self, *args: Any, **options: Any) -> None:
-        with serving(options["host"], options["port"], options["workers"]) as supervisor:
+        with serving_as_asked(options) as supervisor:
             left = list(Import.objects.filter(status__in=Job.ACTIVE))  # by an interrupted start
             source, encoding = options["source"], options["encoding"]
             job = launch_source(source, encoding=encoding, again=True) if source else None
