@@ -10,8 +10,17 @@ class LoginLink(models.Model):
 
     digest = models.CharField(max_length=64, unique=True, help_text="The token is not stored.")
     user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, null=True, blank=True)
+    maker = models.ForeignKey(
+        settings.AUTH_USER_MODEL, models.CASCADE, null=True, blank=True, related_name="+"
+    )  # none for a command's links, and the first release's
     makes_admin = models.BooleanField(default=False)
+    sets_password = models.BooleanField(default=False)
     expires = models.DateTimeField()
+
+    def __str__(self) -> str:
+        if not self.user:
+            return f"Invitation for {'an admin' if self.makes_admin else 'a researcher'}"
+        return f"{'New password' if self.sets_password else 'Login'} for {self.user}"
 
 
 class Token(models.Model):
@@ -22,6 +31,20 @@ class Token(models.Model):
     name = models.CharField(max_length=100)
     created = models.DateTimeField(auto_now_add=True)
     last_used = models.DateField(null=True, blank=True)
+
+
+class Reply(models.Model):
+    """The API's answer to a request with an Idempotency-Key, which a repeat gets instead."""
+
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="+")
+    key = models.CharField(max_length=200)
+    fingerprint = models.CharField(max_length=64, help_text="Of the request.")
+    status = models.PositiveSmallIntegerField(default=0)
+    body = models.BinaryField(default=b"")
+    created = models.DateTimeField(auto_now_add=True, db_index=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["user", "key"], name="one_reply_to_a_key")]
 
 
 class Deletion(Job):
