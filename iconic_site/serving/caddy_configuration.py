@@ -72,7 +72,7 @@ def proxy(site: Name, upstream: int) -> dict[str, Any]:
         "handler": "reverse_proxy",
         "upstreams": [{"dial": f"{LOOPBACK}:{upstream}"}],
         # Less than the web server's own, or an answer could be sent down a closing connection.
-        "transport": {"protocol": "http", "keep_alive": {"idle_timeout": "15s"}},
+        "transport": {"protocol": "http", "keep_alive": {"idle_timeout": "90s"}},
         "headers": {"response": {"delete": dropped}},
     }
 

@@ -1,4 +1,4 @@
-"""Serving the site: gunicorn beside the queue and workers."""
+"""Serving the site: the web server beside the queue and workers."""
 
 import fcntl
 import logging
@@ -99,13 +99,10 @@ def serving(
         supervisor.environment["ICONIC_ALLOWED_HOSTS"] = " ".join(allowed_hosts(host))
         supervisor.environment |= front.site_environment if front else {}
         sockets = [each.fileno() for each in (listener, *doors)]
-        supervisor.start_module(
-            "The web server",
-            "iconic_site.serving.server_process",
-            min(core_count(), MOST_PROCESSES),
-            *sockets,
-            sockets=sockets,
-        )
+        for _ in range(min(core_count(), MOST_PROCESSES)):
+            supervisor.start_module(
+                "The web server", "iconic_site.serving.server_process", *sockets, sockets=sockets
+            )
         supervisor.wait_until_ready()
         if front:
             front.start(supervisor)
