@@ -15,10 +15,10 @@ from pipeline.models.searches import SearchJob
 from pipeline.search.pools import category_with_id, images_in, require_photos
 
 
-def launch_looking(category: Category | None, page: str = "") -> Looking:
+def launch_looking(category: Category | None, page: str = "", glance_only: bool = False) -> Looking:
     """Prepare for searches by words. `page` is where people follow the job."""
     require_photos(category)
-    return _launch(Looking(page=page), category)
+    return _launch(Looking(page=page, glance_only=glance_only), category)
 
 
 def launch_glancing(category: Category | None, photo: Photo, page: str = "") -> Looking:

@@ -1,0 +1,121 @@
+"""Following, cancelling and retrying jobs of every type."""
+
+from datetime import datetime
+from functools import singledispatch
+from typing import Any, Literal, NamedTuple
+
+from django.http import HttpRequest
+from ninja import Field, Query, Router, Schema
+
+from iconic_site.api.errors import found
+from iconic_site.api.inputs import Input, PathId
+from iconic_site.api.paging import Page, Paging, page
+from iconic_site.api.repeats import repeatable
+from pipeline.imports.upload_jobs import retry_with_encoding
+from pipeline.jobs import queue
+from pipeline.jobs.progress import progress
+from pipeline.models import Job
+from pipeline.models.file_jobs import ReadsText
+from pipeline.views.links import absolute
+
+router = Router(tags=["Jobs"])
+
+Status = Literal["waiting", "running", "done", "failed", "cancelled"]
+
+
+class Outcome(NamedTuple):
+    report: list[str]
+    result: dict[str, Any]
+
+
+@singledispatch
+def outcome(job: Job) -> Outcome:
+    """What a job that is done has to say. Each type registers its own."""
+    return Outcome([], {})
+
+
+class StageOut(Schema):
+    name: str
+    state: Literal["waiting", "running", "done"]
+    done: int
+    total: int = Field(description="0 until the stage knows its size.")
+    in_percent: bool
+
+
+class JobLine(Schema):
+    id: int
+    kind: str
+    status: Status
+    error: str = Field(description="Why it failed.")
+    created: datetime
+    finished: datetime | None
+
+
+class JobOut(JobLine):
+    title: str
+    page: str = Field(description="Its address in a browser.")
+    stages: list[StageOut]
+    postponed_until: datetime | None = Field(description="When a service has asked it to wait.")
+    encodings: list[str] = Field(description="To retry with, if its text is not Unicode.")
+    report: list[str] = Field(description="Once it is done: what it did, and what it left out.")
+    result: dict[str, Any] = Field(description="Once it is done: counts, and ids of what it made.")
+
+
+class Retry(Input):
+    encoding: str = ""
+    """For a job that stopped at text which is not Unicode."""
+
+
+def _line(job: Job) -> dict[str, Any]:
+    fields = {name: getattr(job, name) for name in JobLine.model_fields}
+    return fields | {"kind": job.kind.partition(".")[2]}
+
+
+def job_out(job: Job) -> dict[str, Any]:
+    job = found(Job, job.pk).specific()
+    said = outcome(job) if job.status == Job.Status.DONE else Outcome([], {})
+    asking = isinstance(job, ReadsText) and job.status == Job.Status.FAILED
+    postponed = job.postponed_chunk
+    return _line(job) | {
+        "title": str(job),
+        "page": absolute(job.get_absolute_url()),
+        "stages": progress(job),
+        "postponed_until": postponed and postponed.not_before,
+        "encodings": [each.encoding for each in job.encoding_choices()] if asking else [],  # type: ignore[attr-defined]
+        **said._asdict(),
+    }
+
+
+class JobFilter(Paging):
+    status: Status | None = None
+
+
+@router.get("/jobs", response=Page[JobLine])
+def list_jobs(request: HttpRequest, query: Query[JobFilter]) -> Any:
+    jobs = Job.objects.filter(status=query.status) if query.status else Job.objects.all()
+    return page(jobs, query, lambda rows: [_line(job) for job in rows])
+
+
+@router.get("/jobs/{id}", response=JobOut)
+def get_job(request: HttpRequest, id: PathId) -> Any:
+    """Ask until `status` is `done`, `failed` or `cancelled`."""
+    return job_out(found(Job, id))
+
+
+@router.post("/jobs/{id}/cancel", response=JobOut)
+def cancel_job(request: HttpRequest, id: PathId) -> Any:
+    """A job that has ended stays as it is."""
+    queue.cancel(job := found(Job, id))
+    return job_out(job)
+
+
+@router.post("/jobs/{id}/retry", response=JobOut)
+@repeatable
+def retry_job(request: HttpRequest, id: PathId, body: Retry = Retry()) -> Any:  # noqa: B008
+    """Go on with a job that failed or was cancelled. Any other stays as it is."""
+    job = found(Job, id).specific()
+    if body.encoding:
+        retry_with_encoding(job, body.encoding)
+    else:
+        queue.retry(job)
+    return job_out(job)

@@ -1,0 +1,37 @@
+from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.urls import include, path, re_path
+from django.views.decorators.http import require_safe
+
+from iconic_site.api import jobs, me, uploads
+from iconic_site.api.errors import Refusal, error_response
+from iconic_site.api.gate import guarded, with_token
+from iconic_site.api.schema import Api
+from pipeline.views.access import public
+
+api = Api(title="Iconic", version="1", urls_namespace="api", openapi_url=None, docs_url=None)
+api.add_decorator(guarded, mode="view")
+api._exception_handlers = {Exception: error_response}  # type: ignore[dict-item]
+for router in (me.router, uploads.router, jobs.router):
+    api.add_router("", router)
+
+
+@public
+@require_safe
+def schema(request: HttpRequest) -> HttpResponse:
+    return JsonResponse(api.get_openapi_schema(path_prefix="/api/"))
+
+
+def unknown(request: HttpRequest) -> HttpResponse:
+    raise Refusal(404, "The API has no such address; /api/docs lists those that it has.")
+
+
+endpoints = [
+    path(str(each.pattern), with_token(each.callback), name=each.name)  # type: ignore[arg-type, union-attr]
+    for each in api.urls[0]
+    if str(each.pattern)
+]
+urlpatterns = [
+    path("api/openapi.json", schema, name="api-schema"),
+    path("api/", include((endpoints, "api"))),
+    re_path(r"^api/", with_token(unknown)),
+]
