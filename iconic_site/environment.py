@@ -43,7 +43,7 @@ def malformed(name: str, example: str) -> UserError:
 
 
 def service(name: str, default: str) -> str:
-    parts = url(name, default, "http", "https")
+    parts = url(name, default or "https://example.org/path", "http", "https")
     return parts.geturl().rstrip("/") if parts else default
 
 
@@ -120,13 +120,11 @@ def bucket() -> dict[str, Any] | None:
     }
 
 
-def allowed_networks() -> list[IPv4Network | IPv6Network]:
+def networks(name: str, default: str = "") -> list[IPv4Network | IPv6Network]:
     try:
-        return [ip_network(word, strict=False) for word in words("ICONIC_ALLOWED_NETWORKS")]
+        return [ip_network(word, strict=False) for word in words(name) or default.split()]
     except ValueError as error:
-        raise UserError(
-            f"In ICONIC_ALLOWED_NETWORKS, {error}; write networks such as 10.1.0.0/16."
-        ) from error
+        raise UserError(f"In {name}, {error}; write networks such as 10.1.0.0/16.") from error
 
 
 def web_timeout() -> float:

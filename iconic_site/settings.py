@@ -32,6 +32,9 @@ if BEHIND_PROXY:
     SECURE_SSL_HOST = urlsplit(PUBLIC_URL).netloc
     SECURE_HSTS_SECONDS = 365 * 24 * 3600
     SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
+PROXIES = environment.networks("ICONIC_PROXIES", "127.0.0.1 ::1")  # whose X-Forwarded-For counts
+SHARED_PORT = os.environ.get("ICONIC_SHARED_PORT", "")  # `serve --share` sets it for its web server
+ACME_URL = environment.service("ICONIC_ACME_URL", "")
 
 INSTALLED_APPS = [
     "iconic_site",
@@ -48,6 +51,8 @@ INSTALLED_APPS = [
     "django_htmx",
 ]
 MIDDLEWARE = [
+    "iconic_site.serving.sharing.SharedLinkMiddleware",
+    "pipeline.views.reach.ProofMiddleware",
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
@@ -120,7 +125,7 @@ IMPORT_FOLDERS = [
     if name.strip()
 ]
 FLICKR_KEY = os.environ.get("ICONIC_FLICKR_KEY", "")
-ALLOWED_NETWORKS = environment.allowed_networks()
+ALLOWED_NETWORKS = environment.networks("ICONIC_ALLOWED_NETWORKS")
 WEB_CONTACT = os.environ.get("ICONIC_CONTACT", "").strip()
 WEB_TIMEOUT = environment.web_timeout()
 WEB_MIRRORS = environment.web_mirrors()
@@ -160,8 +165,8 @@ LOGGING = {
     "loggers": {
         "django": {"handlers": [], "level": "WARNING"},
         "django.request": {"level": "ERROR"},
-        # In place of gunicorn's own handler, which would write visitors' addresses.
-        "gunicorn.error": {"handlers": ["file"], "propagate": False},
+        # Its warnings are of malformed requests, with which anybody could fill the log.
+        "uvicorn.error": {"level": "ERROR"},
         **{name: {"level": "INFO"} for name in ("iconic_site", "evaluation", "pipeline")},
     },
 }

@@ -2,5 +2,5 @@ from django.core.wsgi import get_wsgi_application
 from django.urls import get_resolver
 
 application = get_wsgi_application()
-# Load every view before gunicorn forks, so that no visitor waits for imports.
+# Load every view now, so that no visitor waits for imports.
 get_resolver().check()

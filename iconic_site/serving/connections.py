@@ -1,13 +1,11 @@
 """Open connections. However many a client holds, there is room for the next visitor's."""
 
 import asyncio
-import logging
 import resource
 from collections import OrderedDict
 from typing import Any, ClassVar
 
 from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
-from uvicorn_worker import UvicornWorker
 
 # Each for one process.
 MOST_CONNECTIONS = 4_000
@@ -70,24 +68,6 @@ class Connection(HttpToolsProtocol):
     def forget(self) -> None:
         self.all.pop(self, None)
         self.backed_up.pop(self, None)
-
-
-class Worker(UvicornWorker):
-    CONFIG_KWARGS = {
-        "http": Connection,
-        "ws": "none",
-        "lifespan": "off",
-        "proxy_headers": False,
-        "server_header": False,
-        "access_log": False,
-        "timeout_graceful_shutdown": 1,
-    }
-
-    def init_process(self) -> None:
-        Connection.most = make_room_for_connections()
-        # Its warnings are of malformed requests, with which anybody could fill the log.
-        logging.getLogger("uvicorn.error").setLevel(logging.ERROR)
-        super().init_process()
 
 
 def make_room_for_connections() -> int:

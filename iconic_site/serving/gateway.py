@@ -20,6 +20,7 @@ class Gateway:
 
     async def __call__(self, scope: Message, receive: Receive, send: Send) -> None:
         environ, exchange = wsgi_environ(scope), Exchange(receive, send, self.threads)
+        environ["iconic.step_aside"] = self.threads.step_aside  # for a view that must wait
         try:
             await exchange.gather(environ)
         except OSError:

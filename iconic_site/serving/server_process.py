@@ -1,59 +1,50 @@
-"""The web server's process, which the supervisor starts.
+"""One of the web server's processes, which the supervisor starts on sockets that they all share.
 
-gunicorn forks and replaces the processes that answer, each with uvicorn's event loop.
-Its own command is of no use here, since it puts the working folder first on `sys.path`.
+They are not forks of one, since on macOS a forked process can crash as it looks up a host.
 """
 
 import gc
+import socket
 import sys
 from pathlib import Path
-from typing import Any
 
-from gunicorn.app.base import BaseApplication
-from gunicorn.arbiter import Arbiter
+import uvicorn
 
+from iconic_site.serving.connections import Connection, make_room_for_connections
+from iconic_site.serving.gateway import Gateway
 from pipeline.jobs.startup import Startup
 
 THREADS = 8
-OPTIONS = {
-    "preload_app": True,
-    "worker_class": "iconic_site.serving.connections.Worker",
-    "keepalive": 30,
-    "graceful_timeout": 3,
-    "loglevel": "warning",
-    "control_socket_disable": True,
-}
 
 
-class Application(BaseApplication):
-    def __init__(self, **options: Any) -> None:
-        self.options = OPTIONS | options
-        super().__init__()
+def server_for(gateway: Gateway) -> uvicorn.Server:
+    config = uvicorn.Config(
+        gateway,
+        http=Connection,
+        ws="none",
+        lifespan="off",
+        proxy_headers=False,
+        server_header=False,
+        access_log=False,
+        log_config=None,
+        timeout_keep_alive=130,  # longer than proxies keep theirs, so none reuses a closing one
+        timeout_graceful_shutdown=1,
+    )
+    return uvicorn.Server(config)
 
-    def load_config(self) -> None:
-        for name, value in self.options.items():
-            if name in self.cfg.settings:  # older releases have no control socket
-                self.cfg.set(name, value)
 
-    def load(self) -> Any:
-        from iconic_site.serving.gateway import Gateway
-        from iconic_site.wsgi import application
-
-        return Gateway(application, THREADS)
-
-
-def main(startup: Startup, processes: int, sockets: list[int]) -> None:
+def main(startup: Startup, sockets: list[int]) -> None:
     gc.set_threshold(20_000)  # imports and requests make many objects, and little garbage
     with startup.reporting_failure():
-        application = Application(
-            bind=[f"fd://{socket}" for socket in sockets],
-            workers=processes,
-            post_worker_init=lambda worker: startup.report_ready(),
-        )
-        arbiter = Arbiter(application)
-        gc.freeze()  # or every full collection would go through all the code again
-        arbiter.run()
+        from iconic_site.wsgi import application
+
+        Connection.most = make_room_for_connections()
+        server = server_for(Gateway(application, THREADS))
+        listeners = [socket.socket(fileno=number) for number in sockets]
+    gc.freeze()  # or every full collection would go through all the code again
+    startup.report_ready()
+    server.run(listeners)
 
 
 if __name__ == "__main__":
-    main(Startup(Path(sys.argv[1])), int(sys.argv[2]), [int(number) for number in sys.argv[3:]])
+    main(Startup(Path(sys.argv[1])), [int(number) for number in sys.argv[2:]])

@@ -12,14 +12,13 @@ class Threads:
     """A steady number of them stay free of clients: one that must wait on a client is replaced."""
 
     def __init__(self, size: int) -> None:
-        self._size, self._turns = size, count()
+        self._turns = count()
         self._tasks: PriorityQueue[tuple[bool, int, Callable[[], None]]] = PriorityQueue()
         self._members: set[threading.Thread] = set()
+        for _ in range(size):
+            self._add()
 
     def run(self, task: Callable[[], None], can_wait: bool) -> None:
-        if not self._members:  # not before: threads do not survive the server's fork
-            for _ in range(self._size):
-                self._add()
         self._tasks.put((can_wait, next(self._turns), task))
 
     def step_aside(self) -> None:

@@ -12,7 +12,7 @@ import requests
 from tests.drivers.site import ICONIC, ROOT, process_tree
 from tests.support import make_category, write_photos
 
-MODULES = ["pipeline", "evaluation", "random", "signal", "json", "django", "gunicorn", "numpy"]
+MODULES = ["pipeline", "evaluation", "random", "signal", "json", "django", "uvicorn", "numpy"]
 INSTALLED = [str(Path(sys.executable).with_name("iconic"))]
 ASCII_LOCALE = {"LC_ALL": "C", "PYTHONCOERCECLOCALE": "0", "PYTHONUTF8": "0"}
 
@@ -21,7 +21,7 @@ ASCII_LOCALE = {"LC_ALL": "C", "PYTHONCOERCECLOCALE": "0", "PYTHONUTF8": "0"}
 def research_folder(tmp_path):
     """A folder of the user's own scripts, each of which leaves a mark if it is run."""
     folder = write_photos(tmp_path / "research" / "photos", ["tulip"], 3).parent
-    for name in [*MODULES, "gunicorn.conf"]:
+    for name in MODULES:
         (folder / f"{name}.py").write_text("open(__file__ + '.ran', 'w').close()")
     return folder
 

@@ -8,7 +8,6 @@ from contextlib import ExitStack
 from http.client import HTTPConnection, IncompleteRead
 
 import pytest
-import uvicorn
 from django.core.handlers.wsgi import WSGIHandler
 from django.http import HttpResponse, JsonResponse, StreamingHttpResponse
 from django.test import override_settings
@@ -17,8 +16,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from iconic_site.serving import connections, exchange
-from iconic_site.serving.connections import Connection, Worker
+from iconic_site.serving.connections import Connection
 from iconic_site.serving.gateway import Gateway
+from iconic_site.serving.server_process import server_for
 from tests.drivers.stalling import WAYS, stalled
 from tests.support import eventually
 
@@ -65,8 +65,7 @@ def port():
         override_settings(ROOT_URLCONF=__name__, MIDDLEWARE=[]),
         socket.create_server(("127.0.0.1", 0)) as listener,
     ):
-        gateway = Gateway(WSGIHandler(), THREADS)
-        server = uvicorn.Server(uvicorn.Config(gateway, log_config=None, **Worker.CONFIG_KWARGS))
+        server = server_for(Gateway(WSGIHandler(), THREADS))
         thread = threading.Thread(target=server.run, args=[[listener]])
         thread.start()
         eventually(lambda: server.started)

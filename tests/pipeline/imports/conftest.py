@@ -28,7 +28,7 @@ def web(monkeypatch, settings, transactional_db):
         for name, value in server.environment.items():
             monkeypatch.setenv(name, value)
         # This process has read its settings already; workers will read the variables.
-        settings.ALLOWED_NETWORKS = environment.allowed_networks()
+        settings.ALLOWED_NETWORKS = environment.networks("ICONIC_ALLOWED_NETWORKS")
         settings.WEB_MIRRORS = environment.web_mirrors()
         settings.WEB_CONTACT = CONTACT
         yield server

@@ -87,7 +87,7 @@ def test_loopback_is_refused_by_default_by_number_and_by_name(
     web, add_links, monkeypatch, settings
 ):
     monkeypatch.delenv("ICONIC_ALLOWED_NETWORKS")
-    settings.ALLOWED_NETWORKS = environment.allowed_networks()
+    settings.ALLOWED_NETWORKS = environment.networks("ICONIC_ALLOWED_NETWORKS")
     urls = [web.photo_url(1).replace("127.0.0.1", host) for host in ("127.0.0.1", "localhost")]
     found = reasons(add_links(*urls))
     assert all("private address" in found[url] for url in urls)

@@ -196,7 +196,7 @@ def test_no_process_outlives_a_killed_serve(tulips, commands):
     assert requests.get(f"{commands.url}/health").json()["status"] == "ok"
     eventually(trap.is_sprung)
     started = set(descendants(commands.server.pid))
-    assert len(started) >= 6  # watchdog, queue, worker and its child, gunicorn and its child
+    assert len(started) >= 5  # watchdog, queue, worker and its child, web server
     commands.stop(signal.SIGKILL)
     eventually(lambda: not started & set(processes()), seconds=30)
 
