@@ -4,6 +4,7 @@ import secrets
 
 from django.conf import settings
 from django.contrib.auth.models import User
+from django.db.models import QuerySet
 from django.utils import timezone
 from filelock import FileLock
 
@@ -35,6 +36,11 @@ def owner_of(token: str) -> User | None:
     if found.last_used != (today := timezone.localdate()):
         Token.objects.filter(pk=found.pk).update(last_used=today)
     return found.user
+
+
+def tokens_in_reach(user: User) -> QuerySet[Token]:
+    """Those that they may list and revoke."""
+    return Token.objects.all() if user.is_superuser else Token.objects.filter(user=user)
 
 
 def local_token() -> str:
