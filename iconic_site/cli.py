@@ -34,6 +34,7 @@ COMMANDS = {
         "move": "move photos to another category",
         "merge": "merge a category into another",
         "worker": "run workers alone, for another machine",
+        "private": "serve the site for the Python client, which runs this itself",
     },
 }
 HELP = """\

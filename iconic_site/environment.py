@@ -86,9 +86,8 @@ def postgres() -> dict[str, Any] | None:
     database: dict[str, Any] = dict(dj_database_url.parse(os.environ[name].strip()))
     # Keepalives, so that no process waits for ever on a server that has vanished.
     keepalives = {"connect_timeout": 10, "keepalives_idle": 10, "keepalives_interval": 5}
-    # A host that dies inside a transaction must not keep its job's rows locked.
-    session = {"options": "-c tcp_keepalives_idle=10 -c tcp_keepalives_interval=2"}
-    return database | {"OPTIONS": keepalives | session | database.get("OPTIONS", {})}
+    options = keepalives | database.get("OPTIONS", {})
+    return database | {"ENGINE": "iconic_site.postgres", "OPTIONS": options}
 
 
 def redis_url() -> str:

@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 from django.http.request import split_domain_port
 
 from iconic_site import environment
-from iconic_site.data_folder import open_data_folder, secret_key
+from iconic_site.data_folder import open_data_folder, reserve_database, secret_key
 
 PACKAGE = Path(__file__).resolve().parent
 DATA_DIR = open_data_folder(environment.path("ICONIC_DATA_DIR") or Path("iconic-data").resolve())
@@ -51,17 +51,18 @@ INSTALLED_APPS = [
     "django_htmx",
 ]
 MIDDLEWARE = [
+    "pipeline.views.policy.content_security_policy",
     "iconic_site.serving.sharing.SharedLinkMiddleware",
     "pipeline.views.reach.ProofMiddleware",
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
+    "pipeline.views.access.AccessMiddleware",  # before anything reads a body
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
-    "pipeline.views.access.AccessMiddleware",
     "iconic_site.serving.health.FullDiskMiddleware",
 ]
 ROOT_URLCONF = "iconic_site.urls"
@@ -98,6 +99,8 @@ SQLITE = {
     },
 }
 DATABASE_URL = os.environ.get("DATABASE_URL", "").strip()
+if not DATABASE_URL:
+    reserve_database(DATA_DIR / "iconic.sqlite3")
 DATABASES: dict[str, Any] = {
     "default": (environment.postgres() or SQLITE)
     | {"CONN_MAX_AGE": None, "CONN_HEALTH_CHECKS": True}

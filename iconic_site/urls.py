@@ -2,6 +2,7 @@ from django.contrib import admin
 from django.urls import include, path
 
 from iconic_site.accounts import login, team
+from iconic_site.api import urls as api
 from iconic_site.deletion import views as deletion
 from iconic_site.moving import views as moving
 from iconic_site.serving import health
@@ -10,6 +11,7 @@ admin.autodiscover()
 
 urlpatterns = [
     path("", include("evaluation.urls")),
+    *api.urlpatterns,
     path("", include("pipeline.urls")),
     *deletion.urlpatterns,
     *moving.urlpatterns,
@@ -18,3 +20,5 @@ urlpatterns = [
     *team.urlpatterns,
     path("admin/", admin.site.urls),
 ]
+handler404 = "evaluation.views.rater.errors.not_found"
+handler500 = "evaluation.views.rater.errors.server_error"

@@ -106,11 +106,14 @@ def browser():
 
 @pytest.fixture
 def page(browser):
-    """A browser tab. The test fails if a script on any of its pages does."""
+    """A browser tab. The test fails if a script does, or a page breaks the security policy."""
     context = browser.new_context(viewport={"width": 1280, "height": 900})
     context.set_default_timeout(60_000)
     errors = []
     context.on("weberror", lambda error: errors.append(error.error))
+    context.on(
+        "console", lambda said: "Content Security Policy" in said.text and errors.append(said.text)
+    )
     yield context.new_page()
     context.close()
     assert not errors
