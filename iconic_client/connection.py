@@ -70,6 +70,14 @@ class Connection:
     def delete(self, path: str, /, **query: Any) -> Any:
         return self.request("DELETE", path, query=query)
 
+    def items(self, path: str, /, **query: Any) -> Iterator[dict[str, Any]]:
+        """All of a list, a page at a time."""
+        after = 0
+        while after is not None:
+            page = self.get(path, after=after, **query)
+            yield from page["items"]
+            after = page["next"]
+
     def request(
         self,
         method: str,

@@ -13,10 +13,12 @@ from evaluation.results.outputs import ROW_COST, SHEET_ROW_COST, Chart, File, Ou
 from evaluation.results.split import Split
 from evaluation.results.tables import PAGES, Rows
 from pipeline.errors import UserError
+from pipeline.tables import columns
 from pipeline.tables.write import csv_file
 
 LONGEST_WAIT = 2  # seconds
 LONGEST_CELL = 32_767  # Excel's limit
+FOR_FRAMES = "jsonl"  # a format of tables that only the API offers
 CONTENT_TYPES = {
     "csv": "text/csv; charset=utf-8",
     "json": "application/json",
@@ -45,6 +47,8 @@ class Export:
 
     @property
     def content_type(self) -> str:
+        if self.format == FOR_FRAMES:
+            return columns.CONTENT_TYPE
         return CONTENT_TYPES.get(self.format, "application/octet-stream")
 
     @property
@@ -77,6 +81,8 @@ class Export:
             case Table() if self.format == "csv":
                 text = formats.as_csv(self.output, self.results)
                 yield from csv_file(text) if self.is_saved else map(str.encode, text)
+            case Table() if self.format == FOR_FRAMES:
+                yield from map(str.encode, self.column_lines(self.output))
             case Table():
                 yield from map(str.encode, formats.as_json(self.output, self.results))
             case Chart():
@@ -84,6 +90,11 @@ class Export:
             case File():
                 for piece in self.output.write(self.results):
                     yield piece.encode() if isinstance(piece, str) else piece
+
+    def column_lines(self, table: Table) -> Iterator[str]:
+        rows = formats.rows_of(table, self.results, ROW_COST)
+        headings = formats.columns_of(table, self.results)
+        return columns.column_lines(headings, rows, self.results.notices)
 
 
 def outputs(study: Study) -> list[Output]:
@@ -102,7 +113,10 @@ def export(
     if format == "xlsx" and isinstance(output, Table):
         sheet = [output]
         output = File(name, format, "", lambda results: formats.as_workbook(sheet, results))
-    if format and format not in output.formats:
+    if format == FOR_FRAMES and not isinstance(output, Table):
+        names = [one.name for one in tables(results.study)]
+        raise UserError(f"{name} is not a table; those are {', '.join(names)}.")
+    if format and format not in (*output.formats, FOR_FRAMES):
         raise UserError(f"{name} does not come as {format}; choose {' or '.join(output.formats)}.")
     if split:
         names = [one.name for one in offered.values() if isinstance(one, File) and one.can_split]

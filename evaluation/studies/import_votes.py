@@ -3,9 +3,10 @@
 from pathlib import Path
 from typing import IO
 
+from django.db import IntegrityError
 from django.utils import timezone
 
-from evaluation.kinds import VoteSource
+from evaluation.kinds import VoteSource, kind_of
 from evaluation.models import Study, VoteImport
 from evaluation.studies.saving import making, require_unused
 from evaluation.studies.vote_layouts import choose_reading
@@ -59,17 +60,33 @@ def import_votes(
     return study
 
 
-def launch_vote_import(name: str, file: IO[bytes], file_name: str, author: str = "") -> VoteImport:
-    """Keep an upload, and have a worker import it."""
+def launch_vote_import(
+    name: str,
+    file: IO[bytes],
+    file_name: str,
+    author: str = "",
+    *,
+    encoding: str = "",
+    token: str = "",
+) -> VoteImport:
+    """Keep an upload, and have a worker import it. `token` is that of files sent ahead."""
     name = new_name(name)
     if VoteImport.objects.filter(name=name, status__in=Job.ACTIVE).exists():
         raise UserError(f"Votes are being imported as “{name}” already; choose another name.")
-    job = VoteImport(
-        name=name, file_name=storable(file_name), author=author, token=scratch.new_token()
-    )
+    job = VoteImport(name=name, file_name=storable(file_name), author=author, encoding=encoding)
+    job.token = token or scratch.new_token()
     scratch.save_file(job.token, "votes", file)
-    queue.launch(job)
+    try:
+        queue.launch(job)
+    except IntegrityError:  # its repeat came at the same time
+        return VoteImport.objects.get(token=job.token)
     return job
+
+
+def import_report(study: Study) -> list[str]:
+    """What was read, and what the study now holds."""
+    kind = kind_of(study)
+    return [*study.options.get("notes", []), kind.circumstances(kind.results(study))]
 
 
 def import_upload(claim: Claim[VoteImport]) -> None:

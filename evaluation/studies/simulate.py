@@ -20,6 +20,7 @@ from pipeline.jobs.stages import Claim, Stage, register
 from pipeline.names import unused_name
 from pipeline.reporting import Report, unreported
 from pipeline.storage.bulk import batched, insert_from
+from pipeline.wording import counted
 
 ITEMS_AT_ONCE = 25_000
 MOST_LEAD = 30
@@ -35,6 +36,18 @@ def require_simulation(study: Study) -> None:
         raise UserError(f"“{study}” cannot be rehearsed; choose a study that people can join.")
 
 
+def check_rehearsal(original: Study, lead: int, truth: Truth | None) -> None:
+    require_simulation(original)
+    if not 0 <= lead <= MOST_LEAD:
+        raise UserError(f"The lead must be between 0 and {MOST_LEAD} points.")
+    if lead and not original.arms.exists():
+        raise UserError(f"“{original}” compares no methods, so none can lead; leave the lead out.")
+    if truth and lead:
+        raise UserError("Raters who go by a table favour no method; leave the lead out.")
+    if truth and not kind_of(original).truthful_simulation:
+        raise UserError(f"Raters tick nothing in a {original.kind} study; leave the truth out.")
+
+
 def simulate(
     original: Study,
     lead: int = 0,
@@ -48,15 +61,7 @@ def simulate(
     The raters never look at a photo. Their kind invents their opinions, which favour the first
     method's picks by `lead` percentage points. Or they go by the `truth`, which nothing else sees.
     """
-    require_simulation(original)
-    if not 0 <= lead <= MOST_LEAD:
-        raise UserError(f"The lead must be between 0 and {MOST_LEAD} points.")
-    if lead and not original.arms.exists():
-        raise UserError(f"“{original}” compares no methods, so none can lead; leave the lead out.")
-    if truth and lead:
-        raise UserError("Raters who go by a table favour no method; leave the lead out.")
-    if truth and not kind_of(original).truthful_simulation:
-        raise UserError(f"Raters tick nothing in a {original.kind} study; leave the truth out.")
+    check_rehearsal(original, lead, truth)
     study = Study.objects.get(pk=original.pk)
     names = set(Study.objects.values_list("name", flat=True))
     study.pk, study.code, study.simulated = None, new_token(), True
@@ -129,14 +134,32 @@ def duplicate(rows: QuerySet[Any], **parents: dict[int, int]) -> dict[int, int]:
     return dict(zip(copies, save_all(copies.values()), strict=True))
 
 
-def launch_rehearsal(original: Study) -> Rehearsal:
-    """Have a worker rehearse a study, unless one is doing so already."""
-    require_simulation(original)
-    return queue.launch_once(Rehearsal(original=original), original.rehearsals.all())
+def account(study: Study, original: Study) -> str:
+    raters = counted(study.raters.count(), "simulated rater")
+    pages = counted(study.answers(everyone=True).count(), "page")
+    return (
+        f"{raters} answered {pages} of a copy. "
+        f"Their votes are invented, and “{original}” is untouched."
+    )
+
+
+def launch_rehearsal(
+    original: Study, lead: int = 0, seed: int = 0, truth: Truth | None = None
+) -> Rehearsal:
+    """Have a worker rehearse a study, unless one is doing the same already."""
+    check_rehearsal(original, lead, truth)
+    stored = truth and truth.as_json()
+    job = Rehearsal(original=original, lead=lead, seed=seed, truth=stored)
+    return queue.launch_once(job, original.rehearsals.all(), ("lead", "seed", "truth"))
+
+
+def truth_of(job: Rehearsal) -> Truth | None:
+    return job.truth and Truth.from_json(job.truth)
 
 
 def rehearse(claim: Claim[Rehearsal]) -> None:
-    simulate(claim.job.original, report=claim.report, claim=claim)
+    job = claim.job
+    simulate(job.original, job.lead, job.seed, claim.report, claim, truth_of(job))
 
 
 STAGES = [Stage("Answering pages", rehearse)]

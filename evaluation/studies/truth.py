@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from dataclasses import dataclass
 from pathlib import Path
+from typing import IO, Any
 
 from evaluation.models import Study, StudyCategory
 from pipeline.errors import UserError
@@ -24,6 +25,14 @@ class Truth:
     def items_of(self, study: Study) -> set[int]:
         rows = study.items.values_list("pk", "category__name", "name").iterator(10_000)
         return {item for item, category, name in rows if (category, name) in self.photos}
+
+    def as_json(self) -> list[Any]:
+        return [self.name, sorted(map(list, self.photos)), self.error, self.notes]
+
+    @classmethod
+    def from_json(cls, stored: list[Any]) -> "Truth":
+        name, photos, error, notes = stored
+        return cls(name, set(map(tuple, photos)), error, notes)
 
 
 def file_name(path: str) -> str:
@@ -52,16 +61,18 @@ def photos_listed(category: StudyCategory, rows: list[Row]) -> list[str | None]:
     return [meant_by(row, namesakes[file_name(row.text("file"))]) for row in rows]
 
 
-def read_truth(study: Study, file: Path, error: float = 0, encoding: str = "") -> Truth:
+def read_truth(
+    study: Study, file: Path | IO[bytes], error: float = 0, encoding: str = "", called: str = ""
+) -> Truth:
     """Rows of other categories are passed over. A category may go by its old name or its new."""
     if not 0 <= error < MOST_ERROR:
         raise UserError(f"Give the error as a share from 0 to below {MOST_ERROR}, such as 0.1.")
-    if not file.is_file():
+    if isinstance(file, Path) and not file.is_file():
         raise UserError(f"There is no file {file}; give a table of category,file.")
     own = list(study.categories.select_related("source"))
     categories = {one.source.name: one for one in own if one.source} | {c.name: c for c in own}
     spellings, others = Spellings(categories), Counter[str]()
-    table = read_table(file, ("category", "file"), aliases=ALIASES, encoding=encoding)
+    table = read_table(file, ("category", "file"), aliases=ALIASES, name=called, encoding=encoding)
     rows: dict[StudyCategory, list[Row]] = defaultdict(list)
     for row in table:
         if name := spellings.find(row.text("category")):

@@ -6,26 +6,28 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from django import forms
 from tqdm import tqdm
 
 from evaluation.crowd.recruiting import entry_link
 from evaluation.kinds import KINDS, MaterialFiles
 from evaluation.kinds.cleanup.pool.preparing import download_needed
 from evaluation.models import Preparing, Recruiting, Study
-from evaluation.models.pools import WHOLE_POOL, takes_pools
+from evaluation.models.pools import takes_pools
 from evaluation.models.studies import DEFAULT_KIND
 from evaluation.studies import directions, fixed, lifecycle
-from evaluation.studies.arms import left_out
-from evaluation.studies.forms import SettingsForm
-from evaluation.studies.options import create_from_files, create_from_options, create_from_picks
+from evaluation.studies.copying import copy_now
+from evaluation.studies.options import (
+    Options,
+    create_from_files,
+    create_from_options,
+    create_from_picks,
+    passed_over,
+)
 from evaluation.studies.preparation import see_prepared
-from pipeline.categories.matching import find_categories
 from pipeline.errors import UserError
 from pipeline.jobs.waiting import progress_bar
 from pipeline.management.base import Command, add_encoding_argument, natural
-from pipeline.models import Category, Run
-from pipeline.models.photos import own_or_sample
+from pipeline.models import Category
 from pipeline.views.links import absolute
 
 
@@ -59,18 +61,18 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def handle(command: Command, **options: Any) -> None:
-    named = {
-        "categories": options["category"] and find_categories(options["category"]),
-        "methods": options["method"] and list(dict.fromkeys(options["method"])),
-        "quota": options["raters"],
-        "pages_per_rater": options["pages"],
-        "recruiting": options["recruiting"],
-        "questions": options["question"],
-    }
-    given = {field: value for field, value in named.items() if value is not None}
-    given |= read_fields(options["set"] or [], options["kind"])
-    if given.get("take") == WHOLE_POOL and "methods" in given:
-        raise UserError("A whole pool needs no run; leave out --method.")
+    asked = Options(
+        categories=options["category"],
+        methods=options["method"],
+        raters=options["raters"],
+        pages=options["pages"],
+        recruiting=options["recruiting"],
+        questions=options["question"],
+        fields=list(map(read_pair, options["set"] or [])),
+    )
+    if options["prompts"] and not options["images"]:
+        raise UserError("--prompts describes models' images; give those with --images.")
+    given = asked.given(options["kind"], has_images=bool(options["images"]))
     study = create(options, given)
     if fixed.practice_is_empty(study):
         command.say(fixed.EMPTY_PRACTICE)
@@ -78,16 +80,24 @@ def handle(command: Command, **options: Any) -> None:
         lifecycle.open_study(study)
     if takes_pools(study):
         prepare(command, study)
+    if not options["draft"]:
+        make_display_copies(command, study)
     command.say(summary(study))
-    if not options["images"] and given.keys().isdisjoint({"categories", "run"}):
-        labels = [arm.label for arm in study.arms.all()]
-        for sentence in left_out(labels, own_or_sample(Category.objects.all())):
-            command.say(sentence)
+    labels = [] if options["images"] else [arm.label for arm in study.arms.all()]
+    for sentence in passed_over(labels, given):
+        command.say(sentence)
     if study.recruiting == Recruiting.INVITATION:
         command.say(directions.way_in(study))
     for note in directions.notes(study):
         command.say(note)
     command.stdout.write(entry_link(study))
+
+
+def make_display_copies(command: Command, study: Study) -> None:
+    with progress_bar("Making display copies") as report:
+        is_done = copy_now(study, report)
+    if not is_done:
+        command.say("The first pages' photos are ready. The site's workers will prepare the rest.")
 
 
 def prepare(command: Command, study: Study) -> None:
@@ -110,43 +120,19 @@ def create(options: dict[str, Any], given: dict[str, Any]) -> Study:
     name, kind = options["name"], options["kind"]
     say = partial(tqdm.write, file=sys.stderr)  # through the bar, which a plain line would cut
     if not options["images"]:
-        if options["prompts"]:
-            raise UserError("--prompts describes models' images; give those with --images.")
         if not KINDS[kind].files_form:
             return create_from_options(name, kind, **given)
-        if not Run.objects.done().exists():
-            raise UserError("There is nothing to compare; give models' images with --images.")
         return create_from_picks(name, kind, given, say)
-    if given.keys() & {"categories", "methods"}:
-        raise UserError("--images brings its own models; leave out --method and --category.")
     files = MaterialFiles(options["images"], options["prompts"], options["encoding"])
     with progress_bar("Reading images") as report:
         return create_from_files(name, kind, files, given, report, say)
 
 
-def read_fields(pairs: list[str], kind: str) -> dict[str, Any]:
-    fields = {**SettingsForm.base_fields, **KINDS[kind].form().fields}
-    given: dict[str, Any] = {}
-    for pair in pairs:
-        name, equals, value = map(str.strip, pair.partition("="))
-        if not equals:
-            raise UserError(f"--set takes FIELD=VALUE, not “{pair}”.")
-        field = fields.get(name)
-        if name == "categories":
-            given.setdefault(name, []).extend(find_categories([value]))
-        elif isinstance(field, forms.MultipleChoiceField) or name == "questions":
-            given.setdefault(name, []).append(value)
-        elif isinstance(field, forms.BooleanField):
-            given[name] = read_switch(name, value)
-        else:
-            given[name] = value
-    return given
-
-
-def read_switch(name: str, value: str) -> bool:
-    if value.lower() not in ("yes", "true", "1", "no", "false", "0"):
-        raise UserError(f"{name} takes yes or no, not “{value}”.")
-    return value.lower() in ("yes", "true", "1")
+def read_pair(pair: str) -> tuple[str, str]:
+    name, equals, value = map(str.strip, pair.partition("="))
+    if not equals:
+        raise UserError(f"--set takes FIELD=VALUE, not “{pair}”.")
+    return name, value
 
 
 def summary(study: Study) -> str:

@@ -4,8 +4,7 @@ from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
-from evaluation.kinds import kind_of
-from evaluation.studies.import_votes import import_votes
+from evaluation.studies.import_votes import import_report, import_votes
 from pipeline.jobs.waiting import progress_bar
 from pipeline.management.base import Command, add_encoding_argument
 
@@ -28,7 +27,5 @@ def handle(command: Command, **options: Any) -> None:
         study = import_votes(
             options["name"], options["file"], encoding=options["encoding"], report=report
         )
-    for note in study.options.get("notes", []):
-        command.say(note)
-    kind = kind_of(study)
-    command.say(kind.circumstances(kind.results(study)))
+    for sentence in import_report(study):
+        command.say(sentence)

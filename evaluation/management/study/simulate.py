@@ -9,13 +9,12 @@ from evaluation.kinds.cleanup.pool.scoring import against_truth
 from evaluation.models.pools import takes_pools
 from evaluation.studies.create import find_study
 from evaluation.studies.preparation import see_prepared
-from evaluation.studies.simulate import require_simulation, simulate
+from evaluation.studies.simulate import account, require_simulation, simulate
 from evaluation.studies.truth import read_truth
 from pipeline.errors import UserError
 from pipeline.jobs.waiting import progress_bar
 from pipeline.management.base import Command, add_encoding_argument, natural
 from pipeline.views.links import absolute
-from pipeline.wording import counted
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -55,12 +54,7 @@ def handle(command: Command, **options: Any) -> None:
         command.say("\n".join(truth.notes))
     with progress_bar("Simulating") as report:
         study = simulate(original, options["lead"], options["seed"], report, truth=truth)
-    raters = counted(study.raters.count(), "simulated rater")
-    pages = counted(study.answers(everyone=True).count(), "page")
-    command.say(
-        f"{raters} answered {pages} of a copy. "
-        f"Their votes are invented, and “{original}” is untouched."
-    )
+    command.say(account(study, original))
     for sentence in kind_of(study).standing(study):
         command.say(sentence)
     if truth and takes_pools(study):

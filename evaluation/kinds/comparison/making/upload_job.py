@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import astuple
-from typing import Any
+from typing import Any, NamedTuple
 
 from django.db import transaction
 
@@ -12,12 +12,14 @@ from evaluation.kinds.comparison.making.forms import choices_of
 from evaluation.kinds.comparison.material import Material, Prompt, StoredImage
 from evaluation.kinds.comparison.sources.images import ImageFiles
 from evaluation.kinds.comparison.sources.listing import Source
+from evaluation.kinds.comparison.sources.sent import check_models
 from evaluation.kinds.comparison.sources.summary import headline
 from evaluation.kinds.comparison.sources.survey import survey
 from evaluation.kinds.comparison.sources.tables import open_prompts
 from evaluation.models import MaterialUpload
 from evaluation.studies.create import create_study
 from evaluation.studies.forms import cleaned
+from evaluation.studies.options import Options, files_form_of, parse_options, values
 from evaluation.studies.settings import apply_settings, blank_study
 from pipeline.errors import UserError
 from pipeline.imports.staging import require_batches, staging_area, uploaded_files
@@ -27,6 +29,43 @@ from pipeline.models import Job
 from pipeline.sources.files.reading import Reading
 from pipeline.sources.files.unpacking import gather
 from pipeline.tables.read import TableFile
+
+UNATTENDED = "unattended"  # in `posted`: nobody will be asked to confirm
+
+
+class SentImages(NamedTuple):
+    """Where a program's uploads lie, and how to read them."""
+
+    token: str
+    batches: int
+    prompts_token: str
+    models: dict[str, str]  # names, by folder or archive
+    encoding: str
+
+
+def launch_comparison(
+    name: str, kind_name: str, options: Options, sent: SentImages, author: str = ""
+) -> MaterialUpload:
+    """Read the images and make the draft, in one go. Unsound options are refused here and now."""
+    kind = find_kind(kind_name)
+    form, given = files_form_of(kind), options.given(kind_name, has_images=True)
+    settings, _ = parse_options(name, kind, form, given)
+    check_models(sent.models)
+    job = MaterialUpload(
+        token=sent.token,
+        study_kind=kind_name,
+        posted={**values(form(initial=given)), **sent._asdict(), UNATTENDED: True},
+        settings=settings,
+        author=author,
+        encoding=sent.encoding,
+        confirmed=True,
+    )
+    return launch_reading(job)
+
+
+def remarks(summary: dict[str, Any]) -> list[str]:
+    said = [*summary["read"], summary["headline"], *summary["notes"], summary.get("estimate")]
+    return list(filter(None, said))
 
 
 def launch_reading(job: MaterialUpload) -> MaterialUpload:
@@ -60,11 +99,16 @@ def read(claim: Claim[MaterialUpload]) -> None:
         source, images = Source(staging, reading), ImageFiles(staging)
         sent = uploaded_files(job.token, job.posted["batches"])
         tree = gather(sent, "the upload", staging, reading)
-        found = source.of_upload(tree, _prompts_table(job, source))
+        found = source.of_upload(tree, _prompts_table(job, source), job.posted.get("models", {}))
         material = survey(found, chosen["needs"], images, reading, claim.report)
     summary = {"headline": headline(material), "notes": material.notes, "read": reading.report()}
     MaterialUpload.objects.filter(pk=job.pk).update(summary=summary)  # a refusal shows it too
-    chosen["needs"].require_met(material)
+    try:
+        chosen["needs"].require_met(material)
+    except UserError as error:
+        if UNATTENDED in job.posted:  # so there is no page to show why
+            raise UserError(" ".join([str(error), *summary["read"], *material.notes])) from None
+        raise
     apply_settings(study := blank_study(kind), job.settings)
     summary["estimate"] = kind.estimate(study, choices_of(material, chosen))
     summary["questions"] = [question.text for question in chosen["questions"]]
@@ -115,4 +159,12 @@ def _files_kept() -> Iterator[None]:
 
 READ = Stage("Reading images", read, in_percent=True)
 STORE = Stage("Storing images", store, in_percent=True)
-register(MaterialUpload, lambda job: [STORE if job.confirmed else READ])
+
+
+def stages(job: MaterialUpload) -> list[Stage[MaterialUpload]]:
+    if UNATTENDED in job.posted:
+        return [READ, STORE]
+    return [STORE if job.confirmed else READ]
+
+
+register(MaterialUpload, stages)

@@ -1,7 +1,7 @@
 """From whatever a user gave (a folder, archive, table or upload) to models' files and prompts."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,6 +10,7 @@ from typing import IO
 from django.conf import settings
 
 from evaluation.kinds.comparison.sources.folders import models_folder, read_folders
+from evaluation.kinds.comparison.sources.sent import name_models, take_named_files
 from evaluation.kinds.comparison.sources.tables import (
     NOT_INCLUDED,
     Descriptions,
@@ -66,15 +67,27 @@ class Source:
         described = read_prompts(table, _first(beside + finders), self.reading) if table else {}
         return read_images(listed, _first(finders), self.reading), described
 
-    def of_upload(self, tree: Tree, prompts: TableFile | None) -> tuple[Listing, Descriptions]:
-        """Archives that come without loose images are opened, each as a folder if several."""
+    def of_upload(
+        self, tree: Tree, prompts: TableFile | None, models: Mapping[str, str] = {}
+    ) -> tuple[Listing, Descriptions]:
+        """Archives that come without loose images are opened, each as a folder if several.
+
+        `models` gives each model's name, by its folder or its archive.
+        """
+        by_path = take_named_files(tree)
         archives = [name for name in tree if name.lower().endswith(SUFFIXES)]
-        for name in [] if any(map(PHOTO_NAME.search, tree)) else archives:
+        if models or any(map(PHOTO_NAME.search, tree)):
+            archives = [name for name in archives if name in models]
+        for name in archives:
             with self.staging.open(tree.pop(name)) as file:
                 inside = unpack(file, name, self.staging, self.reading)
             folder = f"{name.rpartition('.')[0]}/" if archives[1:] else ""
+            folder = f"{name}/" if models else folder
             tree |= {folder + path: place for path, place in inside.items()}
-        return self._of_tree(tree, prompts, [])
+        listing, described = self._of_tree(tree, prompts, [by_path], by_path)
+        if models:
+            name_models(listing, models)
+        return listing, described
 
     def _of_tree(
         self, tree: Tree, prompts: TableFile | None, beside: list[Finder], *last: Finder
