@@ -4,6 +4,7 @@ from typing import Any
 
 from evaluation.crowd import slots
 from evaluation.kinds import kind_of
+from evaluation.languages import say
 from evaluation.models import Assignment, Rater
 from pipeline.errors import UserError
 
@@ -37,7 +38,7 @@ def correct(page: Assignment, answer: list[Any]) -> None:
         study.refresh_from_db(fields=["status", "paused"])
         page.refresh_from_db(fields=["answer"])
         if not may_correct(page):
-            raise UserError("This page can no longer be changed, so its earlier answer stands.")
+            raise UserError(say("too_late_to_correct"))
         pairs = zip(page.answer or [], answer, strict=True)
         answer = [before if now is None else now for before, now in pairs]
         if answer == page.answer:

@@ -7,6 +7,7 @@ from django.templatetags.static import static
 
 from evaluation.crowd import quality, slots, unseen
 from evaluation.kinds import BuiltInExample, Lesson, Picture, kind_of
+from evaluation.languages import say, spoken
 from evaluation.models import Example, Rater, Study
 from pipeline.errors import UserError
 
@@ -26,8 +27,11 @@ def lesson(study: Study, home: str, *, for_practice: bool) -> Lesson:
         return supplied
     own = study.examples.filter(practice=for_practice).select_related("image")
     if (built_in := drawings(study, for_practice=for_practice)) and not own:
-        return Lesson("house", [drawn_picture(drawing) for drawing in built_in])
-    return Lesson(str(study.categories.first()), [own_picture(one, home) for one in own])
+        return Lesson(say("house"), [drawn_picture(drawing) for drawing in built_in])
+    first = study.categories.first()
+    return Lesson(
+        spoken().category(first) if first else "", [own_picture(one, home) for one in own]
+    )
 
 
 def drawings(study: Study, *, for_practice: bool) -> tuple[BuiltInExample, ...]:
@@ -41,7 +45,7 @@ def drawings(study: Study, *, for_practice: bool) -> tuple[BuiltInExample, ...]:
 
 def drawn_picture(drawing: BuiltInExample) -> Picture:
     url = static(f"iconic/drawings/{drawing.name}.svg")
-    return Picture(url, url, drawing.good, drawing.caption)
+    return Picture(url, url, drawing.good, say(drawing.caption))
 
 
 def own_picture(example: Example, home: str) -> Picture:
@@ -64,7 +68,7 @@ def is_right(study: Study, lesson: Lesson, posted: QueryDict) -> bool:
     """Judge an attempt by the pictures that were seen. UserError if it is not to count as one."""
     pictures = lesson.pictures
     if posted.get("pictures", str(len(pictures))) != str(len(pictures)):  # one has been erased
-        raise PicturesChanged("The pictures have changed. Please look at them again.")
+        raise PicturesChanged(say("pictures_changed"))
     unserved = [
         position
         for position, picture in enumerate(pictures, 1)

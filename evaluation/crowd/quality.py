@@ -14,7 +14,7 @@ from evaluation.kinds import kind_of
 from evaluation.models import Assignment, Flag, Item, Rater, Study
 from pipeline.errors import UserError
 
-CHECK_WORDS = ("Apple", "Chair", "River", "Window")
+CHECK_WORDS = ("Apple", "Chair", "River", "Window")  # as stored; raters see them translated
 PAGES_BEFORE_RULES = 3  # or all of a rater's pages, if fewer: one odd page proves little
 LEAST_KNOWN = 3
 LEAST_ACCURACY = 0.7

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from django.utils import timezone
 
 from evaluation.crowd import slots
+from evaluation.languages import say
 from evaluation.models import Rater, Recruiting, Study
 from pipeline.errors import UserError
 
@@ -51,13 +52,13 @@ def identify(query: Mapping[str, Any]) -> Visitor:
 def require_route(study: Study, visitor: Visitor) -> None:
     """For newcomers only, so that changing the route locks out nobody who is midway."""
     if study.recruiting == Recruiting.INVITATION:
-        raise BadLink("This study is by invitation. Please open the personal link you were sent.")
+        raise BadLink(say("by_invitation"))
     if study.recruiting not in (Recruiting.OPEN, visitor.platform):
         raise missing_id(Recruiting(study.recruiting))
 
 
 def missing_id(platform: Recruiting) -> BadLink:
-    return BadLink(f"This link lacks your id. Please open the study from {platform.label}.")
+    return BadLink(say("lacks_id", platform=platform.label))
 
 
 def returning(study: Study, platform: str, participant: str) -> Rater | None:

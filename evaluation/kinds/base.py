@@ -40,7 +40,7 @@ class BuiltInExample:
 
     name: str  # of a file in static/iconic/drawings/, without ".svg"
     good: bool
-    caption: str
+    caption: str  # the name of a text
 
 
 @dataclass(frozen=True)
@@ -219,6 +219,10 @@ class Kind(Generic[C, A, R]):
     @property
     def offers_practice(self) -> bool:
         return hasattr(self, "practice_template")
+
+    def texts(self, study: Study) -> list[str]:
+        """The names of the texts that its pages add to those of every kind, for rewording."""
+        return []
 
     def context(self, assignment: Assignment, posted: QueryDict) -> dict[str, Any]:
         """More for the task's template. `posted` is a refused answer, or else empty."""

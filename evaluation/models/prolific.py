@@ -12,9 +12,9 @@ class Exit(models.TextChoices):
     """Why a participant is sent back. Each has a completion code of its own."""
 
     FINISHED = "finished"
-    DECLINED = "declined", "You chose not to take part."
-    UNSUITED = "unsuited", "The study’s practice or checks ruled you out before you began."
-    NO_ROOM = "no-room", "The study had no work for you."
+    DECLINED = "declined"
+    UNSUITED = "unsuited"
+    NO_ROOM = "no-room"
 
 
 class Listing(models.Model):

@@ -12,7 +12,7 @@ from django.utils import timezone
 
 from evaluation.models.material import Item
 from evaluation.models.raters import VOID, Assignment, Rater, Recruiting, new_token
-from pipeline.views.links import absolute
+from pipeline.views.links import for_raters
 
 DEFAULT_KIND = "rating"
 MOST_RATERS = 100_000
@@ -81,6 +81,9 @@ class Study(models.Model):
     completion_code = models.CharField(max_length=64, default=new_completion_code)
     completion_url = models.URLField(max_length=500, blank=True)
 
+    language = models.CharField(max_length=10, default="en")
+    wording = models.JSONField(default=dict, blank=True)  # the texts that an admin has reworded
+    # A default consent or instruction is stored in English, and translated as it is shown.
     consent = models.TextField(max_length=20_000, blank=True)
     instructions = models.TextField(max_length=5_000, blank=True)
     practice = models.BooleanField(default=False)
@@ -105,7 +108,7 @@ class Study(models.Model):
     @property
     def link(self) -> str:
         """The address that raters open."""
-        return absolute(reverse("evaluation:join", args=[self.code]))
+        return for_raters(reverse("evaluation:join", args=[self.code]))
 
     @property
     def is_draft(self) -> bool:

@@ -5,6 +5,8 @@ from statistics import median
 
 from django.db.models import Count, Max, Min
 
+from evaluation.languages.offered import ENGLISH, LANGUAGES
+from evaluation.languages.words import quotable_words_of
 from evaluation.models import Arm, Flag, Recruiting, Study
 from evaluation.models.raters import ADMIN, VOID
 from evaluation.results.loading import EVERYONE, Results
@@ -30,6 +32,7 @@ def circumstances(results: Results, shown: Iterable[str] | None = None) -> str:
         *([REHEARSAL] if results.study.simulated else []),
         *(material(results) if shown is None else shown),
         *instructions(results.study),
+        *language(results.study),
         *raters(results),
         *exclusions(results),
     ]
@@ -54,11 +57,22 @@ def instructions(study: Study) -> Iterator[str]:
     if study.imported:
         yield "The votes were collected elsewhere and imported."
     elif study.instructions:
-        lines = filter(None, (line.strip("- \r") for line in study.instructions.splitlines()))
-        text = " ".join(line if line[-1] in ".:?!" else f"{line}." for line in lines)
+        worded = quotable_words_of(study).stored(study.instructions)
+        lines = filter(None, (line.strip("- \r") for line in worded.splitlines()))
+        text = " ".join(line if line[-1] in ".:?!。：？！؟।" else f"{line}." for line in lines)
         names = list(study.categories.values_list("name", flat=True)[:2])
         name = names[0] if len(names) == 1 else "[category]"
         yield f"The instructions read: “{text.replace('{category}', name)}”"
+
+
+def language(study: Study) -> Iterator[str]:
+    if study.language != ENGLISH.code:
+        yield (
+            f"Raters' pages were in {LANGUAGES[study.language].name}; their standard texts, which "
+            "are quoted here in English, were model-translated."
+        )
+    if study.wording:
+        yield f"An admin reworded {counted(len(study.wording), 'text')} of raters' pages."
 
 
 def method(arm: Arm) -> str:

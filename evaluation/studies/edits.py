@@ -30,6 +30,7 @@ class Edit:
     def __init__(self, study: Study, posted: QueryDict | None = None) -> None:
         self.study = study
         self.fields = SettingsForm(instance=study, kind=kind_of(study)).fields
+        del self.fields["wording"]  # it has a page of its own
         self.editable = tuple(name for name in self.fields if not is_fixed(study, name))
         shown = self.read_shown(posted) if posted else {}
         typed = {name: self.read(name, posted) for name in shown} if posted else {}

@@ -10,6 +10,9 @@ from django.urls import reverse
 from evaluation.crowd import slots
 from evaluation.crowd.practice import lesson
 from evaluation.kinds import KINDS, Lesson
+from evaluation.languages.offered import ENGLISH, Language
+from evaluation.languages.speaking import visiting
+from evaluation.languages.words import default_name, words_of
 from evaluation.models import Flag, Study
 from evaluation.studies.lifecycle import open_study
 from evaluation.studies.settings import CONSENT, OPEN_TO_CHANGE, SETTINGS, is_same
@@ -53,7 +56,8 @@ def open_as_seen(study: Study, seen: str, author: str = "") -> None:
 
 def previewed_lesson(study: Study, *, for_practice: bool) -> Lesson:
     home = reverse("evaluation:preview", args=[study.pk])
-    return lesson(study, home, for_practice=for_practice)
+    with visiting(words_of(study)):
+        return lesson(study, home, for_practice=for_practice)
 
 
 def practice_is_empty(study: Study) -> bool:
@@ -73,6 +77,10 @@ class Summary:
     withdrawn: int
     known: int
     rules: list[str]
+    language: Language
+    consent: str  # as raters read it
+    instructions: str
+    has_own_text: bool  # which is not translated with the rest
     default_consent: bool
     default_instructions: bool
     examples: Lesson
@@ -83,6 +91,8 @@ class Summary:
 def summarise(study: Study) -> Summary:
     kind = KINDS.get(study.kind)
     shown = study.items.filter(withdrawn=False, role="")
+    words = words_of(study)
+    has_own_text = not (default_name(study.consent) and default_name(study.instructions))
     return Summary(
         fingerprint=fingerprint(study),  # first, so that a change from here on is asked about
         categories=listed(list(study.categories.values_list("name", flat=True))),
@@ -90,8 +100,14 @@ def summarise(study: Study) -> Summary:
         withdrawn=study.items.filter(withdrawn=True).count(),
         known=shown.filter(known__isnull=False).count(),
         rules=[Flag(rule).label for rule in study.rules],
-        default_consent=is_same(study.consent, CONSENT),
-        default_instructions=kind is not None and is_same(study.instructions, kind.instructions),
+        language=words.language,
+        consent=words.stored(study.consent),
+        instructions=words.stored(study.instructions),
+        has_own_text=has_own_text and words.language is not ENGLISH,
+        default_consent=is_same(study.consent, CONSENT) and "consent" not in study.wording,
+        default_instructions=kind is not None
+        and is_same(study.instructions, kind.instructions)
+        and default_name(study.instructions) not in study.wording,
         examples=previewed_lesson(study, for_practice=False),
         practice=previewed_lesson(study, for_practice=True),
         own_practice=study.examples.filter(practice=True).exists(),

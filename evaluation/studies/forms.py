@@ -5,13 +5,39 @@ from typing import Any, cast
 from django import forms
 
 from evaluation.kinds import Kind
+from evaluation.languages.offered import ENGLISH, LANGUAGES, find_language
 from evaluation.models import Flag, Study
 from evaluation.studies.settings import SETTINGS, StudySettings, label_of
 from pipeline.errors import UserError
 from pipeline.sources.entries import check_size
 
 
+class LanguageField(forms.ChoiceField):
+    """A command may name one in any way. Left out, it is English."""
+
+    def to_python(self, value: Any) -> str:
+        try:
+            return find_language(value or ENGLISH.code).code
+        except UserError as error:
+            raise forms.ValidationError(str(error)) from None
+
+
+class WordingField(forms.JSONField):
+    """For commands. The browser has a page for it."""
+
+    def prepare_value(self, value: Any) -> Any:
+        return value
+
+    def clean(self, value: Any) -> Any:
+        return super().clean(value) or {}
+
+
 class SettingsForm(forms.ModelForm):
+    language = LanguageField(
+        choices=[(code, language.label) for code, language in LANGUAGES.items()],
+        help_text="Of raters' pages. All but English are model-translated, and can be reworded.",
+    )
+    wording = WordingField(required=False)
     rules = forms.MultipleChoiceField(
         choices=Flag.choices,
         required=False,
@@ -33,6 +59,7 @@ class SettingsForm(forms.ModelForm):
             "pages_per_rater": "Leave it empty to let a rater do every page.",
             "lease_minutes": "After this, the page goes to someone else. A late answer is kept.",
             "completion_code": "Raters see it at the end. It must match the one on your platform.",
+            "consent": "Raters read a default text in the study's language, and yours as it is.",
             "instructions": "{category} becomes the category's name. “- ” starts a list item.",
             "practice": "Pictures with right answers, and two attempts.",
             "instruction_checks": "“Choose River”, on pages 1, 2, 5, 10 and so on.",

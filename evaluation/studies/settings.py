@@ -8,19 +8,15 @@ from django.core.exceptions import ValidationError
 
 from evaluation.crowd import slots
 from evaluation.kinds import Kind, kind_of
+from evaluation.languages.offered import find_language
+from evaluation.languages.texts import english
 from evaluation.models import Flag, Listing, Study
+from evaluation.studies import wording
 from evaluation.studies.saving import require_unused
 from pipeline.errors import UserError
 from pipeline.wording import listed
 
-CONSENT = (
-    "This is a research study about pictures. You will look at photos and answer a simple "
-    "question about them.\n\n"
-    "We record your answers and how long each page takes. If you came through a recruiting "
-    "platform or an invitation, we also keep your id there so that your work can be credited. "
-    "We do not store your IP address, and results name nobody.\n\n"
-    "Taking part is voluntary. You can stop at any time, and ask the researcher to erase your data."
-)
+CONSENT = english("consent")
 # What raters were told, and how they are judged, must be the same for all of them.
 OPEN_TO_CHANGE = ("name", "lease_minutes", "recruiting", "completion_code", "completion_url")
 LABELS = {
@@ -45,6 +41,8 @@ class StudySettings(TypedDict, total=False):
     recruiting: str
     completion_code: str
     completion_url: str
+    language: str
+    wording: dict[str, str]  # changes to the study's own texts, by name
     consent: str
     instructions: str
     practice: bool
@@ -92,6 +90,8 @@ def checked(study: Study, name: str, value: Any) -> Any:
     """A value as it is stored."""
     field: Any = Study._meta.get_field(name)
     value = tidied(value)
+    if name == "language":
+        return find_language(str(value)).code
     if isinstance(value, str) and field.max_length and len(value) > field.max_length:
         raise UserError(f"{name}: Write at most {field.max_length:,} characters.")
     try:
@@ -105,7 +105,10 @@ def apply_settings(study: Study, settings: StudySettings) -> None:
     for name, value in settings.items():
         if name not in SETTINGS:
             raise UserError(f"A study has no setting “{name}”; it has {', '.join(SETTINGS)}.")
-        setattr(study, name, checked(study, name, value))
+        if name != "wording":
+            setattr(study, name, checked(study, name, value))
+    study.wording = wording.reworded(study, settings.get("wording", {}))  # in the new language
+    wording.require_distinct_check_words(study)
     if unknown := set(study.rules) - set(Flag.values):
         raise UserError(f"There is no rule “{min(unknown)}”; choose from {', '.join(Flag.values)}.")
     if not study.imported and not (study.consent and study.instructions):
@@ -130,6 +133,12 @@ def configure_study(study: Study, settings: StudySettings, author: str = "") -> 
         ]
         if fixed := [name for name in changed if is_fixed(study, name)]:
             raise UserError(too_late(study, fixed))
+        reworded = wording.changed_keys(study.wording, wanted.wording)
+        if fixed := [key for key in reworded if wording.is_fixed(study, key)]:
+            raise UserError(
+                f"“{study}” has been opened, so it is too late to reword {listed(fixed)}."
+            )
+        wording.require_used(wanted, wanted.wording.keys() & reworded)
         if {"completion_code", "completion_url"} & set(changed) and Listing.published(study):
             raise UserError(
                 "Prolific fixed the code and the way back when the study was published."
@@ -142,11 +151,15 @@ def configure_study(study: Study, settings: StudySettings, author: str = "") -> 
             study.tasks.exclude(quota=0).update(quota=study.quota)
         if changed:
             study.log(f"Changed settings: {', '.join(labels_of(study, changed))}.", author)
+        for key in reworded:
+            now = f"“{study.wording[key]}”" if key in study.wording else "the standard text"
+            study.log(f"Reworded {key} to {now}.", author)
     return changed
 
 
 def is_fixed(study: Study, setting: str) -> bool:
-    return not study.is_draft and setting not in OPEN_TO_CHANGE
+    """Of the wording, only some texts are."""
+    return not study.is_draft and setting not in (*OPEN_TO_CHANGE, "wording")
 
 
 def too_late(study: Study, settings: list[str]) -> str:

@@ -1,11 +1,12 @@
 """Parts of a comparison's page. Every rater gets the same ones, so each is rendered once."""
 
-from functools import cache, lru_cache
+from functools import cache
 
 from django import template
 from django.template.loader import render_to_string
 
 from evaluation.kinds.comparison.choices import Design
+from evaluation.languages import cached_for_each_wording, say
 from evaluation.models import Study
 
 register = template.Library()
@@ -26,9 +27,10 @@ def assets() -> str:
     return render_to_string("evaluation/kinds/comparison/assets.html")
 
 
-@lru_cache(maxsize=128)
+@cached_for_each_wording
 def tools(is_pair: bool, has_reference: bool, instructions: str) -> str:
     context = {"is_pair": is_pair, "has_reference": has_reference, "instructions": instructions}
+    context["the_prompt"] = say("the_prompt")
     return render_to_string("evaluation/kinds/comparison/tools.html", context)
 
 

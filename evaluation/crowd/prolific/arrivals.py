@@ -11,6 +11,7 @@ from django.core.cache import cache
 from evaluation.crowd import offers
 from evaluation.crowd.prolific import api, polling, recruitment, submissions
 from evaluation.crowd.recruiting import BadLink
+from evaluation.languages import say
 from evaluation.models import Listing, Study
 
 ID = re.compile(r"[0-9a-f]{24}")
@@ -67,9 +68,7 @@ def check_signature(listing: Listing, query: Mapping[str, Any]) -> None:
     except jwt.PyJWTError:
         claims = None
     if not (claims and vouches_for(claims, listing, query)):
-        raise BadLink(
-            "This link has expired or was altered. Please open the study again from Prolific."
-        )
+        raise BadLink(say("link_expired"))
 
 
 def vouches_for(claims: dict[str, Any], listing: Listing, query: Mapping[str, Any]) -> bool:

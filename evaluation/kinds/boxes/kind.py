@@ -12,6 +12,7 @@ from evaluation.kinds.boxes.forms import BoxChoices, BoxesForm
 from evaluation.kinds.boxes.rectangles import Rectangle, area, is_rectangle, read_rectangle
 from evaluation.kinds.boxes.results import BoxResults
 from evaluation.kinds.boxes.simulation import SimulatedBoxes
+from evaluation.languages.texts import boxes, common, english
 from evaluation.models import Assignment, Study
 from evaluation.results import Output
 from evaluation.results.loading import UnreadableAnswer
@@ -21,10 +22,7 @@ from pipeline.errors import UserError
 from pipeline.models import Box, Image
 from pipeline.wording import counted
 
-SKY = (
-    "Draw one rectangle inside the sky: as large as you can, with as little else in it as you "
-    "can. If the photo shows no sky, say so."
-)
+SKY = english("sky_instructions")
 WHOLE_PHOTO, MOST_OF_PHOTO = 0.97, 0.7
 
 
@@ -38,10 +36,7 @@ class Boxes(Kind[BoxChoices, Rectangle, BoxResults]):
     template = "evaluation/kinds/boxes/task.html"
     page_size = 1
     seconds_per_photo = 8.0
-    instructions = (
-        "Draw one rectangle round the photo's main “{category}”, as tightly as you can while "
-        "keeping all of it inside. If there is no clear one, say so."
-    )
+    instructions = english("boxes_instructions")
     simulation = SimulatedBoxes
     results_template = "evaluation/kinds/boxes/results.html"
     urls = views.urlpatterns
@@ -66,6 +61,10 @@ class Boxes(Kind[BoxChoices, Rectangle, BoxResults]):
         pages = photos * study.quota
         work = describe_work(pages, pages * self.seconds_per_photo)
         return f"{counted(photos, 'photo')}, one a page. {work}"
+
+    def texts(self, study: Study) -> list[str]:
+        examples = ["example_number", "good_example", "bad_example"]
+        return [*common.CATEGORIES, *examples, *boxes.DRAWING]
 
     def context(self, assignment: Assignment, posted: QueryDict) -> dict[str, Any]:
         return {

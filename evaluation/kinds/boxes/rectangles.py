@@ -4,6 +4,7 @@ from typing import Any
 
 from django.http import QueryDict
 
+from evaluation.languages import say
 from pipeline.errors import UserError
 
 Rectangle = list[float]
@@ -25,9 +26,9 @@ def read_rectangle(posted: QueryDict) -> Rectangle:
     try:
         x0, y0, x1, y1 = box = [round(float(edge), 5) for edge in posted.get("box", "").split(",")]
     except ValueError:
-        raise UserError("Draw a rectangle, or say that there is nothing to draw.") from None
+        raise UserError(say("draw_something")) from None
     if not is_rectangle(box) or min(x1 - x0, y1 - y0) < SMALLEST_SIDE:
-        raise UserError("That rectangle is too small, or not on the photo. Please draw it again.")
+        raise UserError(say("bad_rectangle"))
     return box
 
 

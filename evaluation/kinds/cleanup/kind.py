@@ -9,6 +9,7 @@ from evaluation.kinds.cleanup.forms import CleanupChoices, CleanupForm
 from evaluation.kinds.grid import labels, vote_tables
 from evaluation.kinds.grid.kind import GridKind
 from evaluation.kinds.grid.results import GridResults
+from evaluation.languages.texts import english
 from evaluation.models import Assignment, Rater, Study, Task
 from evaluation.results import Output
 from evaluation.stats.consensus import LEAST_VOTES
@@ -28,7 +29,7 @@ class Cleanup(GridKind[CleanupChoices]):
     on_demand = True
     is_labelling = True
     template = "evaluation/kinds/cleanup/task.html"
-    instructions = "Click on every photo that shows the category “{category}”, and on no other."
+    instructions = english("cleanup_instructions")
     results_template = "evaluation/kinds/cleanup/results.html"
     urls = views.urlpatterns
 

@@ -1,13 +1,15 @@
 """What raters are asked about each image, or each pair."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
+from evaluation.languages.texts import comparison, english
+from evaluation.languages.words import Words
 from evaluation.models import Study
 
 MOST_QUESTIONS = 5
-QUALITY_LABELS = ("Bad", "Poor", "Fair", "Good", "Excellent")
-PLAIN_LABELS = ("Very low", "Low", "Medium", "High", "Very high")  # for a question of any subject
+QUALITY_LABELS = tuple(map(english, comparison.QUALITY))
+PLAIN_LABELS = tuple(map(english, comparison.PLAIN))  # for a question of any subject
 
 
 @dataclass(frozen=True)
@@ -25,32 +27,30 @@ class Question:
     def needs_reference(self) -> bool:
         return self._is_about("closeness", "reference")
 
+    def worded(self, words: Words) -> "Question":
+        """As raters read it. The study keeps a ready question in English."""
+        return replace(self, text=words.stored(self.text), labels=words.labels(self.labels))
+
     def _is_about(self, name: str, word: str) -> bool:
         return self.name == name or bool(re.search(rf"\b{word}\b", self.text, re.I))
 
 
 PAIRS = (
-    Question("preference", "Which image do you prefer?"),
-    Question("match", "Which image matches the prompt better?"),
-    Question("quality", "Which image has the better visual quality?", hides_prompt=True),
-    Question("closeness", "Which image is closer to the reference?"),
+    Question("preference", english("pair_preference")),
+    Question("match", english("pair_match")),
+    Question("quality", english("pair_quality"), hides_prompt=True),
+    Question("closeness", english("pair_closeness")),
 )
 SCALES = (
-    Question("preference", "How good is this image, overall?", labels=QUALITY_LABELS),
+    Question("preference", english("scale_preference"), labels=QUALITY_LABELS),
+    Question("match", english("scale_match"), labels=tuple(map(english, comparison.MATCH))),
+    Question("quality", english("scale_quality"), True, QUALITY_LABELS),
     Question(
-        "match",
-        "How well does this image match the prompt?",
-        labels=("Not at all", "Slightly", "Partly", "Mostly", "Fully"),
-    ),
-    Question("quality", "How good is this image's visual quality?", True, QUALITY_LABELS),
-    Question(
-        "closeness",
-        "How close is this image to the reference?",
-        labels=("Very far", "Far", "Fairly close", "Close", "Identical"),
+        "closeness", english("scale_closeness"), labels=tuple(map(english, comparison.CLOSENESS))
     ),
 )
 # An admin's own question might favour a degraded copy, so checks and the practice ask this one.
-CHECK = Question("check", "Which image has the better visual quality?", hides_prompt=True)
+CHECK = Question("check", english("pair_quality"), hides_prompt=True)
 
 
 def questions_of(study: Study) -> list[Question]:

@@ -15,6 +15,7 @@ from evaluation.kinds.grid.ticks import (
     ticked_positions,
 )
 from evaluation.kinds.lessons import Lesson
+from evaluation.languages.texts import common, grid
 from evaluation.models import Assignment, Study
 from evaluation.results import Output
 
@@ -30,15 +31,20 @@ class GridKind(Kind[C, Tick, GridResults]):
     simulation: Callable[[Study, float, int], Simulation] = SimulatedTicks
     truthful_simulation = ListedTicks
     examples: tuple[BuiltInExample, ...] = (
-        BuiltInExample("large", True, "A house."),
-        BuiltInExample("other", False, "Not a house."),
+        BuiltInExample("large", True, "a_house"),
+        BuiltInExample("other", False, "not_a_house"),
     )
     practice: tuple[BuiltInExample, ...] = (
-        BuiltInExample("tree", False, "This is a tree, not a house."),
-        BuiltInExample("cottage", True, "This is a house."),
-        BuiltInExample("other", False, "This is a boat, not a house."),
-        BuiltInExample("tall", True, "This is a house."),
+        BuiltInExample("tree", False, "is_tree"),
+        BuiltInExample("cottage", True, "is_house"),
+        BuiltInExample("other", False, "is_boat"),
+        BuiltInExample("tall", True, "is_house"),
     )
+
+    def texts(self, study: Study) -> list[str]:
+        captions = [drawing.caption for drawing in (*self.examples, *self.practice)]
+        pages = [*common.CATEGORIES, *common.PRACTICE, *grid.EXAMPLES, *grid.TICKING]
+        return [*captions, *pages, *(grid.LABELLING if self.is_labelling else ())]
 
     def context(self, assignment: Assignment, posted: QueryDict) -> dict[str, Any]:
         suggested = suggested_ticks(assignment)

@@ -7,6 +7,7 @@ from django.http import QueryDict
 
 from evaluation.crowd.unseen import positions
 from evaluation.kinds import NeedsConfirming
+from evaluation.languages import say
 from evaluation.models import Assignment
 from pipeline.errors import UserError
 
@@ -20,9 +21,9 @@ class NothingTicked(NeedsConfirming):
 def read_ticks(posted: QueryDict, count: int, may_be_empty: bool = False) -> list[Tick | None]:
     ticked = positions(posted, "photo", count)
     if ticked and "none" in posted:
-        raise UserError("You ticked some photos and also “None of these”. Untick one or other.")
+        raise UserError(say("ticked_and_none"))
     if not (ticked or "none" in posted or may_be_empty):
-        raise NothingTicked("Tick at least one photo, or “None of these”.")
+        raise NothingTicked(say("tick_something"))
     return [1 if at in ticked else 0 for at in range(1, count + 1)]
 
 

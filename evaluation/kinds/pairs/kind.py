@@ -18,6 +18,7 @@ from evaluation.kinds.pairs.matrix import matrix
 from evaluation.kinds.pairs.outputs import OUTPUTS
 from evaluation.kinds.pairs.plan import Pairings
 from evaluation.kinds.pairs.vote_files import PairFile
+from evaluation.languages.texts import english
 from evaluation.models import Assignment, Rater, Study
 from evaluation.results import Output
 from evaluation.stats.power import detectable_win_rate
@@ -32,7 +33,7 @@ class Pairs(ComparisonKind[PairFindings], ComparisonReport[PairFindings]):
     vote_layout = PairFile.layout
     results_template = "evaluation/kinds/pairs/results.html"
     page_size = 2
-    instructions = "Look at both images, then answer each question."
+    instructions = english("pairs_instructions")
 
     habit_chances = {"left": 0.5, "right": 0.5}
 

@@ -8,6 +8,7 @@ from evaluation.kinds.grid.results import GridResults
 from evaluation.kinds.ranking import page, report
 from evaluation.kinds.ranking.forms import RankingChoices, RankingForm
 from evaluation.kinds.ranking.precision import CUTOFFS, Precision
+from evaluation.languages.texts import english
 from evaluation.models import Study
 from evaluation.results import Output
 from evaluation.results.findings import Verdict
@@ -22,10 +23,7 @@ class Ranking(ComparingKind[RankingChoices]):
     defaults = {"quota": 5}  # It shows ten times as many photos as a study of picks.
     page_size = 60
     tested = CUTOFFS[0]
-    instructions = (
-        "Click on every photo that is a typical picture of the category “{category}”: one that "
-        "would show someone what it usually looks like."
-    )
+    instructions = english("ranking_instructions")
     results_template = "evaluation/kinds/ranking/results.html"
 
     def choices(self, cleaned: dict[str, Any]) -> RankingChoices:

@@ -9,6 +9,7 @@ from evaluation.kinds.grid.results import GridResults
 from evaluation.kinds.rating import charts, latex, page
 from evaluation.kinds.rating.vote_files import LAYOUT, read_votes
 from evaluation.kinds.rating.vote_pages import store_votes
+from evaluation.languages.texts import english
 from evaluation.models import Study
 from evaluation.results import Output
 from evaluation.results.findings import Verdict
@@ -25,26 +26,20 @@ class Rating(ComparingKind[Arms]):
     results_template = "evaluation/kinds/rating/results.html"
     page_size = 120
     vote_layout = LAYOUT
-    instructions = (
-        "Click on all images that show good representative examples of the category "
-        "“{category}”. The {category} should be:\n"
-        "- Large (covering at least ¼ of the picture)\n"
-        "- Easily identified\n"
-        "- Near the centre of the photo"
-    )
+    instructions = english("rating_instructions")
     examples = (
-        BuiltInExample("large", True, "Large, clear and central."),
-        BuiltInExample("small", False, "Too small."),
-        BuiltInExample("hidden", False, "Hard to identify."),
-        BuiltInExample("edge", False, "Far from the centre."),
+        BuiltInExample("large", True, "large_clear_central"),
+        BuiltInExample("small", False, "too_small"),
+        BuiltInExample("hidden", False, "hard_to_identify"),
+        BuiltInExample("edge", False, "off_centre"),
     )
     practice = (
-        BuiltInExample("distant", False, "This house is too small."),
-        BuiltInExample("cottage", True, "This house is large, clear and central."),
-        BuiltInExample("other", False, "This is a boat, not a house."),
-        BuiltInExample("corner", False, "This house is far from the centre."),
-        BuiltInExample("tree", False, "This is a tree, not a house."),
-        BuiltInExample("tall", True, "This house is large, clear and central."),
+        BuiltInExample("distant", False, "house_is_small"),
+        BuiltInExample("cottage", True, "house_is_good"),
+        BuiltInExample("other", False, "is_boat"),
+        BuiltInExample("corner", False, "house_is_off_centre"),
+        BuiltInExample("tree", False, "is_tree"),
+        BuiltInExample("tall", True, "house_is_good"),
     )
 
     def choices(self, cleaned: dict[str, Any]) -> Arms:

@@ -12,6 +12,7 @@ from evaluation.kinds.scales.forms import ScalesForm, ScalesOfPicksForm
 from evaluation.kinds.scales.outputs import OUTPUTS
 from evaluation.kinds.scales.plan import single_images
 from evaluation.kinds.scales.vote_files import ScaleFile
+from evaluation.languages.texts import english
 from evaluation.models import Study
 from evaluation.results import Output
 from evaluation.stats.power import detectable_points
@@ -25,7 +26,7 @@ class Scales(ComparisonKind[ScaleFindings], ComparisonReport[ScaleFindings]):
     form, files_form = ScalesOfPicksForm, ScalesForm
     vote_layout = ScaleFile.layout
     page_size = 1
-    instructions = "Look at the image, then answer each question."
+    instructions = english("scales_instructions")
 
     def pages_of(self, options: Mapping[str, Any], models: list[str]) -> PagesOf:
         return single_images

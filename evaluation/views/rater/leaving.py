@@ -1,5 +1,7 @@
 """Pages that end a visit: the receipt, and sending back those who do not take part."""
 
+from typing import Any
+
 from django.http import HttpRequest, HttpResponse
 from django.utils.encoding import iri_to_uri
 
@@ -14,7 +16,7 @@ RETURN_SECONDS = 5  # for reading the code before the platform's page replaces i
 
 
 def before_consent(
-    request: HttpRequest, study: Study, platform: str, is_expected: bool = False
+    request: HttpRequest, study: Study, platform: str, is_expected: bool = False, **more: Any
 ) -> HttpResponse | None:
     """The page for a newcomer, or None if they have just agreed to take part."""
     if "decline" in request.GET:
@@ -23,7 +25,7 @@ def before_consent(
         return page
     if request.method != "POST" or "consent" not in request.POST:
         decline = f"?{request.GET.urlencode()}&decline" if platform in PLATFORMS else ""
-        return consent_page(study, refused=request.method == "POST", decline=decline)
+        return consent_page(study, refused=request.method == "POST", decline=decline, **more)
     return None
 
 

@@ -8,9 +8,9 @@ from django.urls import path
 
 from evaluation.crowd import practice
 from evaluation.kinds import find_kind
+from evaluation.views.rater.photos import photo_of
 from evaluation.views.rater.rendering import (
     find_rater,
-    photo_of,
     practice_page,
     rater_view,
     step,
@@ -45,7 +45,7 @@ def practise(request: HttpRequest, token: str) -> HttpResponse:
 
 @rater_view
 def example(request: HttpRequest, token: str, pk: int, size: str = "small") -> HttpResponse:
-    return photo_of(size, examples=pk, examples__study=find_rater(token).study)
+    return photo_of(request, size, examples=pk, examples__study=find_rater(token).study)
 
 
 urlpatterns = [

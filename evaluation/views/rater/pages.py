@@ -4,6 +4,7 @@ from django.http import Http404, HttpRequest, HttpResponse, HttpResponseRedirect
 from django.urls import path
 
 from evaluation.crowd import assignments, corrections, leases, queries
+from evaluation.languages import speak
 from evaluation.models import Assignment
 from evaluation.views.rater.rendering import rater_view, read_answer, step, task_page
 from pipeline.errors import UserError
@@ -14,6 +15,7 @@ def page(request: HttpRequest, token: str, number: int) -> HttpResponse:
     if not (assignment := queries.find_page(token, number)):
         raise Http404
     rater = assignment.rater
+    speak(assignment.study)
     if request.method == "POST":
         is_correction = assignment.submitted and "correct" in request.POST
         return (correction if is_correction else answer)(request, assignment)

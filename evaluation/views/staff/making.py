@@ -21,7 +21,7 @@ from pipeline.errors import UserError
 from pipeline.views.access import admin_only
 from pipeline.views.errors import errors_shown_on, upload_errors_shown_on
 
-ESSENTIALS = ("name", "quota", "pages_per_rater", "recruiting")
+ESSENTIALS = ("name", "quota", "pages_per_rater", "recruiting", "language")
 
 
 class VotesForm(forms.Form):

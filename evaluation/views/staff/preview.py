@@ -10,9 +10,13 @@ from django.shortcuts import get_object_or_404, redirect
 from django.urls import path, reverse
 
 from evaluation.crowd import checks, practice, quality, unseen
+from evaluation.crowd.exits import WayBack
 from evaluation.kinds import KINDS, kind_of
+from evaluation.languages import speak
+from evaluation.languages.speaking import visiting
 from evaluation.models import Assignment, Item, Rater, Study, StudyCategory, Task
 from evaluation.views.rater import rendering
+from evaluation.views.rater.photos import item_photo, photo_of
 from pipeline.errors import UserError
 
 MOST_SEARCHED = 500
@@ -21,20 +25,24 @@ MOST_SEARCHED = 500
 def begin(pk: int) -> tuple[Study, str, dict[str, Any]]:
     """The study, its preview's address, and what marks a page as a preview."""
     study = get_object_or_404(Study, pk=pk, imported=False, kind__in=KINDS)
+    speak(study)
     return study, reverse("evaluation:preview", args=[pk]), {"preview": study.get_absolute_url()}
 
 
+@visiting()
 def consent(request: HttpRequest, pk: int) -> HttpResponse:
     study, home, marks = begin(pk)
     return rendering.consent_page(study, onward=f"{home}instructions/", **marks)
 
 
+@visiting()
 def instructions(request: HttpRequest, pk: int) -> HttpResponse:
     study, home, marks = begin(pk)
     onward = home + ("practice/" if practice.has_practice(study) else "1/")
     return rendering.instructions_page(study, home, onward=onward, **marks)
 
 
+@visiting()
 def practise(request: HttpRequest, pk: int) -> HttpResponse:
     study, home, marks = begin(pk)
     if not practice.has_practice(study):
@@ -53,6 +61,7 @@ def practise(request: HttpRequest, pk: int) -> HttpResponse:
     return rendering.step("practised", lesson=lesson, passed=passed, onward=f"{home}1/", **marks)
 
 
+@visiting()
 def page(request: HttpRequest, pk: int, number: int) -> HttpResponse:
     study, home, marks = begin(pk)
     assignment = pretend(study, number)
@@ -65,6 +74,8 @@ def page(request: HttpRequest, pk: int, number: int) -> HttpResponse:
         return rendering.task_page(assignment, request.path, request.GET, error, **marks)
     if number != assignment.total:
         return redirect(f"{home}{number + 1}/")
+    if not request.user.is_superuser:  # with the code, anybody could claim a rater's pay
+        marks["way_back"] = WayBack("••••••••")
     return rendering.step("receipt", study=study, rater=assignment.rater, answered=number, **marks)
 
 
@@ -114,13 +125,13 @@ def unserved(assignment: Assignment) -> list[int]:
 
 
 def photo(request: HttpRequest, pk: int, number: int, position: int, size: str) -> HttpResponse:
-    response = rendering.item_photo(pretend(begin(pk)[0], number).order, position, size)
+    response = item_photo(request, pretend(begin(pk)[0], number).order, position, size)
     response["Cache-Control"] = "no-store"  # withdrawing a photo moves the others
     return response
 
 
 def example(request: HttpRequest, pk: int, example: int, size: str = "small") -> HttpResponse:
-    return rendering.photo_of(size, examples=example, examples__study=pk)
+    return photo_of(request, size, examples=example, examples__study=pk)
 
 
 urlpatterns = [

@@ -15,10 +15,11 @@ from evaluation.studies.settings import configure_study, labels_of
 from evaluation.studies.withdraw import withdraw
 from evaluation.views.staff.actions import action, author
 from evaluation.views.staff.studies import change_status
+from evaluation.views.staff.wording import wording
 from pipeline.views.errors import errors_shown_on, upload_errors_shown_on
 from pipeline.wording import listed
 
-ONWARD = {"preview": "evaluation:preview", "opening": "evaluation:opening"}
+ONWARD = {name: f"evaluation:{name}" for name in ("preview", "opening", "wording")}
 
 
 @never_cache  # or Back would bring the page from before the last save
@@ -106,6 +107,7 @@ def mark_photo(request: HttpRequest, study: Study, item: int) -> HttpResponse | 
 
 urlpatterns = [
     path("studies/<int:pk>/settings/", settings, name="settings"),
+    path("studies/<int:pk>/settings/wording/", wording, name="wording"),
     path("studies/<int:pk>/photos/", photos, name="photos"),
     path("studies/<int:pk>/photos/<int:item>/", mark_photo, name="mark-photo"),
 ]

@@ -18,6 +18,7 @@ const percent = (fraction) => `${fraction * 100}%`;
 const isBigEnough = ([x0, y0, x1, y1]) => Math.min(x1 - x0, y1 - y0) >= SMALLEST;
 
 let box = null;
+for (const side of ["width", "height"]) canvas.style.setProperty(`--${side}`, canvas.dataset[side]);
 
 function place(element, [x0, y0, x1, y1]) {
   element.style.inset = [y0, 1 - x1, 1 - y1, x0].map(percent).join(" ");
@@ -35,7 +36,7 @@ function keep(corners) {
   if (box) none.checked = false;
   warning.hidden = true;
   const [left, top, right, bottom] = (box ?? []).map((edge) => Math.round(edge * 100));
-  const spoken = `From ${left}% to ${right}% across, and ${top}% to ${bottom}% down.`;
+  const spoken = say("rectangle_at", { left, top, right, bottom });
   document.getElementById("spoken").textContent = box ? spoken : "";
 }
 
@@ -102,7 +103,7 @@ canvas.addEventListener("keydown", (event) => {
     if (hasLoaded(photo)) keep(box ?? [0.25, 0.25, 0.75, 0.75]);
   } else if (["Escape", "Delete", "Backspace"].includes(event.key)) {
     keep(null);
-  } else if (event.key.toLowerCase() === "n") {
+  } else if (keyName(event) === "n") {
     none.click();
   } else if (event.key === "Enter") {
     if (!event.repeat) form.querySelector(".primary")?.click();
@@ -134,7 +135,7 @@ showFailure();
 form.addEventListener("submit", (event) => {
   if (event.defaultPrevented || hasFailed(photo) || event.submitter?.name === "undo") return;
   if (box || none.checked) return;
-  warning.textContent = "Draw a rectangle, or say that there is nothing to draw.";
+  warning.textContent = say("draw_something");
   warning.hidden = false;
   event.preventDefault();
 });

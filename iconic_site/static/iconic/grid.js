@@ -46,7 +46,7 @@ function restore() {
 function showTally() {
   const count = boxes.filter(isTicked).length;
   const tally = document.querySelector(".tally");
-  if (tally) tally.textContent = count ? `${count} ticked` : "";
+  if (tally) tally.textContent = count ? say("ticked", { count }) : "";
 }
 
 const steps = []; // what was chosen after each change, for undoing
@@ -76,6 +76,7 @@ function showFailures() {
   for (const box of boxes) {
     box.disabled = hasFailed(imageOf(box));
     box.closest("li").classList.toggle("failed", box.disabled);
+    if (box.disabled) box.closest("li").dataset.failure = say("left_out");
   }
   showTally();
 }
@@ -85,7 +86,7 @@ document.addEventListener("photochange", showFailures);
 form.addEventListener("submit", (event) => {
   if (event.defaultPrevented || "mayBeEmpty" in none.dataset) return;
   if (none.checked || boxes.some(isTicked) || boxes.every((box) => box.disabled)) return;
-  refuse(event, "Tick at least one photo, or “None of these”.");
+  refuse(event, say("tick_something"));
 });
 
 let enlarged;
@@ -96,7 +97,7 @@ function enlarge(box) {
   const image = Object.assign(new Image(), { src: linkOf(box).href, alt: imageOf(box).alt });
   image.style.backgroundImage = `url("${imageOf(box).src}")`;
   dialog.querySelector("img").replaceWith(image);
-  tickButton.textContent = box.checked ? "Untick" : "Tick";
+  tickButton.textContent = say(box.checked ? "untick" : "tick");
   dialog.showModal();
 }
 
@@ -113,7 +114,7 @@ function onPhotoKey(event, index) {
     while (boxes[(index += step)]?.disabled);
     (boxes[index] ?? (step > 0 && !event.shiftKey ? none : event.target)).focus();
     boxes[index]?.closest("li").scrollIntoView({ block: "nearest" });
-  } else if (event.key.toLowerCase() === "e") {
+  } else if (keyName(event) === "e") {
     enlarge(event.target);
   } else {
     return;
@@ -134,7 +135,7 @@ const shortcuts = {
 };
 
 document.addEventListener("keydown", (event) => {
-  const name = (event.ctrlKey || event.metaKey ? "ctrl+" : "") + event.key.toLowerCase();
+  const name = (event.ctrlKey || event.metaKey ? "ctrl+" : "") + keyName(event);
   if (!Object.hasOwn(shortcuts, name) || event.altKey || event.repeat || dialog.open) return;
   if (shortcuts[name]() !== false) event.preventDefault();
 });

@@ -53,12 +53,13 @@ function makeRetryBar() {
   document.querySelector("main").insertAdjacentHTML(
     "beforeend",
     `<div class="notice row" id="retry">
-      <span aria-live="polite"></span><button type="button">Try again</button>
+      <span aria-live="polite"></span><button type="button"></button>
     </div>`,
   );
   const bar = document.getElementById("retry");
+  bar.querySelector("button").textContent = say("try_again");
   bar.querySelector("button").addEventListener("click", () => {
-    bar.querySelector("span").textContent = "Trying again…";
+    bar.querySelector("span").textContent = say("trying_again");
     missingPhotos().forEach(loadAgain);
   });
   return bar;
@@ -67,9 +68,7 @@ function makeRetryBar() {
 function showChange() {
   const bar = document.getElementById("retry") ?? makeRetryBar();
   const count = missingPhotos().length;
-  const text = count
-    ? `${count} ${count === 1 ? "photo has" : "photos have"} not loaded.`
-    : "Everything has loaded now. Please look at what you missed.";
+  const text = count ? say("not_loaded", { count }) : say("all_loaded");
   const status = bar.querySelector("span");
   if (status.textContent !== text) status.textContent = text; // or it would be read out again
   bar.classList.toggle("warning", count > 0);
@@ -86,18 +85,16 @@ function reasonToWait(form) {
   const sendable = askedPhotos(form).filter((one) => !retries.get(one)?.isUnserved);
   const missing = sendable.filter((one) => !hasLoaded(one));
   if ("everyPhoto" in form.dataset && missing.length) {
-    return missing.some(hasFailed)
-      ? "An image has not loaded. Check your connection and press “Try again”, or skip this page."
-      : "An image is still loading. Please wait for it.";
+    return say(missing.some(hasFailed) ? "image_failed" : "image_loading");
   }
   if (missing.length > Math.max(1, sendable.length / 2)) {
-    return "Most of the photos have not loaded. Wait for them, or check your connection and press “Try again”.";
+    return say("most_not_loaded");
   }
   if (missing.every(hasFailed)) return;
-  if (sendable.length === 1) return "The photo is still loading. Please wait for it.";
+  if (sendable.length === 1) return say("photo_loading");
   if (warnedOfLoading) return;
   warnedOfLoading = true;
-  return "Some photos are still loading. Wait for them, or press again to go on without them.";
+  return say("some_loading");
 }
 
 function onSubmit(event) {

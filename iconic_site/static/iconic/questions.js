@@ -112,7 +112,7 @@ form.addEventListener("click", ({ target }) => {
 form.addEventListener("submit", (event) => {
   const open = groups.find(isOpen);
   if (!open || event.defaultPrevented || event.submitter?.name === "skip") return;
-  refuse(event, `Please answer “${open.querySelector("legend").textContent}”`);
+  refuse(event, say("please_answer", { question: open.querySelector("legend").textContent }));
   goTo(open);
 });
 // A phone that is turned must still show the question that the keys and the rater are at.

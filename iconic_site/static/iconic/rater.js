@@ -20,7 +20,7 @@ async function sendIfReachable(event) {
     event.target.submit();
   } catch {
     delete event.target.dataset.sending;
-    refuse(event, "You are offline. Nothing is lost: press again once you are connected.");
+    refuse(event, say("offline"));
   }
 }
 

@@ -42,8 +42,7 @@ for (const [id, act] of Object.entries(BUTTONS)) {
 }
 
 document.addEventListener("keydown", (event) => {
-  const isLatin = /^[ -~]+$/.test(event.key);
-  const name = (isLatin ? event.key : event.code.replace("Key", "")).toLowerCase();
+  const name = keyName(event);
   if (!Object.hasOwn(KEYS, name) || event.ctrlKey || event.metaKey || event.altKey) return;
   if (name.startsWith("arrow") && event.target.matches("input, [role=region]")) return;
   event.preventDefault();

@@ -22,6 +22,8 @@ from evaluation.kinds.cleanup.pool.results import PoolResults
 from evaluation.kinds.cleanup.pool.simulation import GuessedTicks
 from evaluation.kinds.cleanup.pool.standing import preparation, standings, verdicts
 from evaluation.kinds.grid.results import GridResults
+from evaluation.languages.texts import english
+from evaluation.languages.texts.grid import SUGGESTIONS
 from evaluation.models import Assignment, Item, Label, Rater, Study, Task
 from evaluation.models.pools import WHOLE_POOL, takes_pools
 from evaluation.results import Output
@@ -40,7 +42,10 @@ class PoolCleanup(Cleanup):
     simulation = GuessedTicks
     learns = True
     # Some arrive ticked, and a click would untick them.
-    instructions = "See that every photo of the category “{category}” is ticked, and no other."
+    instructions = english("pool_instructions")
+
+    def texts(self, study: Study) -> list[str]:
+        return [*super().texts(study), *SUGGESTIONS]
 
     def after_creation(self, study: Study) -> None:
         preparing.launch_preparing(study, study.options["download"])

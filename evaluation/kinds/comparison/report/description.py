@@ -9,6 +9,7 @@ from evaluation.kinds.comparison.report.findings import Findings
 from evaluation.kinds.comparison.report.verdict import in_full
 from evaluation.kinds.comparison.viewer.addresses import shows_reference
 from evaluation.kinds.comparison.viewer.kind import SHOWN
+from evaluation.languages.words import quotable_words_of
 from evaluation.models import Item
 from evaluation.results.description import method, stopping_rule
 from evaluation.results.figures import in_words
@@ -39,7 +40,8 @@ def material(findings: Findings) -> Iterator[str]:
     yield findings.design
     pages = counted(study.tasks.exclude(quota=0).count(), "page")
     yield f"The plan had {pages}, for {counted(study.quota, 'rater')} each."
-    yield f"Raters were asked: {'; '.join(map(wording, findings.questions))}."
+    asked = (question.worded(quotable_words_of(study)) for question in findings.questions)
+    yield f"Raters were asked: {'; '.join(map(wording, asked))}."
     yield SHOWN
 
 

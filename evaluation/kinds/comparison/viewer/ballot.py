@@ -1,13 +1,13 @@
 """A page's questions as radio groups, and reading what was chosen in them."""
 
 from dataclasses import dataclass
-from functools import lru_cache
 from typing import NamedTuple
 
 from django.http import QueryDict
 from django.template.loader import render_to_string
 
 from evaluation.kinds.comparison.questions import Question
+from evaluation.languages import cached_for_each_wording, say, spoken
 from pipeline.errors import UserError
 
 
@@ -17,8 +17,10 @@ class Option(NamedTuple):
     figures: tuple[float, ...]  # one for each image
 
 
-FIRST, SECOND = Option("1", "Image 1", (1, 0)), Option("2", "Image 2", (0, 1))
-TIE = Option("0", "Tie", (0.5, 0.5))
+def sides(*, ties: bool) -> tuple[Option, ...]:
+    first = Option("1", say("image_number", number=1), (1, 0))
+    second = Option("2", say("image_number", number=2), (0, 1))
+    return (first, Option("0", say("tie"), (0.5, 0.5)), second) if ties else (first, second)
 
 
 @dataclass(frozen=True)
@@ -31,17 +33,21 @@ class Group:
         for option in self.options:
             if posted.getlist(self.field) == [option.value]:
                 return option.figures
-        raise UserError(f"Please answer “{self.question.text}”")
+        raise UserError(say("please_answer", question=self.question.text))
 
 
-def groups_for(questions: list[Question], *, is_pair: bool, ties: bool) -> tuple[Group, ...]:
+@cached_for_each_wording
+def groups_for(questions: tuple[Question, ...], is_pair: bool, ties: bool) -> tuple[Group, ...]:
+    """In the rater's words."""
+
     def options(question: Question) -> tuple[Option, ...]:
         if is_pair:
-            return (FIRST, TIE, SECOND) if ties else (FIRST, SECOND)
+            return sides(ties=ties)
         points = enumerate(question.labels, 1)
         return tuple(Option(str(score), label, (score,)) for score, label in points)
 
-    return tuple(Group(f"q{at}", one, options(one)) for at, one in enumerate(questions, 1))
+    worded = (question.worded(spoken()) for question in questions)
+    return tuple(Group(f"q{at}", one, options(one)) for at, one in enumerate(worded, 1))
 
 
 def as_asked(groups: tuple[Group, ...]) -> list[Group]:
@@ -59,7 +65,7 @@ def radio_groups(groups: tuple[Group, ...], posted: QueryDict) -> str:
     return rendered(groups, tuple(posted.get(group.field, "")[:3] for group in as_asked(groups)))
 
 
-@lru_cache(maxsize=128)
+@cached_for_each_wording
 def rendered(groups: tuple[Group, ...], chosen: tuple[str, ...]) -> str:
     """Every page of a study has the same questions, so they are rendered once."""
     context = {"groups": zip(as_asked(groups), chosen, strict=True), "count": len(groups)}

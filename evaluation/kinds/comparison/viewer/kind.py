@@ -12,6 +12,9 @@ from evaluation.kinds.comparison.answers import SIDES, Figures
 from evaluation.kinds.comparison.questions import CHECK, questions_of
 from evaluation.kinds.comparison.viewer import addresses, ballot, practice
 from evaluation.kinds.lessons import Lesson
+from evaluation.languages import say, spoken
+from evaluation.languages.texts import common, comparison
+from evaluation.languages.words import default_name, label_names
 from evaluation.models import Assignment, Study
 from pipeline.errors import UserError
 
@@ -37,7 +40,7 @@ def require_showable(study: Study) -> None:
 def groups_on(page: Assignment) -> tuple[ballot.Group, ...]:
     questions = [CHECK] if page.is_check else questions_of(page.study)
     ties = page.study.options.get("ties", False)
-    return ballot.groups_for(questions, is_pair=len(page.order) == 2, ties=ties)
+    return ballot.groups_for(tuple(questions), len(page.order) == 2, ties)
 
 
 class ComparisonPages(Kind[C, Figures, R]):
@@ -48,6 +51,12 @@ class ComparisonPages(Kind[C, Figures, R]):
     needs_every_photo = True
     own_examples = False
     answer_heading = "Answers"
+
+    def texts(self, study: Study) -> list[str]:
+        names = [*common.PRACTICE, *comparison.PRACTICE, *comparison.JUDGING, *comparison.VIEWER]
+        for question in (*questions_of(study), CHECK):
+            names += filter(None, [default_name(question.text), *label_names(question.labels)])
+        return names
 
     def context(self, assignment: Assignment, posted: QueryDict) -> dict[str, Any]:
         groups, count = groups_on(assignment), len(assignment.order)
@@ -78,12 +87,13 @@ class ComparisonPages(Kind[C, Figures, R]):
     def instructions_context(self, study: Study) -> dict[str, Any]:
         pages = checks.with_checks(study, places.pages_each(study))
         ties = study.options.get("ties", False)
-        groups = ballot.groups_for(questions_of(study), is_pair=self.page_size == 2, ties=ties)
+        groups = ballot.groups_for(tuple(questions_of(study)), self.page_size == 2, ties)
         return {
             "pages": pages,
             "minutes": places.minutes_for(study, pages),
             "is_pair": self.page_size == 2,
             "ties": ties,
+            "the_prompt": say("the_prompt"),
             "has_reference": addresses.shows_reference(study),
             "questions": [group.question for group in ballot.as_asked(groups)],
         }
@@ -92,7 +102,8 @@ class ComparisonPages(Kind[C, Figures, R]):
         return practice.lesson(study, home)
 
     def practice_context(self, lesson: Lesson, posted: QueryDict) -> dict[str, Any]:
-        return {"pairs": practice.pairs_shown(lesson, posted), "question": CHECK}
+        question = spoken().stored(CHECK.text)
+        return {"pairs": practice.pairs_shown(lesson, posted), "question": question}
 
     def read_practice(self, posted: QueryDict, count: int) -> list[Any]:
         return practice.read_attempt(posted, count)

@@ -7,14 +7,15 @@ from django.http import QueryDict
 
 from evaluation.kinds.comparison.answers import Figures
 from evaluation.kinds.comparison.viewer.addresses import opaque
-from evaluation.kinds.comparison.viewer.ballot import FIRST, SECOND
+from evaluation.kinds.comparison.viewer.ballot import sides
 from evaluation.kinds.lessons import Lesson, Picture
+from evaluation.languages import say
 from evaluation.models import Item, Study
 from pipeline.errors import UserError
 
 PAIRS = 4
 PROMPTS_SEARCHED = 20
-CAPTIONS = {True: "The image as it was made.", False: "A blurred and noisy copy."}
+CAPTIONS = {True: "original_image", False: "degraded_image"}
 
 
 def originals(study: Study) -> list[str]:
@@ -35,26 +36,26 @@ def lesson(study: Study, home: str) -> Lesson:
     for sha256, first in zip(hashes, good_first, strict=True):
         for good in (first, not first):
             url = f"{home}practice/{opaque(home, sha256, good)}.png"
-            pictures.append(Picture(url, url, good, CAPTIONS[good], sha256))
+            pictures.append(Picture(url, url, good, say(CAPTIONS[good]), sha256))
     return Lesson("", pictures, in_pairs=True)
 
 
 def pairs_shown(lesson: Lesson, posted: QueryDict) -> list[list[dict[str, object]]]:
     """For the template, with the choices of a refused attempt."""
-    sides: list[dict[str, object]] = []
+    shown: list[dict[str, object]] = []
     for at, picture in enumerate(lesson.pictures):
         pair, side = divmod(at, 2)
         chosen = posted.get(f"q{pair + 1}") == str(side + 1)
-        sides.append({"url": picture.url, "position": at + 1, "chosen": chosen})
-    return [sides[at : at + 2] for at in range(0, len(sides), 2)]
+        shown.append({"url": picture.url, "position": at + 1, "chosen": chosen})
+    return [shown[at : at + 2] for at in range(0, len(shown), 2)]
 
 
 def read_attempt(posted: QueryDict, count: int) -> list[Figures | None]:
     answer: list[Figures | None] = []
     for pair in range(1, count // 2 + 1):
-        chosen = [one for one in (FIRST, SECOND) if posted.get(f"q{pair}") == one.value]
+        chosen = [one for one in sides(ties=False) if posted.get(f"q{pair}") == one.value]
         if not chosen:
-            raise UserError(f"Please choose an image in pair {pair}.")
+            raise UserError(say("choose_in_pair", number=pair))
         answer += [[share] for share in chosen[0].figures]
     return answer
 
@@ -64,5 +65,5 @@ def is_right(answer: list[Figures | None], good: Sequence[bool]) -> bool:
     pairs = zip(answer[::2], answer[1::2], good[::2], strict=True)
     judged = [first == [won] for first, second, won in pairs if first and second]
     if any(answer) and not judged:
-        raise UserError("No pair had loaded whole. Check your connection, look and send it again.")
+        raise UserError(say("no_pair_loaded"))
     return all(judged)
