@@ -8,7 +8,7 @@ import warnings
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any, Protocol, TypeVar
 from urllib.parse import urlencode, urlsplit
 
 from iconic_client import frames
@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 
 PAUSES = (0.2, 0.5, 1, 2, 4, 8, 15, 30)  # seconds between tries: enough for a site to restart
-CONNECT_SECONDS, READ_SECONDS = 10, 900
+CONNECT_SECONDS, READ_SECONDS = 30, 900  # the first also limits each piece that is sent
 GATEWAY_ERRORS = (502, 503, 504)
 LOOPBACK = ("localhost", "127.0.0.1", "::1")
 PIECE = 2**18
@@ -34,6 +34,13 @@ class Secret(str):
 
     def __repr__(self) -> str:
         return "<secret>"
+
+
+class Pieces(Protocol):
+    """A body of known length, which is read afresh for each try."""
+
+    def __len__(self) -> int: ...
+    def __iter__(self) -> Iterator[bytes]: ...
 
 
 class TryAgain(Exception):
@@ -85,13 +92,15 @@ class Connection:
         *,
         query: Mapping[str, Any] | None = None,
         json: Any = None,
-        body: bytes | None = None,
+        body: bytes | Pieces | None = None,
         content_type: str = "application/json",
     ) -> Any:
         """Send `json` or a raw `body`, and give the reply's JSON, or None if it has none."""
         if json is not None:
             body = jsonlib.dumps(json, default=plain).encode()
-        headers = {} if body is None else {"Content-Type": content_type}
+        headers = {}
+        if body is not None:
+            headers = {"Content-Type": content_type, "Content-Length": str(len(body))}
         if method != "GET":  # the same for every try, so that a lost reply creates nothing twice
             headers["Idempotency-Key"] = os.urandom(16).hex()
         return self._exchange(method, path, query or {}, self._read_json, body, headers)
@@ -129,7 +138,7 @@ class Connection:
         path: str,
         query: Mapping[str, Any],
         read: Callable[["BaseHTTPResponse"], T],
-        body: bytes | None = None,
+        body: bytes | Pieces | None = None,
         headers: Mapping[str, str] = {},
     ) -> T:
         given = {name: value for name, value in query.items() if value is not None}
@@ -154,7 +163,7 @@ class Connection:
         method: str,
         url: str,
         read: Callable[["BaseHTTPResponse"], T],
-        body: bytes | None,
+        body: bytes | Pieces | None,
         headers: Mapping[str, str],
     ) -> T:
         from urllib3.exceptions import HTTPError
@@ -202,15 +211,16 @@ class Connection:
                 f"{self.url} redirects to {where}; give the address of the site itself.",
                 reply.status,
             )
-        sentence = ""
+        sentence = code = ""
         with suppress(ValueError, LookupError, TypeError):
-            sentence = str(jsonlib.loads(reply.read())["detail"])
+            said = jsonlib.loads(reply.read())
+            sentence, code = str(said["detail"]), said.get("code", "")
         if sentence and "Retry-After" in reply.headers:
             return Busy(sentence.rstrip("."))
         if reply.status in (*GATEWAY_ERRORS, 429):
             return TryAgain(sentence.rstrip(".") or f"status {reply.status}")
         other = f"{self.url} answers with status {reply.status}, and not as an Iconic site's API."
-        return IconicError(sentence or other, reply.status)
+        return IconicError(sentence or other, reply.status, code)
 
 
 class Part:

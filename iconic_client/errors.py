@@ -2,11 +2,11 @@
 
 
 class IconicError(Exception):
-    """One sentence, which is the site's own if it refused. `status` is then the HTTP status."""
+    """One sentence, which is the site's own if it refused. `status` and `code` then say how."""
 
-    def __init__(self, sentence: str, status: int | None = None) -> None:
+    def __init__(self, sentence: str, status: int | None = None, code: str = "") -> None:
         super().__init__(sentence)
-        self.status = status
+        self.status, self.code = status, code
 
     def _render_traceback_(self) -> list[str]:
         """For Jupyter, where the client's own frames would bury the sentence."""

@@ -68,7 +68,7 @@ def csv_of(frame: "pd.DataFrame") -> bytes:
     """As the site reads it. A named index is a column, and 7.0 beside missing values is 7."""
     if named := [name for name in frame.index.names if name and name not in frame.columns]:
         frame = frame.reset_index(named)
-    frame = frame.convert_dtypes(convert_string=False)
+    frame = frame.convert_dtypes()
     for name in frame.select_dtypes(exclude=["number", "bool"]):
         if any(map(is_escaped, frame[name].drop_duplicates())):
             frame[name] = [f"'{cell}" if is_escaped(cell) else cell for cell in frame[name]]

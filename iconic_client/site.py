@@ -6,13 +6,17 @@ from pathlib import Path
 from typing import Self
 
 from iconic_client import display
-from iconic_client.connection import Connection, Part, Secret
+from iconic_client.connection import Connection, Secret
 from iconic_client.errors import IconicError
 from iconic_client.files import AnyPath
+from iconic_client.jobs import Jobs
+from iconic_client.photos import Photos
 from iconic_client.private import PrivateSite, private_site
+from iconic_client.runs import Runs
+from iconic_client.studies import Studies
 
 
-class Iconic(Part):
+class Iconic(Photos, Runs, Jobs, Studies):
     """A running site, given its address and a token, or a private one, given a data folder.
 
     A private site ends with this program, or at `close`. It keeps its `port` from one start to
@@ -22,10 +26,10 @@ class Iconic(Part):
     def __init__(self, site: AnyPath, token: str | None = None, *, port: int | None = None) -> None:
         token = None if token is None else Secret(token)
         self._private: PrivateSite | None = None
+        self._connection = Connection()
         if token is not None:
             if port:
                 raise IconicError("Put a running site's port in its address.")
-            self._connection = Connection()
             self._connection.point_at(os.fspath(site), token)
             self._connection.get("me")
         elif isinstance(site, str) and re.match(r"\w+://|[\w.-]+:\d+/?$", site):

@@ -62,6 +62,8 @@ def read_fields(pairs: Sequence[tuple[str, str]], kind: Kind) -> dict[str, Any]:
         field = fields.get(name)
         if name == "categories":
             given.setdefault(name, []).extend(find_categories([value]))
+        elif name.startswith("wording."):
+            given.setdefault("wording", {})[name.removeprefix("wording.")] = value
         elif isinstance(field, forms.MultipleChoiceField) or name == "questions":
             given.setdefault(name, []).append(value)
         elif isinstance(field, forms.BooleanField):

@@ -5,5 +5,5 @@ from ninja import Router
 from iconic_site.api.studies import exports, making, raters, running
 
 router = Router(tags=["Studies"])
-for part in (running, making, raters, exports):
+for part in (making, running, raters, exports):
     router.add_router("", part.router)

@@ -1,10 +1,10 @@
-"""The jobs that make a study. The result of each names it, as `study`."""
+"""The list of studies, and the jobs that add to it. Each one's result has the id, as `study`."""
 
 from collections.abc import Iterator
 from typing import Annotated, Any, Literal
 
 from django.http import HttpRequest
-from ninja import Router
+from ninja import Query, Router
 from pydantic import Field
 
 from evaluation.kinds import kind_of
@@ -15,6 +15,7 @@ from evaluation.kinds.comparison.sources.tables import open_images, open_prompts
 from evaluation.models import MaterialUpload, Rehearsal, Study, StudyCreation, VoteImport
 from evaluation.models.pools import takes_pools
 from evaluation.studies import simulate
+from evaluation.studies.create import find_study
 from evaluation.studies.creation_job import free_name, launch_creation
 from evaluation.studies.import_votes import import_report, launch_vote_import
 from evaluation.studies.options import Options
@@ -23,7 +24,9 @@ from evaluation.views.staff.actions import author
 from iconic_site.api.errors import found, refused_as
 from iconic_site.api.inputs import Input, PathId
 from iconic_site.api.jobs import JobOut, Outcome, job_out, outcome
+from iconic_site.api.paging import Page, Paging, page
 from iconic_site.api.repeats import repeatable
+from iconic_site.api.studies.running import StudyLine
 from iconic_site.api.uploads import Upload, single_file
 from pipeline.errors import UserError
 from pipeline.imports.sent import UploadUsed, job_using, repeated
@@ -34,6 +37,10 @@ router = Router()
 
 Names = Annotated[list[str], Field(min_length=1)]
 Value = bool | int | float | str | None
+
+
+class StudyFilter(Paging):
+    name: str | None = Field(None, description="Only this study; 404 if there is none.")
 
 
 class NewStudy(Input):
@@ -49,7 +56,7 @@ class NewStudy(Input):
     """The most for one rater."""
     recruiting: str | None = None
     questions: Names | None = None
-    settings: dict[str, Value | list[str]] = {}
+    settings: dict[str, Value | list[str] | dict[str, str]] = {}
     """Any other field of the study's form, as `iconic study create --set` takes them."""
     images: Upload | None = None
     """For pairs and scales: `model/id.png`, an archive of that, or a table `prompt,model,file`.
@@ -100,7 +107,9 @@ class NewRehearsal(Input):
 def _as_written(settings: dict[str, Any]) -> Iterator[tuple[str, str]]:
     """As a command gives them, so that one parser reads both."""
     for name, value in settings.items():
-        if isinstance(value, list) and name.startswith("labels"):
+        if isinstance(value, dict):
+            yield from ((f"{name}.{key}", text) for key, text in value.items())
+        elif isinstance(value, list) and name.startswith("labels"):
             yield name, "|".join(value)
         elif isinstance(value, list):
             if value[1:] and name not in ("rules", "categories", "methods", "questions"):
@@ -112,6 +121,15 @@ def _as_written(settings: dict[str, Any]) -> Iterator[tuple[str, str]]:
 
 def _encoding(name: str) -> str:
     return name and checked_encoding(name)
+
+
+@router.get("/studies", response=Page[StudyLine])
+def list_studies(request: HttpRequest, query: Query[StudyFilter]) -> Any:
+    studies = Study.objects.all()
+    if query.name is not None:
+        with refused_as(404):
+            studies = studies.filter(pk=find_study(query.name).pk)
+    return page(studies, query)
 
 
 @router.post("/studies", response={202: JobOut})

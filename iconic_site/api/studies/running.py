@@ -1,10 +1,10 @@
-"""Finding a study, following it, and changing its settings and status."""
+"""Following a study, and changing its settings and status."""
 
 from datetime import datetime
 from typing import Any, Literal
 
 from django.http import HttpRequest
-from ninja import Field, Query, Router, Schema
+from ninja import Field, Router, Schema
 from pydantic import create_model
 
 from evaluation.crowd.recruiting import entry_link
@@ -12,14 +12,12 @@ from evaluation.kinds import kind_of
 from evaluation.kinds.cleanup.pool.learning import set_targets
 from evaluation.models import Recruiting, Study
 from evaluation.studies import lifecycle
-from evaluation.studies.create import find_study
 from evaluation.studies.outlook import outlook
 from evaluation.studies.progress import progress_of
 from evaluation.studies.settings import SETTINGS, StudySettings, configure_study
 from evaluation.views.staff.actions import author
 from iconic_site.api.errors import found, refused_as
 from iconic_site.api.inputs import Input, PathId
-from iconic_site.api.paging import Page, Paging, page
 from iconic_site.api.repeats import repeatable
 from pipeline.views.links import absolute
 
@@ -64,10 +62,6 @@ class ProgressOut(Schema):
     median: float | None = Field(description="Seconds a page.")
 
 
-class StudyFilter(Paging):
-    name: str | None = Field(None, description="Only this study; 404 if there is none.")
-
-
 class Change(Input):
     change: Literal["open", "pause", "close", "wind-down"]
     """`wind-down` closes it too, but the pages in raters' hands still count."""
@@ -100,15 +94,6 @@ def study_out(request: HttpRequest, study: Study) -> dict[str, Any]:
         "settings": {name: getattr(study, name) for name in shown},
         "preparing": preparing and preparing.pk,
     }
-
-
-@router.get("/studies", response=Page[StudyLine])
-def list_studies(request: HttpRequest, query: Query[StudyFilter]) -> Any:
-    studies = Study.objects.all()
-    if query.name is not None:
-        with refused_as(404):
-            studies = studies.filter(pk=find_study(query.name).pk)
-    return page(studies, query)
 
 
 @router.get("/studies/{id}", response=StudyOut)
