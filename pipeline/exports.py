@@ -1,15 +1,20 @@
-"""The pipeline's tables as CSV, and the picks and shortlists as files."""
+"""The pipeline's tables, and the picks and shortlists as files."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import chain
 from operator import itemgetter
-from typing import Any
+from typing import Any, NamedTuple
 
-from django.db.models import F
+from django.db.models import Case, F, When
 
+from pipeline.categories.matching import find_categories
 from pipeline.errors import UserError
+from pipeline.methods import METHODS
 from pipeline.models import Category, Run
 from pipeline.models.runs import LISTED_NAME
 from pipeline.names import Spellings
+from pipeline.search.embeddings import LABELS, SIGLIP, Embeddings
 from pipeline.shortlists.archive import Archive
 from pipeline.shortlists.folders import COLUMNS, picks_folders, shortlist_folders
 from pipeline.sources.entries import CREDIT_COLUMNS
@@ -17,40 +22,113 @@ from pipeline.tables.boxes import EDGES
 from pipeline.tables.write import csv_text
 from pipeline.wording import listed
 
+NAMES = ("photos", "picks", "shortlist", "ranking", "embeddings")
 IMAGE_COLUMNS = ("width", "height", "format", "sha256")
 PHOTO_COLUMNS = (
     *("category", "source", *IMAGE_COLUMNS, "url", "page", "author", "licence"),
-    *("rank", "licence_url", "attribution"),
+    *("rank", "licence_url", "attribution", "photo_id"),
 )
 PICK_COLUMNS = (
     *("category", "method", "rank", "source", *EDGES, "cluster_size", "score"),
-    *("run", "seed", "version", *CREDIT_COLUMNS, "sha256"),
+    *("run", "seed", "version", *CREDIT_COLUMNS, "sha256", "photo_id"),
 )
+RANKING_COLUMNS = (
+    *("category", "method", "rank", "source", "score", *EDGES, "fate", "pick", "cluster"),
+    *("similarity", "sha256", "photo_id", "run"),
+)
+SHORTLIST_COLUMNS = (*COLUMNS, "photo_id")
 
 
-def photos(categories: Sequence[Category]) -> Iterator[str]:
-    rows = (row for category in categories for row in _photo_rows(category))
-    return csv_text(PHOTO_COLUMNS, map(itemgetter(*PHOTO_COLUMNS), rows))
+class Table(NamedTuple):
+    columns: Sequence[str]
+    rows: Iterable[Sequence[Any]]
+    notices: Sequence[str] = ()  # what its user should know
+
+    def csv(self) -> Iterator[str]:
+        return csv_text(self.columns, self.rows)
 
 
-def picks(categories: Sequence[Category], methods: Sequence[str] = ()) -> Iterator[str]:
-    runs = Run.objects.filter(category__in=categories).current()
-    if methods:
-        runs = runs.filter(method__in=methods)
-    runs = runs.select_related("category").order_by("category__name", "method")
-    rows = (row for run in runs for row in _pick_rows(run))
-    return csv_text(PICK_COLUMNS, map(itemgetter(*PICK_COLUMNS), rows))
+@dataclass(frozen=True)
+class Export:
+    """One of `NAMES`, of some categories. Picks and rankings are those of `run`, if it is given."""
+
+    name: str
+    categories: Sequence[Category]
+    methods: Sequence[str] = ()
+    run: Run | None = None
+    network: str = SIGLIP
+
+    def table(self) -> Table:
+        if self.name == "embeddings":
+            vectors = self.embeddings()
+            columns = (*LABELS, *(f"e{number}" for number in range(vectors.width)))
+            return Table(columns, vectors.rows(), vectors.notices)
+        if self.name == "photos":
+            return _table(PHOTO_COLUMNS, map(_photo_rows, self.categories))
+        if self.name == "shortlist":
+            folders = shortlist_folders(self.categories)
+            return _table(SHORTLIST_COLUMNS, (folder.rows() for folder in folders))
+        runs = self._runs()
+        if self.name == "picks":
+            return _table(PICK_COLUMNS, map(_pick_rows, runs), self._lacking(runs))
+        notices = [*self._lacking(runs), *_unranked(runs)]
+        return Table(RANKING_COLUMNS, chain.from_iterable(map(_ranking_rows, runs)), notices)
+
+    def embeddings(self) -> Embeddings:
+        if self.name != "embeddings":
+            raise UserError(f"Only embeddings come as .npz; ask for “{self.name}” as CSV.")
+        vectors = Embeddings(self.categories, self.network)
+        vectors.require_all()
+        return vectors
+
+    def archive(self) -> Archive:
+        if self.run:
+            raise UserError("A zip holds methods' latest picks; name the method, not the run.")
+        return archive(self.name, self.categories, self.methods)
+
+    def _runs(self) -> list[Run]:
+        if self.run:
+            return [self.run]
+        runs = Run.objects.filter(category__in=self.categories).current()
+        if self.methods:
+            runs = runs.filter(method__in=self.methods)
+        return list(runs.in_brief().order_by("category__name", "method"))
+
+    def _lacking(self, runs: Sequence[Run]) -> list[str]:
+        had = {(run.method, run.category_id) for run in runs}
+        return [
+            f"“{method}” has no finished run on {listed(names)}."
+            for method in self.methods
+            if (names := [one.name for one in self.categories if (method, one.pk) not in had])
+        ]
 
 
-def shortlist(categories: Sequence[Category]) -> Iterator[str]:
-    rows = (row for folder in shortlist_folders(categories) for row in folder.rows())
-    return csv_text(COLUMNS, map(itemgetter(*COLUMNS), rows))
+def named_export(
+    name: str,
+    categories: Sequence[str] = (),
+    methods: Sequence[str] = (),
+    run_id: int | None = None,
+    network: str | None = None,
+) -> Export:
+    """The export that somebody asks for by names. Without any, it is of all categories."""
+    if (methods or run_id) and name not in ("picks", "ranking"):
+        raise UserError(f"A method or run chooses among picks; leave it out for “{name}”.")
+    if network and name != "embeddings":
+        raise UserError(f"A network chooses among embeddings; leave it out for “{name}”.")
+    if not run_id:
+        chosen = find_categories(categories) if categories else list(Category.objects.all())
+        return Export(name, chosen, methods_with_runs(methods), network=network or SIGLIP)
+    if categories or methods:
+        raise UserError("A run has its own category and method; leave those out.")
+    if not (run := Run.objects.done().filter(pk=run_id).first()):
+        raise UserError(f"There is no finished run {run_id}; check the number, or wait for it.")
+    return Export(name, [run.category], run=run)
 
 
 def archive(table: str, categories: Sequence[Category], methods: Sequence[str] = ()) -> Archive:
     """A table's files. With no methods, the picks are those of each category's best."""
-    if table == "photos":
-        raise UserError("Only picks and shortlists come as files; name this one photos.csv.")
+    if table not in ("picks", "shortlist"):
+        raise UserError(f"Only picks and shortlists come as files; name this one {table}.csv.")
     if table == "shortlist":
         return Archive(shortlist_folders(categories))
     if not methods:
@@ -72,7 +150,7 @@ def methods_with_runs(names: Iterable[str]) -> list[str]:
 
 def _photo_rows(category: Category) -> Iterator[dict[str, Any]]:
     of_image = {column: F(f"image__{column}") for column in IMAGE_COLUMNS}
-    pool = category.pool().values("source", *CREDIT_COLUMNS, **of_image)
+    pool = category.pool().values("source", *CREDIT_COLUMNS, photo_id=F("pk"), **of_image)
     for rank, photo in enumerate(pool.iterator(), 1):
         yield {**photo, "category": category.name, "rank": rank}
 
@@ -88,10 +166,25 @@ def _pick_rows(run: Run) -> Iterator[dict[str, Any]]:
     of_photo: dict[str, Any] = {column: F(f"photo__{column}") for column in CREDIT_COLUMNS}
     of_photo |= {"source": LISTED_NAME, "sha256": F("photo__image__sha256")}
     rows = run.picks().values(
-        *EDGES, "score", "cluster__rank", cluster_size=F("cluster__size"), **of_photo
+        *EDGES, "score", "photo_id", "cluster__rank", cluster_size=F("cluster__size"), **of_photo
     )
     for pick in rows:
         yield {**pick, **of_run, "rank": pick["cluster__rank"]}
 
 
-TABLES = {"photos": photos, "picks": picks, "shortlist": shortlist}
+def _ranking_rows(run: Run) -> Iterator[tuple[Any, ...]]:
+    pick = Case(When(cluster__photo=F("photo"), then="cluster__rank"))
+    of_photo = ("rank", LISTED_NAME, "score", *EDGES, "fate", pick, "cluster__rank", "similarity")
+    rows = run.layouts.order_by("rank").values_list(*of_photo, "photo__image__sha256", "photo")
+    return ((run.category.name, run.method, *row, run.pk) for row in rows.iterator())
+
+
+def _unranked(runs: Sequence[Run]) -> list[str]:
+    names = {run.method for run in runs if run.method in METHODS and not METHODS[run.method].ranks}
+    return [f"“{name}” does not rank, so its order means nothing." for name in sorted(names)]
+
+
+def _table(
+    columns: Sequence[str], parts: Iterable[Iterable[dict[str, Any]]], notices: Sequence[str] = ()
+) -> Table:
+    return Table(columns, map(itemgetter(*columns), chain.from_iterable(parts)), notices)

@@ -14,8 +14,10 @@ from pipeline.methods import METHODS
 from pipeline.methods.base import Method
 from pipeline.models import Category, Job, Photo, Run
 from pipeline.models.runs import RunQuerySet
+from pipeline.wording import counted
 
 LARGEST_SEED = 2**32 - 1
+SAME = ("method", "parameters", "seed", "version", "last_photo_id", "inputs")
 
 
 def find_methods(names: Iterable[str]) -> list[Method]:
@@ -37,15 +39,30 @@ def clean_parameters(method: Method, given: Mapping[str, Any]) -> dict[str, Any]
     return form.cleaned_data
 
 
+def shared_parameters(
+    methods: Sequence[Method], given: Mapping[str, Any]
+) -> dict[str, Mapping[str, Any]]:
+    """For `launch_runs`: each value is for those of the methods that have such a parameter."""
+    known = sorted({name for method in methods for name in method.parameters.base_fields})
+    for name in given:
+        if name not in known:
+            choices = f"choose from {', '.join(known)}" if known else "these methods have none"
+            raise UserError(f"Cannot set “{name}”, which is no parameter; {choices}.")
+    return {method.name: given for method in methods}
+
+
 def launch_runs(
     categories: Sequence[Category],
     methods: Sequence[Method],
     seed: int = 0,
     parameters: Mapping[str, Mapping[str, Any]] | None = None,
+    *,
+    reuse: bool = False,
 ) -> list[Run]:
     """Launch each method on each category, with `parameters[method.name]` over its defaults.
 
     A run that is already under way in the very same form is returned instead of repeated.
+    With `reuse`, so is a finished one that is its method's latest, if its pool is unchanged.
     """
     if not 0 <= seed <= LARGEST_SEED:
         raise UserError(f"The seed must be between 0 and {LARGEST_SEED}.")
@@ -63,8 +80,23 @@ def launch_runs(
             run.last_photo_id = last_photo_id
             method.prepare(run)
             runs.append(run)
-    same = ("method", "parameters", "seed", "version", "last_photo_id", "inputs")
-    return [queue.launch_once(run, run.category.runs.all(), same) for run in runs]
+    return [
+        (reuse and _finished_twin(run)) or queue.launch_once(run, run.category.runs.all(), SAME)
+        for run in runs
+    ]
+
+
+def _finished_twin(run: Run) -> Run | None:
+    runs = run.category.runs.filter(method=run.method, merged_from="")
+    latest = runs.exclude(status__in=Job.HALTED).order_by("pk").last()
+    if not latest or latest.status != Job.Status.DONE or latest.is_outdated:
+        return None
+    is_same = all(getattr(latest, name) == getattr(run, name) for name in SAME)
+    return latest if is_same and latest.counts.get("pool") == run.pool().count() else None
+
+
+def run_summary(run: Run) -> str:
+    return " ".join([f"Run {run.pk}, {run}: {counted(run.picks().count(), 'pick')}.", *run.notes])
 
 
 def launch_missing_runs() -> list[Run]:

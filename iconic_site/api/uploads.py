@@ -3,7 +3,7 @@
 import shutil
 import tarfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from tempfile import SpooledTemporaryFile
 from typing import IO, Annotated, Any
 
@@ -20,7 +20,7 @@ from iconic_site.api.repeats import repeatable
 from pipeline.errors import UserError
 from pipeline.imports.launch import receive_batch
 from pipeline.imports.sent import UploadUsed, job_using
-from pipeline.imports.staging import require_batches, staging_area, uploaded_files
+from pipeline.imports.staging import only_file
 from pipeline.jobs import scratch
 from pipeline.sources.files.places import PACK_BYTES
 from pipeline.storage import disk
@@ -112,13 +112,5 @@ def _members(body: IO[bytes]) -> Iterator[tuple[str, File]]:
         raise Refusal(400, "The body is not a whole, plain tar; give one file a `name`.") from None
 
 
-@contextmanager
-def single_file(upload: Upload) -> Iterator[tuple[IO[bytes], str]]:
-    """The file of an upload that must be one table or archive, and its name."""
-    require_batches(upload.id, upload.batches)
-    files = uploaded_files(upload.id, upload.batches)
-    if len(files) != 1:
-        raise UserError(f"The upload holds {len(files):,} files; send one table or archive.")
-    ((name, place),) = files
-    with staging_area(upload.id) as staging, staging.open(place) as file:
-        yield file, name.rpartition("/")[2]
+def single_file(upload: Upload) -> AbstractContextManager[tuple[IO[bytes], str]]:
+    return only_file(upload.id, upload.batches)

@@ -12,6 +12,7 @@ from pipeline.errors import UserError
 from pipeline.imports.categories import CATEGORY_DELETED, deleted_names, existing_categories, tie
 from pipeline.imports.rate_limits import web_client
 from pipeline.imports.rows import NewArrival
+from pipeline.imports.sent import Sent, finder
 from pipeline.imports.staging import UNPACKED, staging_area, uploaded_files
 from pipeline.jobs import scratch
 from pipeline.jobs.stages import Claim
@@ -33,7 +34,9 @@ def list_source(job: Import, staging: StagingArea) -> list[Entry]:
     """The entries of its path or upload. Sets the job's notes, without saving them."""
     reading = Reading(job.encoding)
     listing = Listing(job.category, staging, reading)
-    if job.origin == Import.Origin.UPLOAD:
+    if sent := Sent.of(job):
+        entries = _list_sent(sent, listing)
+    elif job.origin == Import.Origin.UPLOAD:
         files = uploaded_files(job.token, job.batches)
         entries = listing.of_upload(gather(files, "the upload", staging, reading))
     else:
@@ -41,6 +44,14 @@ def list_source(job: Import, staging: StagingArea) -> list[Entry]:
         entries = listing.of_path(disk_path(job.path), roots, settings.DATA_DIR)
     job.notes = [storable(note) for note in reading.report()]
     return entries
+
+
+def _list_sent(sent: Sent, listing: Listing) -> list[Entry]:
+    tree = sent.tree(listing.staging, listing.reading)
+    if not sent.file:
+        return listing.of_folder(tree, sent.folder)
+    with sent.opened(tree) as (file, place):
+        return listing.of_file(file, sent.file, place, sent.folder, finder(tree))
 
 
 def list_files(claim: Claim[Import]) -> None:

@@ -15,6 +15,7 @@ from pipeline.imports.categories import (
     go_on_from_earlier,
     tied_categories,
 )
+from pipeline.imports.sent import Sent, repeated
 from pipeline.imports.staging import require_batches, staging_area
 from pipeline.jobs import queue, scratch
 from pipeline.models import Import, Job
@@ -48,11 +49,13 @@ def launch_path(
     return _launch(job)
 
 
-def launch_listed_path(path: Path, category: str) -> Import:
+def launch_listed_path(path: Path, category: str, encoding: str = "") -> Import:
     roots = settings.IMPORT_FOLDERS
     if not is_within(path, roots):
         raise UserError("That path leaves the folders that the operator listed; name one inside.")
-    return _launch(_path_import(path, category, roots))
+    job = _path_import(path, category, roots)
+    job.encoding = checked_encoding(encoding)
+    return _launch(job)
 
 
 def _path_import(given: str | Path, category: str, roots: Sequence[Path] | None) -> Import:
@@ -98,13 +101,22 @@ def receive_batch(token: str, number: int, files: Iterable[tuple[str, File]]) ->
 
 
 def launch_upload(token: str, batches: int, category: str) -> Import:
-    if repeated := Import.objects.filter(token=token).first():
-        return repeated
+    if earlier := Import.objects.filter(token=token).first():
+        return earlier
     require_batches(token, batches)
     tops = {path.partition("/")[0] for path, _ in scratch.read_json(token, "batch-0")}
     title = tops.pop() if len(tops) == 1 else "uploaded files"
     job = new_import(Import.Origin.UPLOAD, title, category)
     job.token, job.batches = token, batches
+    return _launch(job)
+
+
+def launch_sent(sent: Sent, category: str = "", encoding: str = "") -> Import:
+    job = new_import(Import.Origin.UPLOAD, sent.file or sent.folder, category)
+    job.token, job.batches, job.encoding = sent.token, sent.batches, checked_encoding(encoding)
+    if earlier := repeated(job, "title", "category", "batches"):
+        return earlier
+    sent.record()
     return _launch(job)
 
 

@@ -20,8 +20,9 @@ from pipeline.models import Category, Run
 from pipeline.models.shortlists import SHORTLIST
 from pipeline.names import Spellings, name_key, storable
 from pipeline.reporting import Report, phase, unreported
-from pipeline.sources.entries import NOWHERE, Place
+from pipeline.sources.entries import NOWHERE, Place, Tree
 from pipeline.sources.files.folders import walk
+from pipeline.sources.files.paths import Finder, disk_finder
 from pipeline.sources.files.picks import Pick, picks_in_file, picks_in_tree
 from pipeline.sources.files.places import StagingArea
 from pipeline.sources.files.reading import Reading
@@ -48,11 +49,24 @@ def upload_path(
     with temporary_staging() as staging:
         if path.is_dir():
             tree = walk(path, None, settings.DATA_DIR)
-            listed = picks_in_tree(tree, path.name, staging, phase(report, 0, 20), reading)
-            return store_runs(_check(listed, path.name, picks, staging, report))
+            return store_runs(check_folder(tree, path.name, picks, staging, report, reading))
         with path.open("rb") as file:
-            checked = check_file(file, path.name, picks, staging, report, reading, path.parent)
+            find = disk_finder(path.parent)
+            checked = check_file(file, path.name, picks, staging, report, reading, find)
         return store_runs(checked)
+
+
+def check_folder(
+    tree: Tree,
+    name: str,
+    picks: int,
+    staging: StagingArea,
+    report: Report,
+    reading: Reading,
+    known: Mapping[str, int] = {},
+) -> CheckedPicks:
+    listed = picks_in_tree(tree, name, staging, phase(report, 0, 20), reading)
+    return _check(listed, name, picks, staging, report, known)
 
 
 def check_file(
@@ -62,15 +76,15 @@ def check_file(
     staging: StagingArea,
     report: Report,
     reading: Reading,
-    folder: Path | None = None,
+    find: Finder = lambda cell: None,
     known: Mapping[str, int] = {},
 ) -> CheckedPicks:
     """The slow part of an upload. If every pick is sound it stores their images, but no more.
 
-    Without a `folder`, a table cannot name files on this machine. `known` has the ids that
+    Without `find`, a table can name only photos that the site has. `known` has the ids that
     categories' names had when it was sent.
     """
-    listed = picks_in_file(file, name, staging, folder, phase(report, 0, 20), reading)
+    listed = picks_in_file(file, name, staging, find, phase(report, 0, 20), reading)
     return _check(listed, name, picks, staging, report, known)
 
 

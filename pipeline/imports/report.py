@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator
+from typing import Any
 
 from pipeline.errors import UserError
 from pipeline.imports.categories import tied_categories
@@ -9,6 +10,7 @@ from pipeline.models import Arrival, Import
 from pipeline.tables.write import csv_text
 
 NAMED_IN_A_SUMMARY = 10
+COLUMNS = ("category", "rank", "source", "outcome", "reason")
 
 
 def tally(counts: dict[str, int]) -> str:
@@ -20,8 +22,8 @@ def current_names(job: Import) -> dict[str, str]:
     return {name: each.name for name, each in tied_categories(job, job.category_ids).items()}
 
 
-def summary(job: Import) -> Iterator[str]:
-    """Lines for a terminal: the first entries left out, then the counts."""
+def summary(job: Import, whole: str = "`iconic add --report FILE`") -> Iterator[str]:
+    """Lines for a terminal: the first entries left out, then the counts. `whole` lists all."""
     yield from job.notes
     for state in ("repeated", "skipped"):
         rows = job.arrivals.filter(state=state).order_by("category", "position")
@@ -30,7 +32,7 @@ def summary(job: Import) -> Iterator[str]:
             shown = source if source.isprintable() else repr(source)
             yield f"{state.capitalize()} {shown}: {reason}"
         if (more := rows.count() - NAMED_IN_A_SUMMARY) > 0:
-            yield f"… and {more:,} more {state}; `iconic add --report FILE` lists them all."
+            yield f"… and {more:,} more {state}; {whole} lists them all."
     names = current_names(job)
     merged: dict[str, Counter[str]] = defaultdict(Counter)
     for name, counts in job.pools.items():
@@ -47,9 +49,13 @@ def require_photos(job: Import) -> None:
         raise UserError("Nothing in it could be added; the reasons are above.")
 
 
-def table(job: Import) -> Iterator[str]:
+def rows(job: Import) -> Iterator[tuple[Any, ...]]:
+    """The `COLUMNS` of every entry."""
     names = current_names(job)
     arrivals = job.arrivals.order_by("category", "position")
     columns = arrivals.values_list("category", "position", "source", "state", "reason")
-    rows = ((names.get(name, name), *rest) for name, *rest in columns.iterator())
-    return csv_text(("category", "rank", "source", "outcome", "reason"), rows)
+    return ((names.get(name, name), *rest) for name, *rest in columns.iterator())
+
+
+def table(job: Import) -> Iterator[str]:
+    return csv_text(COLUMNS, rows(job))

@@ -37,7 +37,7 @@ class Sent:
 
     token: str
     batches: int
-    folder: str = ""
+    folder: str = "photos"
     file: str = ""
 
     @classmethod
@@ -53,12 +53,13 @@ class Sent:
         return gather(uploaded_files(self.token, self.batches), "the upload", staging, reading)
 
     @contextmanager
-    def opened(self, tree: Tree, staging: StagingArea) -> Iterator[tuple[IO[bytes], Place]]:
+    def opened(self, tree: Tree) -> Iterator[tuple[IO[bytes], Place]]:
         if not (place := tree.get(inner_path(self.file) or "")):
             raise UserError(f"The upload has no file “{self.file}”; send it, and not hidden.")
         if place.kind == NOWHERE:
             raise UserError(f"{self.file}: {place.name}")
-        with staging.open(place) as file:
+        # A staging area has one file open at a time, and the caller's goes on to others.
+        with staging_area(self.token) as staging, staging.open(place) as file:
             yield file, place
 
     def files_named(
@@ -68,7 +69,7 @@ class Sent:
         require_batches(self.token, self.batches)
         with staging_area(self.token) as staging:
             tree = self.tree(staging, reading)
-            with self.opened(tree, staging) as (file, place):
+            with self.opened(tree) as (file, place):
                 if is_archive(file) or PHOTO_NAME.search(self.file) or staging.holds_photo(place):
                     return {}
                 table = open_table(file, self.file, reading)

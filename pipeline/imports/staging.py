@@ -1,5 +1,6 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import IO
 
 from django.core.files.storage import FileSystemStorage, default_storage
 
@@ -39,3 +40,15 @@ def uploaded_files(token: str, batches: int) -> list[tuple[str, Place]]:
         files += [(name, Place(*place)) for name, place in sent]
         check_count(len(files), "The upload")
     return files
+
+
+@contextmanager
+def only_file(token: str, batches: int) -> Iterator[tuple[IO[bytes], str]]:
+    """The file of an upload that must be one table or archive, and its name."""
+    require_batches(token, batches)
+    files = uploaded_files(token, batches)
+    if len(files) != 1:
+        raise UserError(f"The upload holds {len(files):,} files; send one table or archive.")
+    ((name, place),) = files
+    with staging_area(token) as staging, staging.open(place) as file:
+        yield file, name.rpartition("/")[2]

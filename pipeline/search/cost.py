@@ -7,6 +7,7 @@ from pipeline.methods import weights
 from pipeline.methods.named.looks import LOOK
 from pipeline.methods.readiness import sizes
 from pipeline.models import Category
+from pipeline.search.likeness import glance_key
 from pipeline.search.pools import count_without
 from pipeline.vision.networks.sources import DINOV2_SMALL, SIGLIP
 from pipeline.wording import counted
@@ -41,6 +42,12 @@ class Cost:
             return ""
         return f"This first downloads {sizes(missing)} from huggingface.co."
 
+    @property
+    def sentences(self) -> str:
+        looking = f"Looking at {counted(self.photos, 'photo')}, which takes {self.time}."
+        return f"{looking if self.photos else ''} {self.download}".strip()
 
-def cost_of_looking(category: Category | None) -> Cost:
-    return Cost(count_without(LOOK.head_key, category))
+
+def cost_of_looking(category: Category | None, glance_only: bool = False) -> Cost:
+    key = glance_key() if glance_only else LOOK.head_key
+    return Cost(count_without(key, category), glance_only)

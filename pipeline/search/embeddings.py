@@ -11,6 +11,7 @@ from pipeline.errors import UserError
 from pipeline.methods.deep.model import feature_width
 from pipeline.methods.named.looks import LOOK
 from pipeline.models import Category, Looking
+from pipeline.search.cost import Cost
 from pipeline.search.likeness import glance_key
 from pipeline.search.looking import launch_looking
 from pipeline.search.scan import VECTORS_AT_ONCE
@@ -57,6 +58,12 @@ class Embeddings:
                 self.images.append(image)
         if count := len(list(missing(self.key, self.images[before:]))):
             self.unseen[category] = count
+
+    @property
+    def cost(self) -> str:
+        """Of `launch_looking`, in sentences."""
+        count = sum(self.unseen.values())
+        return Cost(count, glance_only=self.network == DINOV2).sentences if count else ""
 
     def launch_looking(self) -> list[Looking]:
         """The jobs that make the vectors which are still missing."""

@@ -25,7 +25,7 @@ class Folder:
     vetoed: int = 0  # how many of its photos an editor has vetoed
 
     def rows(self) -> Iterator[dict[str, Any]]:
-        """The `COLUMNS` of each photo."""
+        """The `COLUMNS` of each photo, and its id."""
         for rank, photo in enumerate(self.photos, 1):
             yield {
                 "category": self.category,
@@ -36,6 +36,7 @@ class Folder:
                 "credit": credit_line(photo),
                 **photo.credit,
                 "sha256": photo.image.sha256,
+                "photo_id": photo.pk,
             }
 
 

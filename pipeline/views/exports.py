@@ -1,12 +1,12 @@
 from django.contrib import messages
 from django.http import HttpRequest
 from django.http.response import HttpResponseBase
-from django.shortcuts import redirect
-from django.urls import re_path
+from django.shortcuts import get_object_or_404, redirect
+from django.urls import path, re_path
 
 from pipeline import exports
 from pipeline.errors import UserError
-from pipeline.models import Category
+from pipeline.models import Category, Run
 from pipeline.storage.archives import safe_name
 from pipeline.views.downloads import download, download_csv
 
@@ -19,7 +19,14 @@ def asked_categories(request: HttpRequest) -> list[Category]:
 
 
 def export(request: HttpRequest, table: str) -> HttpResponseBase:
-    return download_csv(f"{table}.csv", exports.TABLES[table](asked_categories(request)))
+    return download_csv(
+        f"{table}.csv", exports.Export(table, asked_categories(request)).table().csv()
+    )
+
+
+def ranking(request: HttpRequest, pk: int) -> HttpResponseBase:
+    run = get_object_or_404(Run.objects.done(), pk=pk)
+    return download_csv(f"ranking-{pk}.csv", exports.Export("ranking", [], run=run).table().csv())
 
 
 def export_files(request: HttpRequest, table: str) -> HttpResponseBase:
@@ -40,6 +47,7 @@ def export_files(request: HttpRequest, table: str) -> HttpResponseBase:
 
 
 urlpatterns = [
-    re_path(rf"^exports/(?P<table>{'|'.join(exports.TABLES)})\.csv$", export, name="export"),
+    re_path(r"^exports/(?P<table>photos|picks|shortlist)\.csv$", export, name="export"),
+    path("runs/<int:pk>/ranking.csv", ranking, name="export-ranking"),
     re_path(r"^exports/(?P<table>picks|shortlist)\.zip$", export_files, name="export-files"),
 ]

@@ -7,7 +7,7 @@ import pytest
 from django.core.management import get_commands
 
 from iconic_site.cli import help_text
-from pipeline.exports import TABLES
+from pipeline.exports import named_export
 from pipeline.methods import METHODS
 from pipeline.runs import launch_runs
 from tests.support import make_category, work_off
@@ -31,9 +31,10 @@ def test_every_setting_is_documented():
     assert [name for name in settings if f"`{name}`" not in REFERENCE] == []
 
 
-@pytest.mark.parametrize("table", TABLES)
+@pytest.mark.django_db
+@pytest.mark.parametrize("table", ["photos", "picks", "shortlist", "ranking"])
 def test_every_exported_column_is_documented(table):
-    columns = next(TABLES[table]([])).strip().split(",")
+    columns = named_export(table).table().columns
     assert [name for name in columns if f"`{name}`" not in REFERENCE] == []
 
 

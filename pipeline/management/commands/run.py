@@ -6,11 +6,9 @@ from pipeline.errors import UserError
 from pipeline.jobs.waiting import finish
 from pipeline.management import base
 from pipeline.methods import METHODS
-from pipeline.methods.base import Method
 from pipeline.methods.readiness import readiness
 from pipeline.models import Job
-from pipeline.runs import find_methods, launch_runs
-from pipeline.wording import counted
+from pipeline.runs import find_methods, launch_runs, run_summary, shared_parameters
 
 
 class Command(base.Command):
@@ -38,26 +36,20 @@ class Command(base.Command):
 
     def handle(self, *args: Any, **options: Any) -> None:
         methods = find_methods(options["method"])
-        given = parse_parameters(options["set"], methods)
+        parameters = shared_parameters(methods, dict(map(parse_setting, options["set"])))
         categories = find_categories(options["categories"])
         if download := readiness(*methods).download:
             self.say(f"Weights to download first, once: {download}. Ctrl-C cancels.")
-        parameters = {method.name: given for method in methods}
         runs = launch_runs(categories, methods, options["seed"], parameters)
         try:
             finish(runs, options["workers"])
         finally:  # one failure does not hide the runs that ended well
             for run in (run for run in runs if run.status == Job.Status.DONE):
-                picks = counted(run.picks().count(), "pick")
-                self.say(" ".join([f"Run {run.pk}, {run}: {picks}.", *run.notes]))
+                self.say(run_summary(run))
 
 
-def parse_parameters(settings: list[str], methods: list[Method]) -> dict[str, str]:
-    known = sorted({name for method in methods for name in method.parameters.base_fields})
-    given = {}
-    for setting in settings:
-        name, equals, value = (part.strip() for part in setting.partition("="))
-        if not equals or name not in known:
-            raise UserError(f"Cannot set “{setting}”; write NAME=VALUE with {', '.join(known)}.")
-        given[name] = value
-    return given
+def parse_setting(setting: str) -> tuple[str, str]:
+    name, equals, value = (part.strip() for part in setting.partition("="))
+    if not equals:
+        raise UserError(f"Cannot set “{setting}”; write NAME=VALUE.")
+    return name, value

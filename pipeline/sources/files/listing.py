@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
+from typing import IO
 
 from pipeline.errors import UserError
 from pipeline.names import Spellings, path_key, storable
@@ -12,7 +13,7 @@ from pipeline.sources.files.archives import SUFFIXES, TABLE_SUFFIXES, is_archive
 from pipeline.sources.files.credits import Credits, read_credits
 from pipeline.sources.files.folders import PHOTO_NAME, arrange, locate, walk, wrapping
 from pipeline.sources.files.manifests import manifest_entries, open_manifest
-from pipeline.sources.files.paths import disk_finder, tree_finder
+from pipeline.sources.files.paths import Finder, disk_finder, tree_finder
 from pipeline.sources.files.places import StagingArea, unreadable
 from pipeline.sources.files.reading import Reading
 from pipeline.sources.files.unpacking import unpack
@@ -40,27 +41,33 @@ class Listing:
         name = storable(path.name)
         try:
             if path.is_dir():
-                tree = self._with_archives_opened(walk(path, roots, own_data))
-                return self._by_folder(tree, name)
+                return self.of_folder(walk(path, roots, own_data), name)
             file = path.open("rb")
         except OSError as error:
             if error.filename != str(path):
                 raise
             raise UserError(f"{storable(str(path))}: {unreadable(error)}") from error
         with file:
-            place = locate(str(path), roots)
-            is_photo = self.staging.holds_photo(place)
-            if is_archive(file) or (name.lower().endswith(SUFFIXES) and not is_photo):
-                tree = unpack(file, name, self.staging, self.reading)
-                return self._of_bundle(tree, without_suffix(name))
-            if is_photo or PHOTO_NAME.search(name):
-                return [Entry(self.category or storable(path.parent.name), name, place)]
-            if name.lower().endswith((".7z", ".rar")):
-                raise UserError(
-                    f"{name} is not a zip or tar archive; unpack it and add the folder."
-                )
-            table, find = open_manifest(file, name, self.reading), disk_finder(path.parent, roots)
-            return manifest_entries(table, self.category, storable(path.stem), find, self.reading)
+            place, find = locate(str(path), roots), disk_finder(path.parent, roots)
+            return self.of_file(file, name, place, storable(path.parent.name), find)
+
+    def of_folder(self, tree: Tree, name: str) -> list[Entry]:
+        return self._by_folder(self._with_archives_opened(tree), name)
+
+    def of_file(
+        self, file: IO[bytes], name: str, place: Place, folder: str, find: Finder
+    ) -> list[Entry]:
+        """An archive, a photo of this folder, or a manifest whose files `find` finds."""
+        is_photo = self.staging.holds_photo(place)
+        if is_archive(file) or (name.lower().endswith(SUFFIXES) and not is_photo):
+            tree = unpack(file, name, self.staging, self.reading)
+            return self._of_bundle(tree, without_suffix(name))
+        if is_photo or PHOTO_NAME.search(name):
+            return [Entry(self.category or folder, name, place)]
+        if name.lower().endswith((".7z", ".rar")):
+            raise UserError(f"{name} is not a zip or tar archive; unpack it and add the folder.")
+        table, title = open_manifest(file, name, self.reading), PurePosixPath(name).stem
+        return manifest_entries(table, self.category, title, find, self.reading)
 
     def of_upload(self, tree: Tree) -> list[Entry]:
         if len(tree) == 1:

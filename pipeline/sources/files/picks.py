@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
-from pathlib import Path
 from typing import IO, NamedTuple
 
 from pipeline.errors import UserError
@@ -12,7 +11,7 @@ from pipeline.reporting import Report, phase
 from pipeline.sources.entries import NOWHERE, Place, Tree, check_count
 from pipeline.sources.files.archives import TABLE_SUFFIXES, is_archive
 from pipeline.sources.files.folders import PHOTO_NAME, arrange, wrapping
-from pipeline.sources.files.paths import Finder, disk_finder, tree_finder
+from pipeline.sources.files.paths import Finder, tree_finder
 from pipeline.sources.files.places import StagingArea
 from pipeline.sources.files.reading import Reading
 from pipeline.sources.files.unpacking import unpack
@@ -41,14 +40,13 @@ def picks_in_file(
     file: IO[bytes],
     name: str,
     staging: StagingArea,
-    folder: Path | None,
+    find: Finder,
     report: Report,
     reading: Reading,
 ) -> list[Pick]:
-    """The picks of an archive or a table, best first. A table's paths start from `folder`."""
+    """The picks of an archive or a table, best first. `find` finds a table's files."""
     if is_archive(file):
         return picks_in_tree(unpack(file, name, staging, reading), name, staging, report, reading)
-    find = disk_finder(folder) if folder else lambda cell: None
     return picks_in_tables([(open_table(file, name, reading), find)], report, reading)
 
 

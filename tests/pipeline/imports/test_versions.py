@@ -36,7 +36,7 @@ def numbered(*photos, method="ours", category="fox"):
 
 
 def exported():
-    return list(csv.DictReader("".join(exports.picks(Category.objects.all())).splitlines()))
+    return list(csv.DictReader("".join(exports.named_export("picks").table().csv()).splitlines()))
 
 
 def upload_rows(rows, columns):
