@@ -50,7 +50,8 @@ def float_tiff_size(data: bytes) -> tuple[int, int] | None:
 def read_with_opencv(data: bytes) -> Image.Image:
     import cv2
 
-    cv2.utils.logging.setLogLevel(cv2.utils.logging.LOG_LEVEL_SILENT)
+    logging = getattr(cv2.utils, "logging", cv2)  # OpenCV 4.11, for Intel Macs, has it at the top
+    logging.setLogLevel(0)  # silent
     levels = cv2.imdecode(np.frombuffer(data, np.uint8), cv2.IMREAD_UNCHANGED)
     if levels is None:
         raise OSError("OpenCV cannot decode it")

@@ -14,7 +14,9 @@ RAMP = np.tile(np.linspace(0, 1, 256, dtype=np.float32), (40, 1))
 
 def encoded(levels, extension):
     order = [2, 1, 0, 3][: levels.shape[2]] if levels.ndim == 3 else slice(None)
-    return cv2.imencode(extension, levels[..., order])[1].tobytes()
+    # Unless told, OpenCV 4 turns coloured floats into LogLuv.
+    plain = [cv2.IMWRITE_TIFF_COMPRESSION, 1] if levels.dtype.kind == "f" else []
+    return cv2.imencode(extension, levels[..., order], plain)[1].tobytes()
 
 
 def grey(data):
