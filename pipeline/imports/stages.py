@@ -4,7 +4,8 @@ from PIL import Image
 
 from pipeline.imports import arrivals, originals, pools, searching
 from pipeline.jobs.stages import Stage, register
-from pipeline.models import Import
+from pipeline.models import Arrival, Import
+from pipeline.sources.entries import ON_WEB
 
 
 def _stages(first: Stage[Import], second: str) -> tuple[Stage[Import], ...]:
@@ -27,4 +28,9 @@ STAGES: dict[str, tuple[Stage[Import], ...]] = {
 }
 
 
-register(Import, lambda job: STAGES[job.origin], warm_up=lambda job: Image.preinit())
+def is_online(job: Import) -> bool:
+    links = job.arrivals.filter(state=Arrival.State.LISTED, kind=ON_WEB)
+    return job.origin in (Import.Origin.SEARCH, Import.Origin.FLOWERS) or links.exists()
+
+
+register(Import, lambda job: STAGES[job.origin], lambda job: Image.preinit(), is_online)

@@ -6,8 +6,10 @@ A ticket in the queue names a chunk and nothing more, so `recover` can rebuild a
 import gc
 import logging
 import os
+import platform
 import secrets
 import signal
+import sys
 import threading
 import time
 from collections.abc import Callable, Collection, Iterable, Sequence
@@ -17,6 +19,7 @@ from typing import Any
 import django_rq
 import rq
 from django.conf import settings
+from django.core.files.storage import FileSystemStorage, default_storage
 from django.db import DatabaseError, connections, transaction
 from django.db.models import QuerySet
 from redis import RedisError
@@ -118,13 +121,19 @@ def recover(job_ids: Collection[int] | None = None) -> None:
 
 
 def work(job_id: int, chunk_id: int) -> None:
-    """Do a chunk, and what follows from it for as long as there is nothing to share out."""
     ticket = rq.get_current_job()
     assert ticket is not None
-    following = execution.perform(chunk_id, ticket.id)
-    while len(following) == 1:
-        following = execution.perform(following[0].pk, ticket.id)
-    enqueue(following)
+    work_through(chunk_id, ticket.id, is_fork=True)
+
+
+def work_through(chunk_id: int, ticket_id: str, is_fork: bool) -> None:
+    """Do a chunk, and what follows from it for as long as there is nothing to share out."""
+    following = execution.perform(chunk_id, ticket_id)
+    while len(following) == 1 and not (is_fork and needs_new_interpreter(following[0].job_id)):
+        following = execution.perform(following[0].pk, ticket_id)
+    ahead = following[0].job.CHUNKS_AHEAD if following else 0
+    enqueue(reversed(following[:ahead]), first=True)
+    enqueue(following[ahead:])
     connections.close_all()
 
 
@@ -132,6 +141,7 @@ class Worker(rq.Worker):
     """Forks for each ticket. The parent keeps the heartbeat, which a busy child could not."""
 
     ticket_id = ""
+    starts_afresh = False  # the child replaces itself with a new interpreter
     on_ready: Callable[[], None]
 
     def bootstrap(self, *args: Any, **kwargs: Any) -> None:
@@ -140,19 +150,25 @@ class Worker(rq.Worker):
         warm_up(execution.workable_jobs().order_by("pk")[:1])
 
     def execute_job(self, job: Any, queue: Any) -> None:
-        self.ticket_id = job.id
+        self.ticket_id, self.starts_afresh = job.id, needs_new_interpreter(job.args[0])
         warm_up(Job.objects.filter(pk=job.args[0]))
         super().execute_job(job, queue)
+        if self.starts_afresh:
+            with suppress(RedisError):
+                job.delete()  # as RQ's own child would have
         # Whatever the child still holds, it died over. RQ misses that if the queue was emptied.
         if Chunk.objects.filter(status=Chunk.Status.RUNNING, claim=job.id).exists():
             enqueue(recovery.record_crash(job.id))
 
-    def main_work_horse(self, *args: Any, **kwargs: Any) -> None:
+    def main_work_horse(self, job: Any, queue: Any) -> None:
         # RQ gives the child a process group of its own, out of the supervisor's reach.
         os.setpgid(0, os.getpgid(os.getppid()))
+        if self.starts_afresh:
+            module = [sys.executable, "-P", "-m", "pipeline.jobs.ticket_process"]
+            os.execv(sys.executable, [*module, str(self.pid), job.id, str(job.args[1])])
         gc.freeze()  # or a collection would copy every page that it shares with its parent
-        threading.Thread(target=exit_with_parent, args=[self.pid], daemon=True).start()
-        super().main_work_horse(*args, **kwargs)
+        end_with_parent(self.pid)
+        super().main_work_horse(job, queue)
 
     def maintain_heartbeats(self, job: Any, *args: Any, **kwargs: Any) -> None:
         try:
@@ -187,10 +203,27 @@ def warm_up(jobs: Iterable[Job]) -> None:
     connections.close_all()
 
 
-def exit_with_parent(parent: int) -> None:
-    while os.getppid() == parent:
-        time.sleep(0.5)
-    os._exit(1)
+def needs_new_interpreter(job_id: int) -> bool:
+    """On macOS a fork can crash in the system's libraries, even on looking up a host's name."""
+    if platform.system() != "Darwin":
+        return False
+    if settings.DATABASE_URL or not isinstance(default_storage, FileSystemStorage):
+        return True
+    if not settings.RQ_QUEUES["default"]["URL"].startswith("unix:"):
+        return True
+    with suppress(Exception):  # the child will meet the same fault, and report it
+        job = Job.objects.get(pk=job_id).specific()
+        return stages.type_of(job).is_online(job)
+    return True
+
+
+def end_with_parent(parent: int | None) -> None:
+    def watch() -> None:
+        while os.getppid() == parent:
+            time.sleep(0.5)
+        os._exit(1)
+
+    threading.Thread(target=watch, daemon=True).start()
 
 
 def serve_queue(on_ready: Callable[[], None]) -> None:

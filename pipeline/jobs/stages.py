@@ -53,6 +53,7 @@ class Stage(Generic[J]):
 class JobType(Generic[J]):
     stages: Callable[[J], Sequence[Stage[J]]]
     warm_up: Callable[[J], object]
+    is_online: Callable[[J], bool]
 
 
 JOB_TYPES: dict[type[Job], JobType[Any]] = {}
@@ -62,12 +63,14 @@ def register(
     model: type[J],
     stages: Callable[[J], Sequence[Stage[J]]],
     warm_up: Callable[[J], object] = lambda job: None,
+    is_online: Callable[[J], bool] = lambda job: False,
 ) -> None:
     """Say how a model's jobs are done. Its app's `import_job_types` imports the caller.
 
     `warm_up` loads heavy libraries once in a worker, before it forks for each chunk.
+    `is_online` says whether its next chunks may use the network, which on macOS a fork cannot.
     """
-    JOB_TYPES[model] = JobType(stages, warm_up)
+    JOB_TYPES[model] = JobType(stages, warm_up, is_online)
 
 
 def type_of(job: J) -> JobType[J]:

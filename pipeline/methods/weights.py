@@ -6,6 +6,7 @@ from pathlib import Path
 from django.conf import settings
 
 from pipeline.reporting import Report
+from pipeline.vision.isolation import call_apart
 from pipeline.vision.networks.weights import WeightsSource
 
 
@@ -18,7 +19,8 @@ def find(source: WeightsSource) -> Path | None:
 
 
 def fetch(source: WeightsSource, report: Report | None = None) -> Path:
-    return source.fetch(folder_of(source), report)
+    """A download gets a process of its own, since the caller may be a worker's fork."""
+    return find(source) or call_apart(source.fetch, None, report=report)
 
 
 def to_download(sources: Iterable[WeightsSource]) -> list[WeightsSource]:

@@ -14,8 +14,8 @@ from PIL import ExifTags, Image, ImageCms, UnidentifiedImageError
 from pipeline.errors import UserError
 from pipeline.vision.decoding import depth, jpeg
 from pipeline.vision.decoding.damage import Damaged, check_whole, webp_pixels
-from pipeline.vision.decoding.isolation import call_apart
 from pipeline.vision.decoding.transparency import flattened
+from pipeline.vision.isolation import call_apart
 
 MAX_PIXELS = 250_000_000
 TOO_MANY_PIXELS = f"It has more than {MAX_PIXELS // 10**6} megapixels; save a smaller copy."

@@ -119,4 +119,4 @@ def require_settled(study: Study, rater: Rater | None = None) -> None:
 
 
 STAGES = [Stage("Following Prolific", work)]
-register(Polling, lambda job: STAGES)
+register(Polling, lambda job: STAGES, is_online=lambda job: True)

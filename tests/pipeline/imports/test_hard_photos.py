@@ -51,7 +51,7 @@ def decoders_killed():
         while not done.wait(0.01):
             for pid in process_tree(os.getpid())[1:]:
                 with suppress(OSError):
-                    if b"decoding.isolation" in Path(f"/proc/{pid}/cmdline").read_bytes():
+                    if b"vision.isolation" in Path(f"/proc/{pid}/cmdline").read_bytes():
                         os.kill(pid, signal.SIGKILL)
 
     (watcher := threading.Thread(target=watch)).start()
