@@ -2,11 +2,9 @@
 
 import gc
 import re
-import textwrap
 import threading
 import warnings
 from collections.abc import Sequence
-from functools import cache
 from io import BytesIO
 from os.path import commonprefix
 from typing import TYPE_CHECKING, Any
@@ -14,6 +12,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from evaluation.models import Arm
+from evaluation.results import fonts
+from evaluation.results.lettering import columns, end, isolated, letters, start, wrap
 from evaluation.results.loading import Results
 from evaluation.results.outputs import Chart
 from evaluation.stats.intervals import Estimate
@@ -31,12 +31,8 @@ PALETTE = (
 HATCHES = ("", "////", "....", "xxxx")
 INK, GRID, STAMP = "#222222", "#e4e4e4", "#a8261b"
 
-# The first font comes with Matplotlib. The rest, where installed, supply other scripts.
-FONTS = (
-    *("DejaVu Sans", "Noto Sans CJK JP", "Hiragino Sans", "WenQuanYi Zen Hei", "Arial Unicode MS"),
-    *("Droid Sans Fallback", "Noto Sans Devanagari", "Noto Sans Thai"),
-)
 STYLE: dict[Any, Any] = {
+    "font.family": fonts.BUNDLED,
     "font.size": 9,
     "text.parse_math": False,
     "axes.spines.top": False,
@@ -72,31 +68,45 @@ def printable(text: str) -> str:
 
 def label(text: str, width: int = 24, lines: int = 2) -> str:
     """Fit what a user typed into a chart."""
-    wrapped = textwrap.wrap(text := printable(text), width)
+    return isolated(_fitted(printable(text), width, lines))
+
+
+def _fitted(text: str, width: int, lines: int) -> str:
+    wrapped = wrap(text, width)
     if len(wrapped) > lines:  # keep the end too, where long names tend to differ
-        wrapped[lines - 1 :] = [f"{wrapped[lines - 1][: width // 2]}…{text[1 - width // 2 :]}"]
+        last = f"{start(wrapped[lines - 1], width // 2)}…{end(text, width // 2 - 1)}"
+        wrapped[lines - 1 :] = [last]
     return "\n".join(wrapped)
 
 
 def labels(names: Sequence[str], width: int = 24, lines: int = 2) -> list[str]:
     """Likewise for names that are shown together, which must stay apart."""
-    shown = [label(name, width, lines) for name in names]
-    room = width * lines
+    names = [printable(name) for name in names]
+    shown = [_fitted(name, width, lines) for name in names]
     alike: dict[str, list[int]] = {}
     for at, text in enumerate(shown):
         alike.setdefault(text, []).append(at)
     for places in (places for places in alike.values() if places[1:]):
         # Leave out most of what they share, so that there is room for what differs.
-        group = [names[at] for at in places]
-        shared = max(0, len(commonprefix(group)) - width // 4)  # noqa: RUF071 (not paths)
-        for at, name in zip(places, group, strict=True):
-            part = f"{name[: width // 3]}…{name[shared:]}" if shared > width // 3 else name
-            part = printable(part if len(part) <= room else f"{part[: room - 1]}…")
-            shown[at] = "\n".join(
-                part[start : start + width] for start in range(0, len(part), width)
-            )
+        shared = "".join(commonprefix([letters(names[at]) for at in places]))  # noqa: RUF071
+        dropped = shared.removesuffix(end(shared, width // 4))
+        for at in places:
+            name = names[at]
+            if columns(dropped) > width // 3:
+                name = f"{start(name, width // 3)}…{name.removeprefix(dropped)}"
+            shown[at] = _chopped(name, width, lines)
     used: set[str] = set()
-    return [unused_name(text, used) for text in shown]
+    return [isolated(unused_name(text, used)) for text in shown]
+
+
+def _chopped(text: str, width: int, lines: int) -> str:
+    """In full lines, whatever its words, so that the most of it shows."""
+    pieces = []
+    for _ in range(lines - 1):
+        pieces.append(start(text, width))
+        text = text.removeprefix(pieces[-1])
+    pieces.append(text if columns(text) <= width else f"{start(text, width - 1)}…")
+    return "\n".join(filter(None, pieces))
 
 
 def arm_labels(arms: Sequence[Arm], width: int = 30, lines: int = 2) -> dict[Arm, str]:
@@ -104,7 +114,7 @@ def arm_labels(arms: Sequence[Arm], width: int = 30, lines: int = 2) -> dict[Arm
 
 
 def longest_line(names: Sequence[str]) -> int:
-    return max(len(line) for name in names for line in name.splitlines() or [""])
+    return max(columns(line) for name in names for line in name.splitlines() or [""])
 
 
 def render(chart: Chart, results: Results, format: str) -> bytes:
@@ -115,40 +125,38 @@ def render(chart: Chart, results: Results, format: str) -> bytes:
 
 
 def _draw(chart: Chart, results: Results, format: str) -> bytes:
-    from matplotlib import rc_context
+    from matplotlib import rc_context, rcParams
     from matplotlib.figure import Figure
+    from matplotlib.text import Text
 
     file = BytesIO()
-    with rc_context({**STYLE, "font.family": _fonts()}), warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
+    with rc_context(STYLE), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing")  # the footnote says so
         figure = Figure(layout="constrained")
         chart.draw(results, figure)
+        footnote(figure, *results.disclosures, first=True)
+        texts = figure.findobj(Text)
+        footnote(figure, fonts.advice(fonts.fit_fonts(texts, results.study.language)))
         _finish_footnote(figure, results)
+        if not fonts.are_truetype(texts):
+            rcParams["pdf.fonttype"] = 3
         figure.savefig(file, format=format)
     return file.getvalue()
 
 
-def footnote(figure: "Figure", *sentences: str) -> None:
+def footnote(figure: "Figure", *sentences: str, first: bool = False) -> None:
     """Add to the words below a chart."""
-    if text := " ".join(filter(None, [figure.get_supxlabel(), *sentences])):
+    said = figure.get_supxlabel()
+    if text := " ".join(filter(None, [*sentences, said] if first else [said, *sentences])):
         figure.supxlabel(text, size=8)
 
 
 def _finish_footnote(figure: "Figure", results: Results) -> None:
     """It gets room of its own, so that it covers no data."""
     width, height = figure.get_size_inches()
-    text = " ".join([*results.disclosures, figure.get_supxlabel()])
-    if lines := textwrap.wrap(printable(text), int(width / 0.075)):
+    if lines := wrap(printable(figure.get_supxlabel()), int(width / 0.075)):
         figure.set_size_inches(width, height + 0.15 * len(lines))
         figure.supxlabel("\n".join(lines), size=8, color=STAMP if results.study.simulated else INK)
-
-
-@cache
-def _fonts() -> list[str]:
-    from matplotlib.font_manager import get_font_names
-
-    installed = set(get_font_names())
-    return [*(name for name in FONTS if name in installed), "sans-serif"]
 
 
 def ends(estimates: list[Estimate]) -> np.ndarray:

@@ -1,15 +1,19 @@
 """Tables for LaTeX, in which users' text stays text."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from evaluation.models import Arm
 from evaluation.results.figures import points
+from evaluation.results.latex_scripts import instructions
 from evaluation.results.loading import Results
+from evaluation.results.outputs import R
 from evaluation.results.typesetting import Row, parts, width
 from evaluation.stats.intervals import Estimate
 
-PREAMBLE = "% Needs \\usepackage{booktabs}\n"
+BEYOND_LATIN = r"[^\x00-\u017f\u2010-\u2027]"  # and its punctuation
+# Global, since LuaTeX looks only as it writes a page out.
+NO_LOST_LETTERS = "\\global\\tracinglostchars=3 % stop at a letter that the font lacks\n"
 WIDEST_NAME = 14  # ems, or about 28 letters
 FLOATS_AT_ONCE = 5  # LaTeX can hold back only so many
 ESCAPES = {
@@ -46,6 +50,18 @@ def escape(text: str) -> str:
         return text.source
     unjoined = re.sub(r"(?<=-)(?=-)", "\0", re.sub(r"[\x00-\x1f\x7f]+", " ", text))
     return unjoined.translate(str.maketrans(ESCAPES))
+
+
+def with_preamble(write: Callable[[R], Iterable[str]]) -> Callable[[R], list[str]]:
+    """Begin a file of tables with a comment that says what they need."""
+
+    def write_whole(results: R) -> list[str]:
+        body = "".join(write(results))
+        needs = [r"Needs \usepackage{booktabs}", *instructions(body, results.study.language)]
+        guard = NO_LOST_LETTERS if re.search(BEYOND_LATIN, body) else ""
+        return [*(f"% {line}\n" for line in needs), guard, body]
+
+    return write_whole
 
 
 def short_names(arms: Sequence[Arm]) -> dict[Arm, str]:

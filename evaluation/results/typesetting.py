@@ -3,9 +3,10 @@
 Widths are estimates in ems, for Computer Modern at the size `\\small`.
 """
 
-import textwrap
 from collections.abc import Iterator, Sequence
 from itertools import zip_longest
+
+from evaluation.results.lettering import columns, wrap
 
 Row = Sequence[str]
 
@@ -26,16 +27,11 @@ WIDEST = 1.05
 
 
 def width(text: str) -> float:
-    return sum(WIDTHS.get(character, WIDEST) for character in text)
+    return sum(WIDTHS.get(character, WIDEST) for character in text if columns(character))
 
 
 def wrapped(text: str, room: float) -> list[str]:
-    if width(text) <= room:
-        return [text]
-    for letters in range(int(len(text) * room / width(text)) + 1, 1, -1):
-        if max(map(width, lines := textwrap.wrap(text, letters) or [""])) <= room:
-            return lines
-    return list(text)
+    return [text] if width(text) <= room else wrap(text, room, width) or [""]
 
 
 def parts(
@@ -48,10 +44,10 @@ def parts(
         figures = max((width(row[at]) for row in rows), default=0)
         widths[at] = max(figures, min(widths[at], LEAST_HEADING_WIDTH))
     for group in _side_by_side(widths, names, gap):
-        columns = [*range(names), *group]
-        room = PAGE_WIDTH - gap * len(columns) - sum(widths[at] for at in group)
+        shown = [*range(names), *group]
+        room = PAGE_WIDTH - gap * len(shown) - sum(widths[at] for at in group)
         rooms = [*_shared(room, widths[:names]), *(widths[at] for at in group)]
-        head, *body = (_lines([row[at] for at in columns], rooms) for row in (header, *rows))
+        head, *body = (_lines([row[at] for at in shown], rooms) for row in (header, *rows))
         page: list[Row] = []
         for lines in body:
             if page and len(head) + len(page) + len(lines) > most_lines:

@@ -13,6 +13,7 @@ from evaluation.results.figures import rounded
 from evaluation.results.outputs import File, Output
 
 
+@latex.with_preamble
 def write_latex(results: GridResults) -> Iterator[str]:
     def table(caption: str, heading: str, scopes: list[Scope]) -> Iterator[str]:
         rows = [
@@ -24,7 +25,6 @@ def write_latex(results: GridResults) -> Iterator[str]:
         return latex.tables(results, [caption], header, rows, names=2)
 
     precision, names = Precision(results), latex.short_names(results.arms)
-    yield latex.PREAMBLE
     yield from overall_tables(precision.overall)
     yield from table("Mean precision at k.", "Group", precision.summaries)
     yield from table("Precision at k, by category.", "Category", precision.categories)

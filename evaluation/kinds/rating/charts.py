@@ -7,6 +7,7 @@ from evaluation.kinds.grid import overall
 from evaluation.kinds.grid.findings import Findings
 from evaluation.kinds.grid.results import GridResults
 from evaluation.models import Arm
+from evaluation.results import lettering
 from evaluation.results.drawing import (
     INK,
     arm_labels,
@@ -96,7 +97,10 @@ def draw_groups(
 def name_groups(axes: "Axes", groups: list[tuple[int | None, str]], inches: float) -> None:
     names = ["All" if index is None else name for index, name in groups]
     letters = int(inches / 0.075)
-    upright = all(len(n) <= 2 * letters and len(max(n.split(), key=len)) <= letters for n in names)
+    upright = all(
+        lettering.columns(name) <= 2 * letters and longest_line(name.split()) <= letters
+        for name in names
+    )
     if upright or letters > 11:
         axes.set_xticks(range(len(names)), labels(names, letters, 3))
     else:

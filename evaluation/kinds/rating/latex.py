@@ -9,6 +9,7 @@ from evaluation.results import latex
 from evaluation.results.outputs import File
 
 
+@latex.with_preamble
 def write_tables(results: GridResults) -> Iterator[str]:
     def row(index: int) -> list[str]:
         rates = {arm: score.rate for arm, score in findings.scores(index)}
@@ -16,7 +17,6 @@ def write_tables(results: GridResults) -> Iterator[str]:
         return [results.categories[index].name, *cells]
 
     findings = Findings(results)
-    yield latex.PREAMBLE
     yield from overall_tables(findings)
     if len(categories := range(len(results.categories))) > 1:
         caption = "Click rate by category, in percent, with its 95% interval."

@@ -16,6 +16,7 @@ ROOMY = 2  # so many questions leave room to write intervals out
 HEADINGS_WIDTH = 25  # ems, for all the questions' names
 
 
+@latex.with_preamble
 def write_table(findings: Findings) -> Iterator[str]:
     boards = findings.boards
     tight, names = len(boards) > ROOMY, [board.question.name for board in boards]
@@ -35,7 +36,6 @@ def write_table(findings: Findings) -> Iterator[str]:
         header += [findings.plain_name, f"{findings.vote.capitalize()}s"]
         for row, entry in zip(rows, map(boards[0].by_arm.get, findings.ranked), strict=True):
             row += [findings.plain_in_words(entry.plain), f"{entry.votes:,}"] if entry else "––"
-    yield latex.PREAMBLE
     yield from latex.tables(findings, [*caption, *findings.remarks], header, rows, tight=tight)
 
 
