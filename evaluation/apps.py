@@ -22,4 +22,4 @@ class EvaluationConfig(AppConfig):
         from evaluation.exports import downloads  # noqa: F401
         from evaluation.kinds.cleanup.pool import preparing  # noqa: F401
         from evaluation.kinds.comparison.making import upload_job  # noqa: F401
-        from evaluation.studies import freeing, import_votes, simulate  # noqa: F401
+        from evaluation.studies import copying, creation_job, freeing, import_votes, simulate  # noqa: F401

@@ -61,10 +61,16 @@ def write_photos(folder, categories=("tulip", "sailboat"), count=30):
     return folder
 
 
-def work_off(*jobs):
-    """Do every ready chunk in this process, then refresh the given jobs."""
-    while chunk := execution.ready_chunks().first():
-        execution.perform(chunk.pk, "test")
+def work_off(*jobs, copies=False):
+    """Do every ready chunk in this process, then refresh the given jobs.
+
+    Without `copies`, display copies are left until they are asked for, which few tests do.
+    """
+    while chunk := execution.ready_chunks().select_related("job").first():
+        if chunk.job.kind == "evaluation.copying" and not copies:
+            chunk.job.specific().delete()
+        else:
+            execution.perform(chunk.pk, "test")
     for job in jobs:
         job.refresh_from_db()
 

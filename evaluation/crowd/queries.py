@@ -6,7 +6,7 @@ Built by the ORM, any one of them would add over a tenth to the time that a page
 import json
 from collections.abc import Iterator
 from functools import cache
-from typing import Any
+from typing import Any, NamedTuple
 
 from django.db import connection
 from django.db.models import Model
@@ -30,6 +30,17 @@ PAGE = f"""
     JOIN evaluation_task ON evaluation_task.id = task_id
     JOIN evaluation_studycategory ON evaluation_studycategory.id = category_id
     WHERE token = %s AND number = %s"""
+PHOTO = """
+    SELECT sha256, kind, submitted IS NULL, unserved FROM evaluation_rater
+    JOIN evaluation_assignment ON rater_id = evaluation_rater.id
+    JOIN evaluation_study ON evaluation_study.id = evaluation_rater.study_id
+    LEFT JOIN evaluation_item ON evaluation_item.id = {} AND NOT withdrawn
+    LEFT JOIN pipeline_image ON pipeline_image.id = image_id
+    WHERE token = %s AND number = %s"""
+PHOTO_IN = {
+    "sqlite": PHOTO.format("""json_extract("order", '$[' || %s || ']')"""),
+    "postgresql": PHOTO.format("""("order" ->> %s::integer)::bigint"""),
+}
 OFFERS = """
     SELECT taken, id FROM evaluation_task
     WHERE study_id = %s AND taken < quota
@@ -86,6 +97,23 @@ def find_page(token: str, number: int) -> Assignment | None:
     rater.study, task.category = study, category
     assignment.study, assignment.rater, assignment.task = study, rater, task
     return assignment
+
+
+class PhotoOnPage(NamedTuple):
+    sha256: str | None  # None if it was erased or withdrawn, or if the page has no such position
+    kind: str
+    is_unserved: bool  # as recorded of a page that is still to be answered
+
+
+def find_photo(token: str, number: int, position: int) -> PhotoOnPage | None:
+    """All that sending a photo needs, which is done fifty times for each page."""
+    if not position or max(number, position).bit_length() > 31:
+        return None
+    rows = run(PHOTO_IN[connection.vendor], position - 1, token, number)
+    for sha256, kind, is_unanswered, unserved in rows:
+        is_unserved = is_unanswered and unserved and position in json.loads(unserved)
+        return PhotoOnPage(sha256, kind, bool(is_unserved))
+    return None
 
 
 def offers(study: Study, rater: Rater | None, most: int) -> list[tuple[int, ...]]:

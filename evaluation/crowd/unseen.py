@@ -8,9 +8,10 @@ from django.http import QueryDict
 
 from evaluation.crowd import slots
 from evaluation.kinds import find_kind
+from evaluation.languages import say
 from evaluation.models import Assignment, Study
 from pipeline.errors import UserError
-from pipeline.storage.photos import display_copy
+from pipeline.storage.photos import SMALL, display_copy
 
 
 def read_page(assignment: Assignment, posted: QueryDict) -> list[Any]:
@@ -25,7 +26,7 @@ def read_page(assignment: Assignment, posted: QueryDict) -> list[Any]:
     if unserved or (lost and "skip" in posted):
         return [None] * count
     if lost:
-        raise UserError("An image had not loaded. Check your connection, look and send it again.")
+        raise UserError(say("image_lost"))
     return read()
 
 
@@ -40,8 +41,7 @@ def read_seen(
     unseen = positions(posted, "unseen", count).union(unserved)
     lost, sendable = len(unseen) - len(unserved), count - len(unserved)
     if lost > max(1, sendable / 2):
-        cause = "None of the photos had" if lost == sendable else "Most of the photos had not"
-        raise UserError(f"{cause} loaded. Check your connection, look at them and send it again.")
+        raise UserError(say("all_photos_lost" if lost == sendable else "most_photos_lost"))
     if len(unseen) == count:
         return [None] * count
     return [None if at in unseen else given for at, given in enumerate(read(), 1)]
@@ -52,22 +52,21 @@ def positions(posted: QueryDict, field: str, count: int) -> set[int]:
     values = set(posted.getlist(field))
     found = {at for at in range(1, count + 1) if str(at) in values}
     if len(found) < len(values):
-        raise UserError("That answer names a photo that is not on this page. Please try again.")
+        raise UserError(say("no_such_photo"))
     return found
 
 
 def can_send(sha256: str) -> bool:
     try:
-        display_copy(sha256, "small")
+        display_copy(sha256, SMALL)
     except (OSError, UserError):
         return False
     return True
 
 
 def record_sending(assignment: Assignment, position: int, *, sent: bool) -> None:
-    """Note whether a photo of an unanswered page was sent. Only a change costs a query."""
-    was_unserved = position in (assignment.unserved or ())
-    if assignment.submitted or was_unserved != sent:
+    """Note whether a photo of an unanswered page was sent."""
+    if assignment.submitted or position > len(assignment.order):
         return
     with slots.locked(assignment.study):
         unanswered = Assignment.objects.filter(pk=assignment.pk, submitted=None)

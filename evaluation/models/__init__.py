@@ -1,4 +1,5 @@
-from evaluation.models.jobs import Download, Rehearsal, VoteImport
+from evaluation.models.jobs import Copying, Download, Rehearsal, StudyCreation, VoteImport
+from evaluation.models.joins import Join
 from evaluation.models.labels import BoxConsensus, Label
 from evaluation.models.material import Arm, Declined, Example, Item, Pick, StudyCategory, Task
 from evaluation.models.pools import Audit, Guesses, Learning, Pool, Preparing
@@ -14,6 +15,7 @@ __all__ = [
     "Audit",
     "BonusBatch",
     "BoxConsensus",
+    "Copying",
     "Declined",
     "Download",
     "Event",
@@ -23,6 +25,7 @@ __all__ = [
     "Flag",
     "Guesses",
     "Item",
+    "Join",
     "Label",
     "Learning",
     "Listing",
@@ -37,6 +40,7 @@ __all__ = [
     "SplitRecord",
     "Study",
     "StudyCategory",
+    "StudyCreation",
     "Submitted",
     "Task",
     "VoteImport",

@@ -23,10 +23,30 @@ class VoteImport(FileJob, ReadsText):
         return reverse("evaluation:vote-import", args=[self.pk])
 
 
+class StudyCreation(Job):
+    """Makes a draft from runs or pools."""
+
+    name = models.CharField(max_length=200, help_text="Of the study.")
+    study_kind = models.CharField(max_length=20)
+    options = models.JSONField(help_text="See `evaluation.studies.options.Options`.")
+    author = models.CharField(max_length=150, blank=True)
+    notes = models.JSONField(default=list, blank=True, help_text="What its user should know.")
+    study = models.ForeignKey(Study, models.CASCADE, null=True, blank=True, related_name="+")
+
+    def __str__(self) -> str:
+        return f"Making “{self.name}”"
+
+    def get_absolute_url(self) -> str:
+        return self.study.get_absolute_url() if self.study else reverse("evaluation:studies")
+
+
 class Rehearsal(Job):
     """Has simulated raters fill a copy of a study."""
 
     original = models.ForeignKey(Study, models.CASCADE, related_name="rehearsals")
+    lead = models.PositiveSmallIntegerField(default=0, help_text="Of the first method, in points.")
+    seed = models.PositiveBigIntegerField(default=0)
+    truth = models.JSONField(null=True, blank=True, help_text="A table for raters to go by.")
     study = models.ForeignKey(Study, models.CASCADE, null=True, blank=True, related_name="+")
 
     def __str__(self) -> str:
@@ -34,6 +54,20 @@ class Rehearsal(Job):
 
     def get_absolute_url(self) -> str:
         return reverse("evaluation:rehearsal", args=[self.pk])
+
+
+class Copying(Job):
+    """Makes the copies of a study's photos that raters are sent."""
+
+    CHUNKS_AHEAD = 100  # the first raters may be on their way
+
+    study = models.ForeignKey(Study, models.CASCADE, related_name="+")
+
+    def __str__(self) -> str:
+        return f"Making display copies for “{self.study}”"
+
+    def get_absolute_url(self) -> str:
+        return reverse("evaluation:study", args=[self.study_id])
 
 
 class Download(FileJob):

@@ -5,8 +5,10 @@ from typing import Any
 
 from evaluation.kinds import C, Kind, kind_of
 from evaluation.models import Study
+from evaluation.studies.copying import copy_soon
 from evaluation.studies.saving import making, save_all
 from evaluation.studies.settings import StudySettings, apply_settings, blank_study
+from evaluation.studies.wording import require_used
 from pipeline.errors import UserError
 from pipeline.jobs.stages import Claim
 
@@ -23,11 +25,13 @@ def create_study(
     apply_settings(study, {"name": "", **settings})
     with making(study, claim):
         kind.fill(study, choices)
+        require_used(study, study.wording)
         if not study.items.exists():
             raise UserError("That choice has no photos to show; choose other runs or categories.")
         plan_tasks(study)
         study.log("Created the study.", author)
     kind_of(study).after_creation(study)
+    copy_soon(study)
     return study
 
 

@@ -3,6 +3,7 @@
 from evaluation.crowd import slots
 from evaluation.kinds import kind_of
 from evaluation.models import Example, Item, Study
+from evaluation.studies.copying import copy_soon
 from evaluation.studies.lifecycle import require_draft
 from pipeline.errors import UserError
 from pipeline.imports.images import store_image
@@ -20,7 +21,9 @@ def add_example(study: Study, photo: bytes, good: bool, caption: str, practice: 
     fields = {"image": image, "good": good, "caption": caption, "practice": practice}
     with slots.locked(study):
         require_draft(study)  # again, since storing a photo takes time
-        return study.examples.filter(**fields).first() or study.examples.create(**fields)
+        example = study.examples.filter(**fields).first() or study.examples.create(**fields)
+    copy_soon(study, has_changed=True)
+    return example
 
 
 def remove_example(study: Study, example_id: int) -> None:

@@ -11,6 +11,7 @@ from evaluation.crowd.prolific import polling
 from evaluation.kinds import find_kind, kind_of
 from evaluation.models import Declined, Listing, Study
 from evaluation.models.studies import DEFAULT_KIND, MOST_RATERS
+from evaluation.studies.copying import copy_soon
 from evaluation.studies.freeing import freeing_images_of
 from evaluation.studies.saving import discard, discard_abandoned
 from pipeline.errors import UserError
@@ -51,6 +52,7 @@ def open_study(study: Study, author: str = "") -> None:
     if tasks:
         kind_of(study).recount(study, tasks)
     kind_of(study).after_opening_or_closing(study)
+    copy_soon(study)
     polling.follow(study)
 
 
@@ -109,6 +111,7 @@ def close_study(study: Study, author: str = "", *, wait: bool = False) -> None:
         study.save(update_fields=["status", "paused", "closed", "closed_early"])
         waiting = f", and waited for {counted(awaited, 'page')} in hand" if awaited else ""
         study.log(f"Closed the study{waiting}.", author)
+        study.joins.all().delete()
     quality.apply_rules_to_the_rest(study)
     kind_of(study).after_opening_or_closing(study)
     polling.follow(study)

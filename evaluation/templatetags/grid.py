@@ -1,11 +1,11 @@
 """A page of tiles. Hundreds of people get the same one, so it is rendered once."""
 
-from functools import lru_cache
-
 from django import template
 from django.template.loader import render_to_string
 from django.utils.html import escape
 from django.utils.safestring import SafeString, mark_safe
+
+from evaluation.languages import cached_for_each_wording
 
 register = template.Library()
 
@@ -16,7 +16,7 @@ def tiles(page: str, count: int, ticked: list[str]) -> SafeString:
     return mark_safe(blank_tiles(count, frozenset(ticked)).replace("PAGE/", escape(page)))
 
 
-@lru_cache(maxsize=128)
+@cached_for_each_wording
 def blank_tiles(count: int, ticked: frozenset[str]) -> str:
     positions = [str(position) for position in range(1, count + 1)]
     return render_to_string(

@@ -20,6 +20,7 @@ class Job(models.Model):
 
     ACTIVE = (Status.WAITING, Status.RUNNING)
     HALTED = (Status.FAILED, Status.CANCELLED)
+    CHUNKS_AHEAD = 0  # so many of a stage's chunks overtake the work that is waiting
 
     kind = models.CharField(max_length=100, editable=False)
     status = models.CharField(max_length=10, choices=Status, default=Status.WAITING, db_index=True)

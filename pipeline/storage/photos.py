@@ -1,23 +1,32 @@
 """Photos' files, stored once by content hash, and the copies made for showing them."""
 
+import fcntl
 import logging
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
-from io import BytesIO
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager, suppress
 
+from django.conf import settings
+from django.core.cache.backends.locmem import LocMemCache
 from django.core.files.base import ContentFile
-from django.core.files.storage import default_storage
-from PIL import Image
+from django.core.files.storage import FileSystemStorage, default_storage
 
+from pipeline.storage import disk
 from pipeline.vision.decode import BadPhoto, decode, decode_exactly, within_memory
 from pipeline.vision.degrading import degraded as degrade
+from pipeline.vision.display import TILE_BYTES, encoded, fitted, tile
 
 log = logging.getLogger(__name__)
 
-SIDES = {"small": 400, "large": 1200}
-EXACT, DEGRADED = "exact", "degraded"  # copies at full size
+SMALL, SMALL_WEBP, LARGE = "small", "small-webp", "large"
+EXACT, DEGRADED = "exact", "degraded"  # copies of every pixel
+# A phone shows a tile about 170 points wide, and a desktop about 220.
+SIDES = {SMALL: 320, SMALL_WEBP: 340, LARGE: 1200}
+SUFFIXES = {SMALL: "jpg", SMALL_WEBP: "webp", LARGE: "jpg", EXACT: "png", DEGRADED: "png"}
 # Raise it when some photo comes to look different, so that no earlier copy of it is shown.
-EDITION = 2
+EDITION = 3
+
+# Those that are dear to get again: a bucket's, and any that a full disk could not take.
+tiles_in_memory = LocMemCache("tiles", {"TIMEOUT": 600, "OPTIONS": {"MAX_ENTRIES": 3000}})
 
 
 def original_name(sha256: str) -> str:
@@ -26,8 +35,7 @@ def original_name(sha256: str) -> str:
 
 def copy_names(sha256: str, size: str) -> list[str]:
     """A display copy's name in each edition, newest first."""
-    stem = f"copies/{sha256[:2]}/{sha256}-{size}"
-    suffix = "jpg" if size in SIDES else "png"
+    stem, suffix = f"copies/{sha256[:2]}/{sha256}-{size}", SUFFIXES[size]
     return [
         *(f"{stem}-{edition}.{suffix}" for edition in range(EDITION, 1, -1)),
         f"{stem}.{suffix}",
@@ -53,9 +61,10 @@ def has_original(sha256: str) -> bool:
 
 def delete_files(sha256: str) -> None:
     """Remove an image's original and its display copies."""
-    copies = [name for size in (*SIDES, EXACT, DEGRADED) for name in copy_names(sha256, size)]
+    copies = [name for size in SUFFIXES for name in copy_names(sha256, size)]
     for name in (original_name(sha256), *copies):
         default_storage.delete(name)
+        tiles_in_memory.delete(name)
 
 
 def storage_answers() -> bool:
@@ -70,48 +79,100 @@ def warm_up_storage() -> None:
     getattr(default_storage, "bucket", None)
 
 
-def display_copy(sha256: str, size: str) -> bytes:
-    """Return an upright JPEG without metadata, made on first use.
-
-    Every copy of one size has the same longer side, so that a photo's own resolution
-    gives nothing away to a rater.
-    """
-    name, *outdated = copy_names(sha256, size)
+def stored_copy(sha256: str, size: str) -> bytes | None:
+    name = copy_names(sha256, size)[0]
+    if copy := tiles_in_memory.get(name):
+        return copy
     with suppress(FileNotFoundError):
-        return read_file(name)
+        copy = read_file(name)
+        if not is_on_disk():
+            remember(name, copy)
+    return copy
 
-    side = SIDES[size]
-    with logging_faults(sha256):
-        picture = decode(read_original(sha256), at_least=side, stored=True)
-    width, height = (max(1, round(n * side / max(picture.size))) for n in picture.size)
-    picture = picture.resize((width, height), Image.Resampling.BICUBIC, reducing_gap=2)
-    picture.info.clear()
-    jpeg = BytesIO()
-    picture.save(jpeg, "JPEG", quality=82)
-    return kept(jpeg.getvalue(), name, outdated)
+
+def display_copy(sha256: str, size: str, along_with: Sequence[str] = ()) -> bytes:
+    """An upright copy without metadata. If it has to be made, so are those `along_with` it."""
+    if copy := stored_copy(sha256, size):
+        return copy
+    made = make_copies(sha256, [size, *along_with])
+    return made.get(size) or stored_copy(sha256, size) or read_file(copy_names(sha256, size)[0])
 
 
 def exact_copy(sha256: str, *, degraded: bool = False) -> bytes:
-    """Return an upright PNG of every pixel, without metadata, made on first use."""
-    name, *outdated = copy_names(sha256, DEGRADED if degraded else EXACT)
-    with suppress(FileNotFoundError):
-        return read_file(name)
-
-    png = BytesIO()
-    with logging_faults(sha256):
-        picture = decode_exactly(read_original(sha256))
-        if degraded:
-            picture = degrade(picture, seed=int(sha256, 16))
-        picture.save(png, "PNG", compress_level=3)  # more takes far longer, and saves little
-    return kept(png.getvalue(), name, outdated)
+    return display_copy(sha256, DEGRADED if degraded else EXACT)
 
 
-def kept(copy: bytes, name: str, outdated: list[str]) -> bytes:
-    with suppress(OSError):  # a full disk must not blank a rater's page
+def make_copies(sha256: str, sizes: Sequence[str]) -> dict[str, bytes]:
+    """Make and keep those that are missing. Another process that wants them waits for these."""
+    with taking_turns(sha256):
+        missing = [size for size in dict.fromkeys(sizes) if not has_copy(sha256, size)]
+        if not missing:
+            return {}
+        with logging_faults(sha256):
+            original = read_original(sha256)
+            made = dict(
+                [*fitted_copies(original, missing), *exact_copies(original, missing, sha256)]
+            )
+        for size, copy in made.items():
+            keep(copy, *copy_names(sha256, size))
+        if not has_original(sha256):  # it was erased meanwhile
+            delete_files(sha256)
+        return made
+
+
+def has_copy(sha256: str, size: str) -> bool:
+    name = copy_names(sha256, size)[0]
+    return name in tiles_in_memory or default_storage.exists(name)
+
+
+def fitted_copies(original: bytes, sizes: list[str]) -> Iterator[tuple[str, bytes]]:
+    if sides := {size: SIDES[size] for size in sizes if size in SIDES}:
+        picture = decode(original, at_least=max(sides.values()), stored=True)
+        for size, side in sides.items():
+            if size == LARGE:
+                yield size, encoded(fitted(picture, side), "JPEG", quality=82)
+            else:
+                yield size, tile(fitted(picture, side), "WEBP" if size == SMALL_WEBP else "JPEG")
+
+
+def exact_copies(original: bytes, sizes: list[str], sha256: str) -> Iterator[tuple[str, bytes]]:
+    if wanted := [size for size in sizes if size not in SIDES]:
+        picture = decode_exactly(original)
+        for size in wanted:
+            shown = degrade(picture, seed=int(sha256, 16)) if size == DEGRADED else picture
+            yield size, encoded(shown, "PNG", compress_level=3)  # more takes long, and saves little
+
+
+def keep(copy: bytes, name: str, *outdated: str) -> None:
+    """A full disk must not blank a rater's page, nor a copy take the room left for answers."""
+    with suppress(OSError):
         for old in outdated:
             default_storage.delete(old)
-        default_storage.save(name, ContentFile(copy))
-    return copy
+        if not is_on_disk() or disk.has_room_for_jobs():
+            default_storage.save(name, ContentFile(copy))
+            return
+    remember(name, copy)
+
+
+def remember(name: str, copy: bytes) -> None:
+    if len(copy) <= TILE_BYTES:
+        tiles_in_memory.set(name, copy)
+
+
+def is_on_disk() -> bool:
+    return isinstance(default_storage, FileSystemStorage)
+
+
+@contextmanager
+def taking_turns(sha256: str) -> Iterator[None]:
+    """With this machine's other processes and threads. Photos share 256 locks."""
+    folder = settings.DATA_DIR / "locks"
+    with ExitStack() as held:
+        with suppress(OSError):  # with no room for a lock, the worst is work done twice
+            folder.mkdir(mode=0o700, exist_ok=True)
+            lock = held.enter_context((folder / f"copies-{sha256[:2]}.lock").open("a"))
+            fcntl.flock(lock, fcntl.LOCK_EX)
+        yield
 
 
 @contextmanager

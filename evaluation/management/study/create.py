@@ -11,6 +11,7 @@ from tqdm import tqdm
 from evaluation.crowd.recruiting import entry_link
 from evaluation.kinds import KINDS, MaterialFiles
 from evaluation.kinds.cleanup.pool.preparing import download_needed
+from evaluation.languages.offered import LANGUAGES
 from evaluation.models import Preparing, Recruiting, Study
 from evaluation.models.pools import takes_pools
 from evaluation.models.studies import DEFAULT_KIND
@@ -144,6 +145,9 @@ def summary(study: Study) -> str:
     lines = {
         **material,
         "Questions": ", ".join(one["name"] for one in study.options.get("questions", ())),
+        "Language": (
+            study.language != "en" and f"{LANGUAGES[study.language].name}, model-translated"
+        ),
         KINDS[study.kind].quota_label: study.quota,
         "Manage it at": absolute(study.get_absolute_url()),
     }

@@ -6,23 +6,26 @@ from django.shortcuts import get_object_or_404, redirect
 from django.urls import path, reverse
 from django.utils.crypto import constant_time_compare
 
-from evaluation.crowd import recruiting
+from evaluation.crowd import joins, recruiting, slots
 from evaluation.crowd.prolific import arrivals
 from evaluation.crowd.recruiting import Visitor
+from evaluation.languages import say, speak
 from evaluation.models import Exit, Listing, Rater, Recruiting, Study
 from evaluation.views.rater.leaving import before_consent, send_back
 from evaluation.views.rater.rendering import notice, rater_view, step
 from pipeline.views.access import allow
+from pipeline.views.visitors import visitor_address
 
 COOKIE = "rater"
 COOKIE_SECONDS = 90 * 24 * 3600
-JOINS, JOIN_SECONDS = 600, 600  # from one address: a lecture hall can share one
+CHECKS, CHECK_SECONDS = 600, 600  # of arrivals from Prolific, for one address
 
 
 @rater_view
 def join(request: HttpRequest, code: str) -> HttpResponse:
     """Only consenting makes a rater, so a link preview leaves no trace."""
     study = get_object_or_404(Study, code=code)
+    speak(study)
     token = request.COOKIES.get(COOKIE)
     own = study.raters.filter(token=token).first() if token else None
     try:
@@ -30,7 +33,7 @@ def join(request: HttpRequest, code: str) -> HttpResponse:
     except arrivals.Preview:
         return notice("previewed", staff_preview=reverse("evaluation:preview", args=[study.pk]))
     except recruiting.BadLink as error:
-        return step("notice", heading="This link cannot let you in", text=error, own=own)
+        return step("notice", heading=say("bad_link_heading"), text=error, own=own)
 
 
 def receive(request: HttpRequest, study: Study, own: Rater | None) -> HttpResponse:
@@ -49,17 +52,30 @@ def receive(request: HttpRequest, study: Study, own: Rater | None) -> HttpRespon
         return send_back(study, visitor.platform, Exit.NO_ROOM, "again")
     if known:
         return let_in(request, known)
-    if not listing:
-        recruiting.require_route(study, visitor)
-        if own and recruiting.adopt(own, visitor):
-            return let_in(request, own)
-        if own:
-            raise recruiting.BadLink("This browser has joined the study already, under another id.")
-    if page := before_consent(request, study, visitor.platform, is_expected=bool(listing)):
+    if listing:
+        page = before_consent(request, study, visitor.platform, is_expected=True)
+        return page or let_in(request, recruiting.enrol(study, *visitor))
+    recruiting.require_route(study, visitor)
+    if own and recruiting.adopt(own, visitor):
+        return let_in(request, own)
+    if own:
+        raise recruiting.BadLink(say("joined_already"))
+    return receive_stranger(request, study, visitor)
+
+
+def receive_stranger(request: HttpRequest, study: Study, visitor: Visitor) -> HttpResponse:
+    """Nobody vouches for them, so their browser works on a puzzle while they read."""
+    group = joins.group_of(study, visitor_address(request))
+    is_asked = group is not None and "consent" not in request.POST
+    puzzle = joins.puzzle_for(study, group) if is_asked else None
+    if page := before_consent(request, study, visitor.platform, puzzle=puzzle):
         return page
-    if not allow(request, "join", times=JOINS, seconds=JOIN_SECONDS):
-        return notice("crowded", status=429)
-    return let_in(request, recruiting.enrol(study, *visitor))
+    with slots.locked(study):
+        if joins.admit(study, group, request.POST.get("proof", "")):
+            return let_in(request, recruiting.enrol(study, *visitor))
+    if puzzle := joins.puzzle_for(study, group):
+        return step("moment", 429, puzzle=puzzle)
+    return notice("crowded", status=429)
 
 
 def pass_for(study: Study, visitor: Visitor) -> str:
@@ -68,7 +84,7 @@ def pass_for(study: Study, visitor: Visitor) -> str:
 
 def issue_pass(request: HttpRequest, listing: Listing, visitor: Visitor) -> HttpResponse:
     """Prolific's signature lasts two minutes, less than reading a consent may take. Ours stays."""
-    if not allow(request, "verify", times=JOINS, seconds=JOIN_SECONDS):
+    if not allow(request, "verify", times=CHECKS, seconds=CHECK_SECONDS):
         return notice("crowded", status=429)
     arrivals.verify(listing, request.GET)
     query = request.GET.copy()

@@ -6,11 +6,10 @@ from django.core import serializers
 from django.core.management import call_command
 
 from evaluation.crowd import recruiting
-from evaluation.models import Assignment, Event, Rater
+from evaluation.models import Assignment, Event, Join, Rater
 from evaluation.studies import lifecycle
 from evaluation.studies.options import create_from_options
 from evaluation.studies.settings import configure_study
-from evaluation.views.rater import joining
 from tests.evaluation.support import (
     Visitor,
     answer_all,
@@ -92,17 +91,11 @@ def test_page_freed_by_a_dropout_is_offered_to_a_finished_volunteer(categories):
     assert "Page 3 of 3" in visitor.open(visitor.path).submit().html
 
 
-def test_joining_is_limited_for_each_address(study, monkeypatch):
-    monkeypatch.setattr(joining, "JOINS", 2)
-    addresses = ["192.0.2.1"] * 3 + ["192.0.2.2"]
-    visitors = [Visitor(link_of(study), REMOTE_ADDR=address).submit() for address in addresses]
-    assert [visitor.response.status_code for visitor in visitors] == [200, 200, 429, 200]
-
-
 def test_no_address_is_stored(study):
-    Visitor(link_of(study), REMOTE_ADDR="192.0.2.77").start().finish()
+    Visitor(link_of(study), REMOTE_ADDR="11.0.2.77").start().finish()
     rows = [*Rater.objects.all(), *Assignment.objects.all(), *Event.objects.all()]
-    assert "192.0.2.77" not in serializers.serialize("json", rows)
+    rows.append(Join.objects.get())
+    assert "11.0.2.77" not in serializers.serialize("json", rows)
 
 
 def test_only_the_payment_list_names_participants(study, capsys):

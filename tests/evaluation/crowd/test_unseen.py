@@ -72,7 +72,7 @@ def test_a_photo_that_is_sent_after_all_counts(study):
 def test_a_photo_that_only_fails_to_enlarge_was_seen(study):
     visitor = start(study)
     look(visitor)
-    default_storage.delete(original_name(item_at(2).image.sha256))
+    lose(2)
     assert visitor.client.get(f"{visitor.path}2-large.jpg").status_code == 404
     visitor.submit(photo=2)
     assert study.answers().get().answer == [0, 1, 0, 0, 0, 0]
@@ -136,7 +136,7 @@ def test_missing_photos_do_not_trap_a_preview(study, admin_client):
     assert not failures(study)
 
 
-def test_sending_a_photo_takes_two_queries(study, django_assert_num_queries):
+def test_sending_a_photo_takes_one_query(study, django_assert_num_queries):
     visitor = start(study)
-    with django_assert_num_queries(2):
+    with django_assert_num_queries(1):
         visitor.client.get(visitor.photos[0])

@@ -10,10 +10,11 @@ from evaluation.crowd import slots
 from evaluation.kinds.cleanup.forms import check_targets
 from evaluation.kinds.cleanup.pool.standing import standings
 from evaluation.kinds.cleanup.pool.steps import catch_up
-from evaluation.models import Learning, Listing, Study
+from evaluation.models import Learning, Listing, Preparing, Study
 from evaluation.models.pools import takes_pools
 from evaluation.models.raters import PLATFORMS
 from evaluation.studies import lifecycle
+from evaluation.studies.copying import copy_soon
 from pipeline.errors import UserError
 from pipeline.jobs import queue
 from pipeline.jobs.stages import Claim, Stage, register
@@ -43,6 +44,9 @@ def launch_learning(study: Study) -> None:
 def learn(claim: Claim[Any]) -> None:
     study = claim.job.study
     bring_up_to_date(study)
+    has_queue = study.pools.exclude(features="").exists() and study.status != Study.Status.CLOSED
+    if has_queue or isinstance(claim.job, Preparing):
+        copy_soon(study, has_changed=True)
     with claim.finishing():
         if study.pools.exclude(learnt=F("changes")).exists():
             claim.add([])

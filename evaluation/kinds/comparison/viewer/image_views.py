@@ -9,11 +9,10 @@ from evaluation.crowd import practice, queries
 from evaluation.kinds import kind_of
 from evaluation.kinds.comparison.viewer.addresses import files_after, files_on
 from evaluation.models import Assignment, Item, Study
-from evaluation.views.rater.photos import send_and_record
-from evaluation.views.rater.rendering import KEPT_FOR_A_DAY, find_rater, rater_view
+from evaluation.views.rater.photos import send_and_record, send_photo
+from evaluation.views.rater.rendering import find_rater, rater_view
 from evaluation.views.staff import preview
-from pipeline.errors import UserError
-from pipeline.storage.photos import exact_copy
+from pipeline.storage.photos import DEGRADED, EXACT
 
 
 @rater_view
@@ -21,11 +20,13 @@ def image(request: HttpRequest, token: str, number: int, name: str) -> HttpRespo
     if page := queries.find_page(token, number):
         item = item_called(name, page, files_on(page))
         if item in page.order:
-            return send_and_record(page, page.order.index(item) + 1, partial(item_image, item))
-        return item_image(item)
+            send, position = partial(item_image, request, item), page.order.index(item) + 1
+            was_unserved = position in (page.unserved or ())
+            return send_and_record(send, token, number, position, was_unserved)
+        return item_image(request, item)
     if not (before := queries.find_page(token, number - 1)):
         raise Http404
-    return item_image(item_called(name, before, files_after(before)))
+    return item_image(request, item_called(name, before, files_after(before)))
 
 
 @rater_view
@@ -33,17 +34,17 @@ def practice_image(request: HttpRequest, token: str, name: str) -> HttpResponse:
     rater = find_rater(token)
     if not rater.consented:
         raise Http404
-    return lesson_image(rater.study, rater.get_absolute_url(), name)
+    return lesson_image(request, rater.study, rater.get_absolute_url(), name)
 
 
 def previewed_image(request: HttpRequest, pk: int, number: int, name: str) -> HttpResponse:
     page = preview.pretend(preview.begin(pk)[0], number)
-    return item_image(item_called(name, page, files_on(page)))
+    return item_image(request, item_called(name, page, files_on(page)))
 
 
 def previewed_practice_image(request: HttpRequest, pk: int, name: str) -> HttpResponse:
     study, home, _ = preview.begin(pk)
-    return lesson_image(study, home, name)
+    return lesson_image(request, study, home, name)
 
 
 def item_called(name: str, page: Assignment, files: dict[str, int]) -> int:
@@ -52,28 +53,19 @@ def item_called(name: str, page: Assignment, files: dict[str, int]) -> int:
     return files[f"{name}.png"]
 
 
-def item_image(item: int) -> HttpResponse:
+def item_image(request: HttpRequest, item: int) -> HttpResponse:
     found = Item.objects.filter(pk=item).exclude(image=None).values_list("image__sha256", "role")
     for sha256, role in found:
-        return png(sha256, degraded=role == Item.Role.DEGRADED)
+        return send_photo(request, sha256, DEGRADED if role == Item.Role.DEGRADED else EXACT)
     raise Http404
 
 
-def lesson_image(study: Study, home: str, name: str) -> HttpResponse:
+def lesson_image(request: HttpRequest, study: Study, home: str, name: str) -> HttpResponse:
     pictures = practice.lesson(study, home, for_practice=True).pictures if study.practice else []
     for picture in pictures:
         if picture.url == f"{home}practice/{name}.png":
-            return png(picture.sha256, degraded=not picture.good)
+            return send_photo(request, picture.sha256, EXACT if picture.good else DEGRADED)
     raise Http404
-
-
-def png(sha256: str, *, degraded: bool) -> HttpResponse:
-    """One encoder writes them all, so even a file's length follows from its pixels alone."""
-    try:
-        data = exact_copy(sha256, degraded=degraded)
-    except (FileNotFoundError, UserError):
-        raise Http404 from None
-    return HttpResponse(data, "image/png", headers=KEPT_FOR_A_DAY)
 
 
 urlpatterns = [
