@@ -1,11 +1,22 @@
 """The folder that holds everything a site stores, and its generated secret."""
 
+import os
 import secrets
+import stat
+from contextlib import suppress
 from pathlib import Path
 
 from filelock import FileLock
 
 from pipeline.errors import UserError
+
+# A folder that the user made may hold their own files too, so only these are closed to others.
+PRIVATE = (
+    *(f"iconic.sqlite3{suffix}" for suffix in ("", "-wal", "-shm", "-journal")),
+    *("iconic.log", "iconic.log.1", "secret-key", "local-token"),
+    *("files", "safety-copies", "features"),
+    *("raters.lock", "running.lock"),  # whoever can read a lock can hold it
+)
 
 
 def open_data_folder(folder: Path) -> Path:
@@ -16,7 +27,22 @@ def open_data_folder(folder: Path) -> Path:
             f"Cannot make the data folder {folder} ({error.strerror}); "
             "name another in ICONIC_DATA_DIR."
         ) from error
+    for name in PRIVATE:
+        close_to_others(folder / name)
     return folder
+
+
+def close_to_others(path: Path) -> None:
+    with suppress(OSError):  # it is absent, or on a disk that has no permissions
+        mode = stat.S_IMODE(path.stat().st_mode)
+        if mode & 0o077:
+            path.chmod(mode & ~0o077)
+
+
+def reserve_database(path: Path) -> None:
+    """Make it private before SQLite makes it public. Its -wal and -shm files follow suit."""
+    with suppress(OSError):  # it exists, or else SQLite will say what is wrong
+        os.close(os.open(path, os.O_CREAT | os.O_EXCL, 0o600))
 
 
 def secret_key(folder: Path) -> str:

@@ -59,6 +59,7 @@ def replace_with(path: Path, keep_as: Path | None) -> None:
             shutil.copyfile(f"{live}{suffix}", f"{keep_as}{suffix}")
     for suffix in ("-wal", "-shm"):
         Path(f"{live}{suffix}").unlink(missing_ok=True)
+    path.chmod(0o600)
     path.replace(live)
 
 

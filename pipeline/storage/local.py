@@ -23,6 +23,7 @@ class AtomicFileStorage(FileSystemStorage):
 
     def _save(self, name: str, content: File) -> str:
         path = Path(self.path(name))
+        Path(self.location).mkdir(mode=0o700, parents=True, exist_ok=True)
         path.parent.mkdir(parents=True, exist_ok=True)
         later = unflushed.get()
         # A row may already depend on a file that is being replaced.

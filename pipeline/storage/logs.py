@@ -53,6 +53,8 @@ class Handler(logging.FileHandler):
 
     def emit(self, record: logging.LogRecord) -> None:
         with suppress(OSError):
+            if not self.stream:
+                Path(self.baseFilename).touch(mode=0o600)
             rotate(Path(self.baseFilename))
         with suppress(OSError):
             super().emit(record)
@@ -66,5 +68,6 @@ def rotate(path: Path) -> None:
     if path.stat().st_size > LARGEST_BYTES:
         with FileLock(f"{path}.lock"):
             if path.stat().st_size > LARGEST_BYTES:
+                Path(f"{path}.1").touch(mode=0o600)
                 shutil.copyfile(path, f"{path}.1")
                 path.write_bytes(b"")

@@ -99,7 +99,7 @@ def make_features(material: Material, report: Report = unreported) -> str:
     if (path := path_of(key := material.key())).exists():
         path.touch()
         return key
-    path.parent.mkdir(parents=True, exist_ok=True)
+    path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
     size, done, rows = len(material.images), 0, material.rows
     name = None
     if len(rows):
