@@ -52,7 +52,10 @@ def plain(figure: float, results: Any) -> str:
 def swatch(arm: Arm) -> str:
     """A method's name behind its colour."""
     return format_html(
-        '<span class="method" style="--colour: {}">{}</span>', colour(arm), arm.label
+        '<span class="method"><svg viewBox="0 0 6 6" aria-hidden="true">'
+        '<rect width="6" height="6" rx="1" fill="{}"/></svg>{}</span>',
+        colour(arm),
+        arm.label,
     )
 
 

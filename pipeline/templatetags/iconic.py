@@ -2,11 +2,12 @@
 
 from collections.abc import Sequence
 from datetime import datetime
+from itertools import accumulate
 from typing import Any
 
 from django import template
 from django.contrib.humanize.templatetags.humanize import naturaltime
-from django.utils.html import format_html
+from django.utils.html import format_html, format_html_join
 
 from pipeline.jobs.progress import current_stage, progress
 from pipeline.methods import METHODS
@@ -20,10 +21,29 @@ MOMENT = "%Y-%m-%d %H:%M UTC"
 @register.inclusion_tag("parts/picture.html")
 def picture(image: Image, box: Sequence[float] | None = None, alt: str = "") -> dict[str, Any]:
     """A whole photo in a square, with a box drawn on it if there is one."""
-    longer = max(image.width, image.height)
-    frame = f"width:{image.width / longer:.2%};height:{image.height / longer:.2%}"
-    inset = box and f"inset:{box[1]:.2%} {1 - box[2]:.2%} {1 - box[3]:.2%} {box[0]:.2%}"
-    return {"url": image.small_url, "frame": frame, "inset": inset, "alt": alt}
+    outline = ""
+    if box:
+        left, right = box[0] * image.width, box[2] * image.width
+        top, bottom = box[1] * image.height, box[3] * image.height
+        outline = f"M{left:.1f} {top:.1f}H{right:.1f}V{bottom:.1f}H{left:.1f}Z"
+    frame = f"0 0 {image.width} {image.height}"
+    return {"url": image.small_url, "frame": frame, "outline": outline, "alt": alt}
+
+
+@register.filter
+def colour_bar(shares: Sequence[tuple[str, float]]) -> str:
+    """Colours side by side, each as wide as its percentage."""
+    edges = list(accumulate((share for _, share in shares), initial=0.0))
+    parts = format_html_join(
+        "",
+        '<rect x="{0}" width="{2}" height="1" fill="{1}"><title>{1}: {2}%</title></rect>',
+        ((round(left, 1), *each) for left, each in zip(edges, shares, strict=False)),
+    )
+    return format_html(
+        '<svg class="palette" viewBox="0 0 {} 1" preserveAspectRatio="none">{}</svg>',
+        round(edges[-1], 1),
+        parts,
+    )
 
 
 @register.inclusion_tag("parts/job.html", takes_context=True)

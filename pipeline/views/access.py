@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from typing import Any, TypeVar
+from urllib.parse import urlsplit
 
 from django.conf import settings
 from django.contrib.auth.models import AnonymousUser
@@ -9,14 +10,14 @@ from django.contrib.auth.views import redirect_to_login
 from django.core.cache import cache
 from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest, HttpResponse
+from django.template.loader import render_to_string
 from django.utils.crypto import salted_hmac
+from django.utils.deprecation import MiddlewareMixin
+from django.utils.http import url_has_allowed_host_and_scheme
+
+from pipeline.views.visitors import visitor_address
 
 View = TypeVar("View", bound=Callable[..., Any])
-
-CONTENT_SECURITY_POLICY = (
-    "default-src 'self'; img-src 'self' data: blob:; style-src 'self' 'unsafe-inline'; "
-    "object-src 'none'; base-uri 'none'; frame-ancestors 'none'"
-)
 
 
 def open_to(role: str) -> Callable[[View], View]:
@@ -45,24 +46,48 @@ def may_use(request: HttpRequest, view: Any) -> bool:
     return role == "public" or (user.is_staff and (role == "staff" or user.is_superuser))
 
 
-class AccessMiddleware:
-    def __init__(self, get_response: Callable[[HttpRequest], HttpResponse]) -> None:
-        self.get_response = get_response
-
-    def __call__(self, request: HttpRequest) -> HttpResponse:
-        response = self.get_response(request)
-        response.headers.setdefault("Content-Security-Policy", CONTENT_SECURITY_POLICY)
-        return response
+class AccessMiddleware(MiddlewareMixin):
+    """Comes before anything that reads a body, so that a stranger's large one is never read."""
 
     def process_view(self, request: HttpRequest, view: Any, *args: Any) -> HttpResponse | None:
-        if role_needed(request, view) == "token":
+        role = role_needed(request, view)
+        if role == "token":
             request.user = AnonymousUser()
             return None
+        if role == "public" and is_large(request):
+            return HttpResponse(render_to_string("413.html"), status=413)
         if may_use(request, view):
             return None
-        if request.user.is_staff:
-            raise PermissionDenied
-        return redirect_to_login(request.get_full_path())
+        if not request.user.is_staff:
+            return ask_for_login(request)
+        if "HX-Request" in request.headers:  # the page was drawn while they were an admin
+            return HttpResponse(status=403, headers={"HX-Refresh": "true"})
+        raise PermissionDenied
+
+
+def is_large(request: HttpRequest) -> bool:
+    try:
+        return int(request.META.get("CONTENT_LENGTH") or 0) > settings.SMALL_REQUEST_BYTES
+    except ValueError:
+        return False  # Django then reads nothing
+
+
+def ask_for_login(request: HttpRequest) -> HttpResponse:
+    """The login leads back to the page that they were on, never to a part of it or an action."""
+    is_part = "HX-Request" in request.headers
+    page = request.get_full_path()
+    if is_part or request.method not in ("GET", "HEAD"):
+        page = referring_page(request)
+    login = redirect_to_login(page)
+    # htmx would follow a redirect, and draw the login form inside the page.
+    return HttpResponse(status=401, headers={"HX-Redirect": login.url}) if is_part else login
+
+
+def referring_page(request: HttpRequest) -> str:
+    referer = request.headers.get("Referer", "")
+    if not url_has_allowed_host_and_scheme(referer, request.get_host()):
+        return "/"
+    return urlsplit(referer)._replace(scheme="", netloc="").geturl()
 
 
 def allow(request: HttpRequest, action: str, *, times: int, seconds: int) -> bool:
@@ -70,9 +95,7 @@ def allow(request: HttpRequest, action: str, *, times: int, seconds: int) -> boo
 
     The count lives in this process's memory under a keyed hash, so no address is stored.
     """
-    forwarded = request.headers.get("X-Forwarded-For", "") if settings.BEHIND_PROXY else ""
-    address = forwarded.rpartition(",")[2].strip() or request.META.get("REMOTE_ADDR", "")
-    key = salted_hmac(action, address).hexdigest()
+    key = salted_hmac(action, visitor_address(request)).hexdigest()
     cache.add(key, 0, seconds)
     try:
         return cache.incr(key) <= times

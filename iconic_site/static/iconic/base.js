@@ -22,13 +22,11 @@ document.addEventListener("submit", (event) => {
 addEventListener("pageshow", () => release?.()); // after Back
 window.navigation?.addEventListener("navigateerror", () => release?.()); // after Stop
 
-// If htmx meets an error or the login page, a form with `data-resend` is sent the plain way, so
-// that the user sees why.
+// If htmx meets an error, a form with `data-resend` is sent the plain way, so the user sees why.
 function resend(event) {
   const { requestConfig, xhr } = event.detail;
   const form = requestConfig.elt;
-  const worked = xhr.status === 200 && !xhr.responseURL.includes("/login/");
-  if (worked || !("resend" in form.dataset)) return;
+  if (xhr.status === 200 || !("resend" in form.dataset)) return;
   event.preventDefault();
   form.submit();
 }
@@ -42,9 +40,14 @@ document.addEventListener("htmx:afterSettle", ({ detail }) => {
 });
 
 // Leaving a form with `data-unsaved` asks first, if it was edited or came back refused ("yes").
+function wasSelected(option, { multiple, options }) {
+  if (multiple || [...options].some((one) => one.defaultSelected)) return option.defaultSelected;
+  return option.index === 0;
+}
+
 function isEdited(field) {
-  if (field.options) return [...field.options].some((one) => one.selected !== one.defaultSelected);
-  if (field.type === "checkbox") return field.checked !== field.defaultChecked;
+  if (field.options) return [...field.options].some((one) => one.selected !== wasSelected(one, field));
+  if (field.type === "checkbox" || field.type === "radio") return field.checked !== field.defaultChecked;
   return field.value !== field.defaultValue;
 }
 
@@ -56,6 +59,24 @@ addEventListener("beforeunload", (event) => {
   event.preventDefault();
   release?.(); // or else staying would leave every button dead
 });
+
+// When the login has ended, a live page goes to the login form, unless that would lose typing.
+document.addEventListener("htmx:beforeOnLoad", (event) => {
+  const { xhr, requestConfig } = event.detail;
+  const fields = [...document.querySelectorAll("form[method=post] :is(input, select, textarea)")];
+  const typed = fields.filter((field) => !requestConfig.elt.contains(field)).some(isEdited);
+  const stays = xhr.status === 401 && typed;
+  document.getElementById("logged-out").hidden = !stays;
+  if (stays) event.preventDefault();
+});
+
+// Logging in again changes the CSRF token, which the forms of an older page must follow.
+function renewTokens() {
+  const token = document.cookie.match(/(?:^|; )csrftoken=(\w+)/)?.[1];
+  if (token) document.getElementsByName("csrfmiddlewaretoken").forEach((field) => (field.value = token));
+}
+document.addEventListener("submit", renewTokens, { capture: true });
+document.addEventListener("htmx:confirm", renewTokens);
 
 // A refused form cannot bring a chosen file back, so the browser asks for what it `data-needs`.
 document.addEventListener("change", ({ target }) => {

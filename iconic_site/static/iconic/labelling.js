@@ -5,7 +5,8 @@ async function followProgress(pause = 400) {
   const shown = document.getElementById("progress");
   if (!shown.dataset.live) return;
   await new Promise((resolve) => setTimeout(resolve, pause));
-  const response = await fetch(shown.dataset.live, { redirect: "error" }).catch(() => null);
+  const response = await fetch(shown.dataset.live, { redirect: "manual" }).catch(() => null);
+  if (response?.type === "opaqueredirect") shown.textContent = "You have been logged out. Log in again to see the progress.";
   if (!response?.ok) return;
   const fresh = new DOMParser().parseFromString(await response.text(), "text/html").body.firstElementChild;
   if (!fresh.isEqualNode(shown)) shown.replaceWith(fresh); // or it would be read out again

@@ -80,11 +80,15 @@ function post(number, onProgress) {
   });
 }
 
-function explain({ status, responseText }) {
+// A server that refuses a large body unread may cut the connection, so its answer never arrives.
+async function explain({ status, responseText }) {
+  const again = `press “${$("send").textContent}” to go on from where it stopped`;
+  const page = await fetch(location.href, { method: "HEAD", redirect: "manual" }).catch(() => null);
+  if (page?.type === "opaqueredirect") return `You have been logged out; log in again in another tab, then ${again}.`;
+  if (page?.status === 403) return "You are no longer an admin, so you cannot add files.";
   if (status === 400 && !responseText.includes("<html")) return responseText;
   if (status === 413) return "A file is larger than this site's proxy allows; split it, or use a server folder.";
-  if (status === 200 || status === 403) return "You are logged out; log in again in another tab, then reload this page.";
-  return `The upload was interrupted; press “${$("send").textContent}” to go on from where it stopped.`;
+  return `The upload was interrupted; ${again}.`;
 }
 
 async function upload() {
@@ -98,7 +102,7 @@ async function upload() {
       $("sending").lastElementChild.textContent = `${megabytes(sent + share * size)} of ${megabytes(total)} sent. Keep this page open.`;
     });
     if (request.status === 204) [delivered, sent, failures] = [delivered + 1, sent + size, 0];
-    else if (++failures === TRIES || (request.status && request.status < 500)) throw new Error(explain(request));
+    else if (++failures === TRIES || (request.status && request.status < 500)) throw new Error(await explain(request));
     else await new Promise((resolve) => setTimeout(resolve, 1000 * failures));
   }
 }
