@@ -94,7 +94,7 @@ class Visitor:
         return self
 
     def link(self, text):
-        return unescape(re.search(f'href="([^"]*)">{text}', self.html)[1])
+        return unescape(re.search(f'href="([^"]*)">[^<]*{text}', self.html)[1])
 
     @property
     def heading(self):

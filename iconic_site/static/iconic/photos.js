@@ -85,7 +85,7 @@ function reasonToWait(form) {
   const sendable = askedPhotos(form).filter((one) => !retries.get(one)?.isUnserved);
   const missing = sendable.filter((one) => !hasLoaded(one));
   if ("everyPhoto" in form.dataset && missing.length) {
-    return say(missing.some(hasFailed) ? "image_failed" : "image_loading");
+    return missing.some(hasFailed) ? say("image_failed") : say("image_loading");
   }
   if (missing.length > Math.max(1, sendable.length / 2)) {
     return say("most_not_loaded");

@@ -63,7 +63,7 @@ def test_opening_fixes_the_photos(admin_client, draft):
     assert not Item.objects.filter(withdrawn=True).exists()
 
 
-def test_preview_goes_through_a_draft_and_records_nothing(researcher_client, draft):
+def test_preview_goes_through_a_draft_and_records_nothing(researcher_client, admin_client, draft):
     def get(path, **form):
         return researcher_client.get(f"/studies/{draft.pk}/preview/{path}", form, follow=True)
 
@@ -72,7 +72,10 @@ def test_preview_goes_through_a_draft_and_records_nothing(researcher_client, dra
     assert "Exactly right" in get("practice/", attempt=1, photo=[2, 6]).text
     assert get("1/6.jpg")["Content-Type"] == "image/jpeg"
     assert "Page 2 of 3" in get("1/", sent="", photo=1).text
-    assert draft.completion_code in get("3/", sent="", none="on").text
+    receipt = get("3/", sent="", none="on")
+    assert "Completion code" in receipt.text
+    assert draft.completion_code not in receipt.text
+    assert draft.completion_code in admin_client.get(receipt.wsgi_request.get_full_path()).text
     assert not Rater.objects.exists()
     assert not Assignment.objects.exists()
 

@@ -147,7 +147,8 @@ def test_check_page_is_a_pair_with_one_question_and_a_spoiled_copy(kind):
     copy = Item.objects.create(category=original.category, image=original.image, role="degraded")
     Assignment.objects.update(is_check=True, order=[copy.pk, original.pk])
     rater.open(rater.path)
-    assert not re.search("check|degraded|kites|q2", rater.html)
+    but_for_script_texts = re.sub('id="texts">.*', "", rater.html)  # the same on every page
+    assert not re.search("check|degraded|kites|q2", but_for_script_texts)
     spoiled, whole = (pixels(rater.client.get(address).content) for address in rater.photos)
     assert np.array_equal(whole, pixels(read_original(original.image.sha256)))
     assert np.abs(spoiled.astype(int) - whole).mean() > 30
@@ -158,7 +159,7 @@ def test_check_page_is_a_pair_with_one_question_and_a_spoiled_copy(kind):
 def test_instructions_state_the_sitting():
     study = compare(settings={**PLAIN, "pages_per_rater": 7})
     html = Visitor(link_of(study)).submit().html
-    assert re.search(r"two images\. You will get up to 7 pages, which take about \d minute", html)
+    assert re.search(r"two images\. You will get up to 7 pages\. That takes about \d minute", html)
     assert "Which image do you prefer?" in html
 
 
