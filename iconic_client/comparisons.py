@@ -65,7 +65,8 @@ class Material:
             import pandas as pd
 
             rows = [(one, str(name), each) for name in samples for one, each in samples[name]]
-            return self._listed(pd.DataFrame(rows, columns=["prompt", "model", "file"])), {}
+            table = pd.DataFrame(rows, columns=["prompt", "model", "file"])
+            return self._listed(table), {str(name): str(name) for name in models}
         files: Files = []
         names: dict[str, str] = {}
         for name, given in models.items():
@@ -188,7 +189,8 @@ def ids_in_order(model: str, count: int, prompts: Any) -> Sequence[Any]:
 def folder_for(model: str, taken: Mapping[str, str]) -> str:
     """Its name, as far as a folder can have it. The site's remarks on files use this."""
     folder = re.sub(r"[^\w-]+", "-", model).strip("_-")[:100] or "model"
-    while any(other.casefold().partition(".")[0] == folder.casefold() for other in taken):
+    used = {other.casefold().partition(".")[0] for other in taken}
+    while folder.casefold() in {*used, "reference", "references"}:  # which would be no model
         folder += "-"
     return folder
 

@@ -31,6 +31,7 @@ def bar(title: str, total: float | None = None, unit: str = "") -> "tqdm":
         disable=not (in_notebook() or sys.stderr.isatty()),
         delay=1,
         miniters=0,
+        mininterval=0.5 if in_notebook() else 0.1,
         leave=False,
     )
 

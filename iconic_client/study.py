@@ -118,7 +118,7 @@ class Study:
         return self._post("targets", precision=precision, recall=recall)
 
     def _post(self, what: str, **body: Any) -> Self:
-        self._connection.post(f"{self._path}/{what}", body)
+        say(*self._connection.post(f"{self._path}/{what}", body).get("notices", ()))
         return self
 
     def delete(self) -> None:

@@ -11,7 +11,8 @@ from evaluation.crowd.recruiting import entry_link
 from evaluation.kinds import kind_of
 from evaluation.kinds.cleanup.pool.learning import set_targets
 from evaluation.models import Recruiting, Study
-from evaluation.studies import lifecycle
+from evaluation.studies import fixed, lifecycle
+from evaluation.studies.directions import notes
 from evaluation.studies.outlook import outlook
 from evaluation.studies.progress import progress_of
 from evaluation.studies.settings import SETTINGS, StudySettings, configure_study
@@ -46,6 +47,10 @@ class StudyOut(StudyLine):
     questions: list[str]
     settings: dict[str, Any]
     preparing: int | None = Field(description="The job that makes it ready, until that is done.")
+
+
+class Changed(StudyOut):
+    notices: list[str]
 
 
 class ProgressOut(Schema):
@@ -125,11 +130,14 @@ def get_progress(request: HttpRequest, id: PathId) -> Any:
     return vars(now) | ahead._asdict() | {"wanted": wanted}
 
 
-@router.post("/studies/{id}/status", response=StudyOut)
+@router.post("/studies/{id}/status", response=Changed)
 def change_status(request: HttpRequest, id: PathId, body: Change) -> Any:
+    study, is_opening = found(Study, id), body.change == "open"
+    notices = [fixed.EMPTY_PRACTICE] if is_opening and fixed.practice_is_empty(study) else []
     with refused_as(409):
-        lifecycle.CHANGES[body.change](found(Study, id), author(request))
-    return study_out(request, found(Study, id))
+        lifecycle.CHANGES[body.change](study, author(request))
+    study.refresh_from_db()
+    return study_out(request, study) | {"notices": notices + (notes(study) if is_opening else [])}
 
 
 @router.post("/studies/{id}/quota", response=StudyOut)

@@ -74,7 +74,7 @@ class Source:
 
         `models` gives each model's name, by its folder or its archive.
         """
-        by_path = take_named_files(tree)
+        by_path = take_named_files(tree, self.staging)
         archives = [name for name in tree if name.lower().endswith(SUFFIXES)]
         if models or any(map(PHOTO_NAME.search, tree)):
             archives = [name for name in archives if name in models]

@@ -7,8 +7,9 @@ from evaluation.kinds.comparison.sources.tables import LONGEST_MODEL, Listing
 from pipeline.errors import UserError
 from pipeline.imports.sent import name_for
 from pipeline.names import name_key, plain_name
-from pipeline.sources.entries import Tree
+from pipeline.sources.entries import Place, Tree
 from pipeline.sources.files.paths import Finder
+from pipeline.sources.files.places import StagingArea
 from pipeline.tables.read import TableFile
 
 NAMED = re.compile("named/[0-9a-f]{64}")  # as `name_for` gives them
@@ -20,10 +21,23 @@ def files_named(table: TableFile) -> dict[str, str]:
     return {cell: name_for(cell) for cell in cells if cell}
 
 
-def take_named_files(tree: Tree) -> Finder:
-    """Take those files out of the tree, and give what finds them by their cells."""
+def take_named_files(tree: Tree, staging: StagingArea) -> Finder:
+    """Take those files out of the tree, and give what finds them by their cells.
+
+    One that came with the models' folders too is found there, as it would be on a disk, so that a
+    folder of references is not taken for a model.
+    """
     taken = {path: tree.pop(path) for path in list(tree) if NAMED.fullmatch(path)}
-    return lambda cell: taken.get(name_for(cell))
+
+    def find(cell: str) -> Place | None:
+        if not (sent := taken.get(name_for(cell))):
+            return None
+        parts = cell.replace("\\", "/").split("/")
+        endings = (tree.get("/".join(parts[start:])) for start in range(len(parts) - 1))
+        alike = (one for one in endings if one and one.size == sent.size)
+        return next((one for one in alike if staging.read(one) == staging.read(sent)), sent)
+
+    return find
 
 
 def check_models(models: Mapping[str, str]) -> None:
