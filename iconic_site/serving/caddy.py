@@ -48,6 +48,7 @@ class Caddy(Front):
         self.site = site
         self.host = host or (LOOPBACK if site.is_local else "")  # the last is every address
         self.site_environment = {"ICONIC_PUBLIC_URL": site.address}
+        self.is_listening = False
         self.refusal = ""  # the certificate authority's
 
     @contextmanager
@@ -76,12 +77,15 @@ class Caddy(Front):
         return socket.create_connection((self.host or LOOPBACK, port), timeout=2)
 
     def start(self, supervisor: Supervisor) -> None:
-        file = supervisor.folder / "caddy.json"
+        file = settings.DATA_DIR / "caddy" / f"port-{self.site.port}.json"
+        file.parent.mkdir(mode=0o700, exist_ok=True)
         file.write_text(json.dumps(configuration(self.site, self.host, self.upstream)))
         folder = str(settings.DATA_DIR)  # Caddy keeps everything in `caddy` there
         self.launch(
             supervisor, "run", "--config", file, XDG_DATA_HOME=folder, XDG_CONFIG_HOME=folder
         )
+        if not self.wait_for(lambda: self.is_listening):
+            raise self.failure()
         if not self.wait_for(self.has_certificate, seconds=2):
             say(f"Getting a certificate for {self.site.domain}…")
             self.wait_for(lambda: self.refusal or self.has_certificate())
@@ -109,12 +113,13 @@ class Caddy(Front):
             entry = {"level": "error", "msg": line}
         message, error = entry.get("msg", ""), entry.get("error", "")
         if message == "serving initial configuration":
+            self.is_listening = True
             self.note_running()
         # An entry's other fields can describe a visitor, so none of them is kept.
         if message and entry.get("level") not in ("debug", "info", "warn"):
             self.note_trouble(f"{message}: {error}" if error else message)
             if entry.get("logger") == "tls.obtain":
-                self.refusal = self.refusal or error
+                self.refusal = self.refusal or " ".join(error.split())
 
     def failure(self) -> UserError:
         port = re.search(r":(\d+): bind: ", self.last_words)
@@ -128,11 +133,11 @@ class Caddy(Front):
         return UserError(f"Caddy could not start ({self.last_words or 'it gave no reason'}).")
 
     def no_certificate(self) -> UserError:
-        reason = " ".join(self.refusal.split()) or f"none came in {START_SECONDS} seconds"
-        ports = " and ".join(map(str, self.site.ports))
+        reason = self.refusal or self.last_words or f"none came in {START_SECONDS} seconds"
+        ports = " and ".join(f"port {port}" for port in self.site.ports)
         return UserError(
             f"Caddy got no certificate for {self.site.domain} ({reason}); check that the name "
-            f"leads to this machine, and that the internet can reach it on port {ports}."
+            f"leads to this machine, and that the internet can reach it on {ports}."
         )
 
 

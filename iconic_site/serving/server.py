@@ -12,6 +12,7 @@ from typing import IO, Any
 
 from django.conf import settings
 
+from evaluation.studies.copying import copy_for_running_studies
 from iconic_site.serving.caddy import Caddy, site_name
 from iconic_site.serving.fronts import LOOPBACK, Front, in_url
 from iconic_site.serving.tunnel import Tunnel
@@ -104,6 +105,7 @@ def serving(
                 "The web server", "iconic_site.serving.server_process", *sockets, sockets=sockets
             )
         supervisor.wait_until_ready()
+        copy_for_running_studies()
         if front:
             front.start(supervisor)
 

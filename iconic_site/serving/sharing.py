@@ -3,10 +3,10 @@
 from collections.abc import Callable
 
 from django.conf import settings
-from django.http import Http404, HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse
 from django.urls import is_valid_path, re_path
 
-from evaluation.views.rater.rendering import rater_view
+from evaluation.views.rater.rendering import rater_view, unknown_link
 from pipeline.views.visitors import is_shared
 
 
@@ -38,9 +38,5 @@ def is_for_raters(path: str) -> bool:
     return path.startswith(f"{settings.STATIC_URL}iconic/")
 
 
-@rater_view
-def nothing(request: HttpRequest) -> HttpResponse:
-    raise Http404
-
-
-urlpatterns = [re_path("", nothing)]
+# The whole site, as every other address finds it.
+urlpatterns = [re_path("", rater_view(unknown_link))]

@@ -11,10 +11,12 @@ from typing import IO
 
 from django.conf import settings
 
+from evaluation.crowd.prolific import polling
+from evaluation.models import Listing
 from iconic_site.serving.fronts import LOOPBACK, Front, say
 from pipeline.errors import UserError
 from pipeline.jobs.supervisor import Supervisor, data_folder_lock
-from pipeline.views.links import share_address
+from pipeline.views.links import is_lost, share_address
 
 log = logging.getLogger(__name__)
 
@@ -26,9 +28,9 @@ OF_A_VISIT = re.compile(r" (dest|originService|cfRay)=")
 CONNECT_SECONDS = 10
 MOST_REFUSALS = 3
 TERMS = """\
-Raters can come in at {address}; staff pages stay on this machine.
-Their traffic passes through Cloudflare, which can read it. Links with that address stop working
-when this command stops, and the next one gets another address."""
+Raters' links begin with {address}; staff pages stay on this machine.
+Raters' traffic passes through Cloudflare, which can read it.
+Those links stop working when this command stops, and the next one gets another address."""
 
 
 class Tunnel(Front):
@@ -59,11 +61,15 @@ class Tunnel(Front):
         ):
             self.port = door.getsockname()[1]
             self.site_environment = {"ICONIC_SHARED_PORT": str(self.port)}
-            yield [door]
+            try:
+                yield [door]
+            finally:
+                self.forget_address()
+                rest_lost_listings()
 
     def start(self, supervisor: Supervisor) -> None:
         # Rules in the user's own configuration would take the place of --url.
-        configuration = supervisor.folder / "cloudflared.yml"
+        configuration = settings.DATA_DIR / "cloudflared.yml"
         configuration.write_text("no-autoupdate: true\n")
         say("Asking Cloudflare for a link…")
         self.launch(
@@ -86,9 +92,12 @@ class Tunnel(Front):
     def follow(self, child: Popen[bytes]) -> None:
         self.is_connected, self.refusals = False, 0
         super().follow(child)
-        if self.shared:
-            self.shared.close()
-            self.shared = None
+        self.forget_address()
+
+    def forget_address(self) -> None:
+        shared, self.shared = self.shared, None
+        if shared:
+            shared.close()
 
     def read(self, line: str, child: Popen[bytes]) -> None:
         if not self.shared and (found := ADDRESS.search(line)):
@@ -119,3 +128,12 @@ class Tunnel(Front):
             f"cloudflared got no link from Cloudflare ({reason}); "
             "check this machine's connection, and try again in a minute."
         )
+
+
+def rest_lost_listings() -> None:
+    """No worker is left to tell Prolific, which would go on sending people to a dead link."""
+    for listing in Listing.objects.filter(status=Listing.Status.ACTIVE):
+        if is_lost(listing.link):
+            polling.steer_now(listing)
+            if listing.status == Listing.Status.ACTIVE:
+                say(f"Prolific still sends people to “{listing.study}”; pause it there.")

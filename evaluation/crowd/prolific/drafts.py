@@ -13,10 +13,11 @@ from evaluation.crowd import places
 from evaluation.crowd.prolific import api, polling, recruitment
 from evaluation.crowd.prolific.money import HOURLY, hourly, money
 from evaluation.crowd.recruiting import PROLIFIC_QUERY
+from evaluation.languages.words import Words, words_of
 from evaluation.models import Exit, Listing, Study
 from evaluation.models.studies import new_completion_code
 from pipeline.errors import UserError
-from pipeline.views.links import is_local, is_local_only
+from pipeline.views.links import is_local, is_local_only, is_lost
 from pipeline.wording import counted
 
 CODE_TYPES = {
@@ -49,7 +50,9 @@ def save_draft(study: Study, offer: Offer, author: str = "") -> Listing:
     if not plan.places:
         raise UserError(f"“{study}” needs no more raters; raise its quota first.")
     if is_local_only() and not is_local(settings.PROLIFIC_API):
-        raise UserError("Participants cannot reach this site; set ICONIC_PUBLIC_URL first.")
+        raise UserError(
+            "Participants cannot reach this site; serve it with --https, or set ICONIC_PUBLIC_URL."
+        )
     if listing := Listing.objects.filter(study=study).first():
         require_draft(listing)
     else:
@@ -58,7 +61,7 @@ def save_draft(study: Study, offer: Offer, author: str = "") -> Listing:
     require_fair(offer.reward, offer.minutes, listing.currency)
     fields = draft_fields(study, offer, plan.places, listing.codes)
     reply = api.patch(f"studies/{listing.prolific_id}/", **fields) if listing.pk else create(fields)
-    listing.prolific_id, listing.link = reply["id"], fields["external_study_url"]
+    listing.prolific_id = reply["id"]
     listing.pages, listing.description, listing.devices = (
         plan.pages,
         offer.description,
@@ -85,6 +88,7 @@ def require_fair(reward: int, minutes: int, currency: str) -> None:
 
 
 def draft_fields(study: Study, offer: Offer, count: int, codes: dict[str, str]) -> dict[str, Any]:
+    words = words_of(study)
     least_allowed = ceil(2 + 2 * offer.minutes + 2 * sqrt(offer.minutes))
     return {
         "name": offer.title,
@@ -97,15 +101,18 @@ def draft_fields(study: Study, offer: Offer, count: int, codes: dict[str, str]) 
         "estimated_completion_time": offer.minutes,
         "maximum_allowed_time": max(least_allowed, LONGEST_BY_ESTIMATE * offer.minutes),
         "device_compatibility": offer.devices,
-        "completion_codes": [completion_code(Exit(why), code) for why, code in codes.items()],
+        "completion_codes": [
+            completion_code(Exit(why), code, words) for why, code in codes.items()
+        ],
     }
 
 
-def completion_code(why: Exit, code: str) -> dict[str, Any]:
+def completion_code(why: Exit, code: str, words: Words) -> dict[str, Any]:
     """No code pays by itself, since a code can be passed around."""
-    action = {"action": "REQUEST_RETURN", "return_reason": why.label}
-    if why == Exit.FINISHED:
-        action = {"action": "MANUALLY_REVIEW"}
+    action = {"action": "MANUALLY_REVIEW"}
+    if why != Exit.FINISHED:
+        reason = words.say(f"reason_{why.name.lower()}")
+        action = {"action": "REQUEST_RETURN", "return_reason": reason}
     return {"code": code, "code_type": CODE_TYPES[why], "actions": [action]}
 
 
@@ -174,6 +181,8 @@ def add_places(listing: Listing, total: int, agreed_cost: int, author: str = "")
     if not listing.study.is_running:
         raise UserError(f"Nothing was bought, because “{listing.study}” is not open.")
     recruitment.read(listing)
+    if is_lost(listing.link):
+        raise UserError("Nothing was bought, because Prolific's link to this site no longer works.")
     if total > listing.places:
         require_price(listing, api.cost(listing.reward, total - listing.places), agreed_cost)
         recruitment.raise_places(listing, total, author)

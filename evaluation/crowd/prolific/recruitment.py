@@ -5,6 +5,7 @@ from typing import Any
 from evaluation.crowd import places, slots
 from evaluation.crowd.prolific import api
 from evaluation.models import Listing, Study
+from pipeline.views.links import is_lost
 from pipeline.wording import counted
 
 Status = Listing.Status
@@ -15,6 +16,7 @@ def facts(reply: dict[str, Any]) -> dict[str, Any]:
     return {
         "status": reply["status"],
         "title": reply["name"],
+        "link": reply["external_study_url"],
         "reward": round(reply["reward"]),
         "minutes": round(reply["estimated_completion_time"]),
         "places": reply["total_available_places"],
@@ -51,7 +53,8 @@ def raters_to_find(listing: Listing) -> int:
 
 def shortfall(listing: Listing) -> int:
     """How many more places it would take to fill the study."""
-    if listing.is_draft or not listing.study.is_running or not (wanted := raters_to_find(listing)):
+    can_recruit = not listing.is_draft and listing.study.is_running and not is_lost(listing.link)
+    if not can_recruit or not (wanted := raters_to_find(listing)):
         return 0
     unfilled = max(0, listing.places - listing.places_taken)
     return max(wanted - unfilled, 1 if listing.was_stopped else 0)
@@ -87,7 +90,7 @@ def steer(listing: Listing) -> None:
     if study.status == Study.Status.CLOSED:
         if is_recruiting or listing.status == Status.PAUSED:
             transition(listing, "STOP")
-    elif study.status != Study.Status.OPEN or has_surplus:
+    elif study.status != Study.Status.OPEN or has_surplus or is_lost(listing.link):
         if is_recruiting:
             note(listing, held=True)
             transition(listing, "PAUSE")

@@ -10,6 +10,7 @@ from django.utils import timezone
 
 from evaluation.crowd.prolific import api, bonuses, polling, recruitment, submissions
 from evaluation.models import BonusBatch, Listing, Rater, Submitted
+from pipeline.views.links import is_lost
 
 OVERDUE = timedelta(minutes=10)
 
@@ -74,6 +75,10 @@ class Standing:
     def has_lost_bonuses(self) -> bool:
         return bonuses.lost(self.listing).exists()
 
+    @property
+    def has_lost_link(self) -> bool:
+        return self.listing.study.is_running and is_lost(self.listing.link)
+
     @cached_property
     def problem(self) -> str:
         listing, last = self.listing, self.listing.pollings.order_by("pk").last()
@@ -88,4 +93,6 @@ class Standing:
     @property
     def needs_admin(self) -> bool:
         wanted = (self.problem, self.shortfall, self.to_approve, self.finished_too_late)
-        return any(wanted) or bool(self.priced_bonuses) or self.has_lost_bonuses
+        return (
+            any(wanted) or bool(self.priced_bonuses) or self.has_lost_bonuses or self.has_lost_link
+        )

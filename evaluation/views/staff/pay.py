@@ -13,6 +13,7 @@ from evaluation.crowd.prolific import api, drafts, polling
 from evaluation.crowd.prolific.money import hourly, plain
 from evaluation.crowd.prolific.standing import Standing
 from evaluation.crowd.recruiting import PROLIFIC_QUERY
+from evaluation.languages.words import words_of
 from evaluation.models import Listing, Study
 from evaluation.models.raters import PLATFORMS
 from evaluation.studies.forms import cleaned
@@ -22,7 +23,7 @@ from pipeline.tables.write import csv_text
 from pipeline.views.access import admin_only
 from pipeline.views.downloads import download_csv
 from pipeline.views.errors import errors_shown_on
-from pipeline.views.links import is_local_only
+from pipeline.views.links import is_local_only, shared_address
 from pipeline.wording import counted
 
 LONG_MINUTES = 45
@@ -38,7 +39,7 @@ def pay(request: HttpRequest, pk: int) -> HttpResponse:
     plan, listing = places.plan(study), Listing.objects.filter(study=study).first()
     data = request.POST if request.method == "POST" else None
     form_class = OfferForm if api.is_connected() else RewardForm
-    form = form_class(data, initial=first_offer(plan, listing))
+    form = form_class(data, initial=first_offer(study, plan, listing))
     if isinstance(form, OfferForm) and form.is_valid():
         with errors_shown_on(form):
             drafts.save_draft(study, drafts.Offer(**form.cleaned_data), author(request))
@@ -54,22 +55,21 @@ def pay(request: HttpRequest, pk: int) -> HttpResponse:
         "is_long": plan.minutes > LONG_MINUTES,
         "form": form,
         "bonus_form": BonusForm(),
-        "prolific_link": study.link + PROLIFIC_QUERY,
         "local_only": is_local_only(),
+        "is_shared": bool(shared_address()),
     }
     return render(request, "evaluation/staff/pay/page.html", context, status=400 if data else 200)
 
 
-def first_offer(plan: places.Plan, listing: Listing | None) -> dict[str, Any]:
+def first_offer(study: Study, plan: places.Plan, listing: Listing | None) -> dict[str, Any]:
     if listing:
         kept = {name: getattr(listing, name) for name in OfferForm.base_fields}
         minutes = listing.minutes if listing.pages == plan.pages else plan.minutes
         return kept | {"reward": plain(listing.reward), "minutes": minutes}
     return {
         "minutes": plan.minutes,
-        "title": "Look at photos and answer a simple question",
-        "description": "You will look at pages of photos, and answer a simple question about each. "
-        "No special knowledge is needed.",
+        "title": words_of(study).say("offer_title"),
+        "description": words_of(study).say("offer_description"),
         "devices": [name for name, _ in DEVICES],
     }
 
@@ -80,6 +80,7 @@ def listing_context(study: Study, listing: Listing | None) -> dict[str, Any]:
         "study": study,
         "connected": api.is_connected(),
         "listing": listing,
+        "prolific_link": study.link + PROLIFIC_QUERY,
         "currency": listing.currency if listing else "",
         "standing": Standing(listing) if listing and not listing.is_draft else None,
         "finishers": payments.finishers(study).count(),

@@ -13,10 +13,10 @@ from evaluation.crowd.prolific.standing import Standing
 from evaluation.models import Listing, MaterialUpload, Rehearsal, Study, VoteImport
 from evaluation.models.studies import COUNTING
 from evaluation.studies import lifecycle, progress, simulate
+from evaluation.views.staff import reach
 from evaluation.views.staff.actions import action, author
 from pipeline.errors import UserError
 from pipeline.models import Job
-from pipeline.views.links import is_local_only
 
 
 def jobs_to_mention() -> list[Job]:
@@ -52,7 +52,7 @@ def overview(request: HttpRequest, pk: int) -> HttpResponse:
         "now": progress.progress_of(study),
         "prolific_link": study.link + recruiting.PROLIFIC_QUERY,
         "standing": (listing := Listing.published(study)) and Standing(listing),
-        "local_only": is_local_only(),
+        **reach.link_context(study),
         "can_simulate": simulate.can_simulate(study),
         "events": study.events.order_by("-pk")[:200],
     }
@@ -91,4 +91,5 @@ urlpatterns = [
     path("studies/<int:pk>/status/", change_status, name="status"),
     path("studies/<int:pk>/quota/", raise_quota, name="quota"),
     path("studies/<int:pk>/delete/", delete, name="delete"),
+    *reach.urlpatterns,
 ]

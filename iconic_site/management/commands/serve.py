@@ -1,9 +1,13 @@
 from argparse import ArgumentParser
 from typing import Any
 
+from evaluation.models import Study
+from evaluation.studies import directions
 from iconic_site.accounts.links import admin_login_link
 from iconic_site.serving.server import add_serving_arguments, serving_as_asked
 from pipeline.management import base
+
+MOST_STUDIES = 5
 
 
 class Command(base.Command):
@@ -15,5 +19,12 @@ class Command(base.Command):
     def handle(self, *args: Any, **options: Any) -> None:
         with serving_as_asked(options) as supervisor:
             self.announce(f"Admin login (works once): {admin_login_link()}")
+            if options["share"] or options["https"]:
+                self.name_open_studies()
             self.say("Ctrl-C stops everything.")
             supervisor.tend_forever()
+
+    def name_open_studies(self) -> None:
+        studies = Study.objects.filter(simulated=False, imported=False).order_by("-pk")
+        for study in [each for each in studies if each.is_running][:MOST_STUDIES]:
+            self.say(f"{directions.way_in(study)} (“{study}”)")

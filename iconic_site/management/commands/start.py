@@ -1,6 +1,5 @@
 from argparse import ArgumentParser, BooleanOptionalAction
 from collections.abc import Sequence
-from pathlib import Path
 from typing import Any
 
 from evaluation.models import Study
@@ -13,18 +12,15 @@ from iconic_site.models import Deletion
 from iconic_site.serving.server import add_serving_arguments, serving_as_asked
 from pipeline.errors import UserError
 from pipeline.imports import report
-from pipeline.imports.launch import launch_path
+from pipeline.imports.sample import launch_sample
 from pipeline.imports.sources import launch_source
 from pipeline.jobs.supervisor import Supervisor
 from pipeline.jobs.waiting import wait
 from pipeline.management import base
 from pipeline.models import Category, Import, Job, Run
-from pipeline.storage.working import working_folder
 from pipeline.views.links import absolute
 from pipeline.vision.networks.weights import WeightsSource
 from pipeline.wording import listed
-
-SAMPLE_PHOTOS = 160  # in each category
 
 
 class Command(base.Command):
@@ -95,15 +91,3 @@ def is_new_site() -> bool:
     """One whose photos have all been deleted is not new, and does not get the sample back."""
     held = (Category.objects, Study.objects, Deletion.objects)
     return not any(rows.exists() for rows in held)
-
-
-def launch_sample() -> Import:
-    from pipeline.sources.sample import CATEGORIES, draw_pool
-
-    with working_folder("iconic-sample-") as scratch:
-        folder = Path(scratch, "the drawn sample")
-        for category in CATEGORIES:
-            (folder / category).mkdir(parents=True)
-            for name, data in draw_pool(category, SAMPLE_PHOTOS):
-                (folder / category / name).write_bytes(data)
-        return launch_path(folder, is_sample=True)
