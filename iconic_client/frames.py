@@ -4,6 +4,7 @@ import json
 import re
 import sys
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from types import NoneType
 from typing import TYPE_CHECKING, Any, TypeGuard
 
 if TYPE_CHECKING:
@@ -38,30 +39,33 @@ def read_lines(lines: Iterator[bytes]) -> "pd.DataFrame":
             end = batch
             continue
         for column, values in zip(columns.values(), batch, strict=True):
-            column += map(texts.setdefault, values, values) if is_text(values) else values
+            is_text = isinstance(values[0], str)
+            column += map(texts.setdefault, values, values) if is_text else values
     if any(len(column) != end.get("rows") for column in columns.values()):
         raise ValueError("Rows are missing.")
-    frame = pd.DataFrame({name: series_of(columns.pop(name)) for name in heading["columns"]})
+    typed = {name: series_of(columns.pop(name)) for name in heading["columns"]}
+    frame = pd.DataFrame(typed, copy=False)
     frame.attrs["notices"] = end["notices"]
     return frame
 
 
-def is_text(values: list[Any]) -> bool:
-    return set(map(type, values)) <= {str, type(None)}
-
-
 def series_of(values: list[Any]) -> "pd.Series":
     """Text stays text, blanks are missing, and whole numbers stay whole beside missing ones."""
+    import numpy as np
     import pandas as pd
 
-    if "" in values:
-        values = [None if value == "" else value for value in values]
     types = set(map(type, values))
-    if types == {int, type(None)}:
+    if str in types and "" in values:
+        return series_of([None if value == "" else value for value in values])
+    if types == {int}:
+        return pd.Series(np.array(values))  # much quicker than pandas' own inference
+    if types == {int, NoneType}:
         return pd.Series(values, dtype="Int64")
-    if types == {bool, type(None)}:
+    if types == {bool, NoneType}:
         return pd.Series(values, dtype="boolean")
-    return pd.Series(values, dtype=float if types == {type(None)} else None)
+    if types == {NoneType}:
+        return pd.Series(np.full(len(values), np.nan))
+    return pd.Series(values)
 
 
 def csv_of(frame: "pd.DataFrame") -> bytes:
