@@ -29,7 +29,7 @@ def confine(request: HttpRequest) -> None:
     request.COOKIES.pop(settings.SESSION_COOKIE_NAME, None)
     if not is_for_raters(request.path_info):
         request.path_info = "/"
-        request.urlconf = __name__  # type: ignore[attr-defined]
+        request.urlconf = __name__
 
 
 def is_for_raters(path: str) -> bool:

@@ -72,7 +72,7 @@ def explain(error: DatabaseError | OSError) -> str:
         reason = error.strerror or error
         return f"{reason}: {error.filename}." if error.filename else f"{reason}."
     said = str(error).partition("\n")[0].rstrip(".")
-    advice = "check DATABASE_URL" if settings.DATABASE_URL else "see docs/deployment.md"
+    advice = "check DATABASE_URL" if settings.DATABASE_URL else "see docs/operating.md"
     return f"The database says “{said}”; {advice}."
 
 

@@ -4,9 +4,10 @@ from tests.evaluation.support import launch, run_two_methods
 
 
 @pytest.fixture
-def pilot(commands):
+def pilot(commands, settings):
     run_two_methods(["tulip", "sailboat"])
-    return launch()
+    yield launch()
+    (settings.DATA_DIR / "address").unlink(missing_ok=True)  # later tests share the folder
 
 
 @pytest.fixture
