@@ -26,7 +26,8 @@ ISOLATED = "\u2068{}\u2069"  # as <bdi> does, but in titles and scripts too
 @cache
 def catalogue(language: Language) -> tuple[dict[str, str], Callable[[int], int]]:
     """Its texts, with a plural's forms as `name.form`; and which of its forms a count takes."""
-    texts, plural = {}, c2py(language.plurals.rule)
+    texts: dict[str, str] = {}
+    plural = c2py(language.plurals.rule)
     if language is ENGLISH:
         for name, text in TEXTS.items():
             forms = {f"{name}.one": text.english, f"{name}.other": text.plural}

@@ -63,10 +63,12 @@ def texts_of(study: Study) -> Iterator[tuple[str, str, str, str, str]]:
 
 
 def categories_of(study: Study) -> Iterator[tuple[str, str, str, str, str]]:
-    standard, group = words_in(study.language), "Names of categories"
-    categories = study.categories.select_related("source")
-    for one in categories if kind_of(study).lists_categories else ():
-        yield CATEGORY + one.name, group, one.name, standard.category(one), ""
+    """Of a comparison's categories, raters read only the descriptions, which are its prompts."""
+    standard, is_named = words_in(study.language), kind_of(study).lists_categories
+    group = "Names of categories" if is_named else "Prompts"
+    for one in study.categories.select_related("source"):
+        if is_named:
+            yield CATEGORY + one.name, group, one.name, standard.category(one), ""
         if one.description:
             yield DESCRIPTION + one.name, group, one.description, one.description, ""
 

@@ -17,7 +17,7 @@ from evaluation.studies.settings import configure_study
 from pipeline.errors import UserError
 from pipeline.models import Category
 from tests.evaluation.crowd.prolific.support import OFFER
-from tests.evaluation.kinds.comparison.support import compare
+from tests.evaluation.kinds.comparison.support import compare, material
 from tests.evaluation.support import Visitor, launch, link_of, results_of, start
 
 pytestmark = pytest.mark.usefixtures("db")
@@ -95,8 +95,11 @@ def test_ready_questions_and_scales_are_translated_and_an_admins_own_are_not():
     assert own.worded(words) == own
     ends = Question("own", "?", labels=(PLAIN_LABELS[0], "", PLAIN_LABELS[-1])).worded(words)
     assert ends.labels == (words.say("level_1"), "", words.say("level_5"))
-    study = compare("scales", settings={"language": "ja", "wording": {"quality_1": "Awful"}})
-    assert words.say("scale_preference") in start(study).html
+    wording = {"quality_1": "Awful", "description:p0": "凧の絵"}
+    study = compare("scales", material(prompts=1), settings={"language": "ja", "wording": wording})
+    html = start(study).html
+    assert words.say("scale_preference") in html
+    assert "凧の絵" in html
     assert study.options["questions"][0]["text"] == "How good is this image, overall?"
     assert "1 Awful, 2 Poor" in description(study)
 

@@ -68,7 +68,7 @@ class ComparisonPages(Kind[C, Figures, R]):
             "second": names[1] if count == 2 else "",
             "reference": names[count] if len(names) > count else "",
             "ahead": [f"{following}/{name}" for name in sorted(addresses.files_after(assignment))],
-            "prompt": "" if all(hiding) else assignment.task.category.description,
+            "prompt": "" if all(hiding) else spoken().description(assignment.task.category),
             "prompt_waits": any(hiding),
             "questions": ballot.radio_groups(groups, posted),
         }
