@@ -13,13 +13,11 @@ if TYPE_CHECKING:
 Names = str | Iterable[str] | None
 
 
-def listed(names: Names) -> list[str]:
-    return [names] if isinstance(names, str) else [] if names is None else list(names)
-
-
 def chosen(names: Names) -> list[str]:
     """None means all. An empty list, as a filter may leave, must not."""
-    if not (found := listed(names)) and names is not None:
+    if names is None:
+        return []
+    if not (found := [names] if isinstance(names, str) else list(names)):
         raise IconicError("The list of names is empty; give some, or None for all.")
     return found
 

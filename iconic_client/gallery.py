@@ -26,7 +26,7 @@ class Gallery(pd.DataFrame):
         if "photo_id" not in frame.columns:
             raise IconicError("The data frame has no column photo_id; keep that one.")
         gallery = cls(frame)
-        vars(gallery).update(_connection=connection, _most=most)
+        gallery.__dict__.update(_connection=connection, _most=most)
         return gallery
 
     def __reduce__(self) -> Any:

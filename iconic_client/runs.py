@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, Self
 
-from iconic_client.choices import Names, chosen, gallery, id_of, ids_of, listed
+from iconic_client.choices import Names, chosen, gallery, id_of, ids_of
 from iconic_client.connection import Connection, Part
 from iconic_client.errors import IconicError
 from iconic_client.files import AnyPath
@@ -43,7 +43,9 @@ class RunList(list[Run]):
         return self
 
     def picks(self) -> "pd.DataFrame":
-        return gallery(_joined(run.picks() for run in self), self[0]._connection)
+        picks = _joined(run.picks() for run in self)
+        by_category = picks.sort_values("category", kind="stable", ignore_index=True)
+        return gallery(by_category, self[0]._connection)
 
     def ranking(self) -> "pd.DataFrame":
         return _joined(run.ranking() for run in self)
@@ -51,7 +53,7 @@ class RunList(list[Run]):
     def _repr_html_(self) -> str:
         if unfinished := [run for run in self if run.status != "done"]:
             return "".join(map(Job._repr_html_, unfinished[:10]))
-        return str(self.picks()._repr_html_())  # type: ignore[operator]
+        return str(self.picks()._repr_html_())
 
 
 def _joined(frames: Iterable["pd.DataFrame"]) -> "pd.DataFrame":
@@ -81,7 +83,7 @@ class Runs(Part):
         categories: Names = None,
         seed: int = 0,
         wait: bool = True,
-        **parameters: float | str,
+        **parameters: float | str | None,
     ) -> RunList:
         """Run these methods, or the default ones, on these categories, or on all of your own.
 
@@ -89,7 +91,7 @@ class Runs(Part):
         """
         if "category" in parameters and categories is None:  # as the other methods call it
             categories = str(parameters.pop("category"))
-        names = [name for given in methods for name in listed(given)]
+        names = [name for given in methods for name in chosen(given)]
         body = {"methods": names, "categories": chosen(categories), "parameters": parameters}
         runs = _runs(self._connection, self._connection.post("runs", body | {"seed": seed}))
         return runs.wait() if wait else runs

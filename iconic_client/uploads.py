@@ -11,20 +11,22 @@ from iconic_client.errors import IconicError
 from iconic_client.progress import bar
 
 if TYPE_CHECKING:
-    from tqdm import tqdm
+    from concurrent.futures import Future
 
 Content = Path | bytes | Callable[[], bytes]
 Pair = tuple[str, Content]
 
 BATCH_BYTES, BATCH_FILES = 16_000_000, 5000
+AT_ONCE = 2
 BLOCK = 512  # of a tar
 
 
 class Batch:
     """A tar, which reads its large files afresh each time that it is sent."""
 
-    def __init__(self, shown: "tqdm") -> None:
-        self.shown, self.files = shown, 0
+    def __init__(self) -> None:
+        self.files = self.files_sent = 0
+        self.is_abandoned = False
         self.parts: list[bytearray | tuple[Path, int]] = []
         self.size = 2 * BLOCK
 
@@ -53,13 +55,14 @@ class Batch:
         return self.size
 
     def __iter__(self) -> Iterator[bytes]:
-        before, sent = self.shown.n, 0
+        sent = 2 * BLOCK
         for part in self.parts:
             for piece in _pieces(part):
+                if self.is_abandoned:
+                    raise IconicError("The upload was abandoned.")
                 yield piece
                 sent += len(piece)
-                self.shown.update(before + self.files * sent // self.size - self.shown.n)
-        self.shown.update(before + self.files - self.shown.n)
+                self.files_sent = self.files * sent // self.size
         yield bytes(2 * BLOCK)
 
 
@@ -89,26 +92,53 @@ class Upload:
         self.unread: list[str] = []
 
     def add(self, pairs: Iterable[Pair], title: str = "Sending") -> None:
-        with bar(title, len(pairs) if isinstance(pairs, Sized) else None, unit="files") as shown:
-            batch = Batch(shown)
-            for name, content in pairs:
-                try:
-                    batch.add(name, _loaded(content))
-                except OSError as error:
-                    reason = f"Cannot read {content} ({error.strerror})."
-                    if not self._skipping:
-                        raise IconicError(reason) from None
-                    self.unread.append(reason)
-                if len(batch) >= BATCH_BYTES or batch.files >= BATCH_FILES:
-                    self._put(batch)
-                    batch = Batch(shown)
-            if batch.files or not self.batches:
-                self._put(batch)
+        """The next batch is read while others are on their way."""
+        from concurrent.futures import ThreadPoolExecutor, wait
 
-    def _put(self, batch: Batch) -> None:
-        path = f"uploads/{self.id}/{self.batches}"
+        sending: list[tuple[Batch, Future[None]]] = []
+        pool, ended = ThreadPoolExecutor(AT_ONCE), 0
+
+        def settle(most: int) -> None:
+            nonlocal ended
+            while len(sending) > most:
+                first, future = sending[0]
+                if wait([future], 0.2).done:
+                    future.result()
+                    ended += first.files
+                    del sending[0]
+                shown.update(ended + sum(batch.files_sent for batch, _ in sending) - shown.n)
+
+        with bar(title, len(pairs) if isinstance(pairs, Sized) else None, unit="files") as shown:
+            try:
+                for batch in self._batches(pairs):
+                    settle(AT_ONCE - 1)
+                    sending.append((batch, pool.submit(self._put, self.batches, batch)))
+                    self.batches += 1
+                settle(0)
+            finally:
+                for batch, _ in sending:
+                    batch.is_abandoned = True
+                pool.shutdown(wait=False)
+
+    def _batches(self, pairs: Iterable[Pair]) -> Iterator[Batch]:
+        batch = Batch()
+        for name, content in pairs:
+            try:
+                batch.add(name, _loaded(content))
+            except OSError as error:
+                reason = f"Cannot read {content!s} ({error.strerror})."
+                if not self._skipping:
+                    raise IconicError(reason) from None
+                self.unread.append(reason)
+            if len(batch) >= BATCH_BYTES or batch.files >= BATCH_FILES:
+                yield batch
+                batch = Batch()
+        if batch.files or not self.batches:
+            yield batch
+
+    def _put(self, number: int, batch: Batch) -> None:
+        path = f"uploads/{self.id}/{number}"
         self._connection.request("PUT", path, body=batch, content_type="application/x-tar")
-        self.batches += 1
 
     @property
     def reference(self) -> dict[str, Any]:

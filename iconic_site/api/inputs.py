@@ -31,8 +31,8 @@ class Input(BaseModel):
 def check_request(request: HttpRequest, operation: Operation) -> None:
     _check(request.path)
     queries = [model for model in operation.models if issubclass(model, QueryModel)]
-    known = [name for model in queries for name in model.__ninja_flatten_map__]  # type: ignore[attr-defined]
-    lists = [name for model in queries for name in model.__ninja_collection_fields__]  # type: ignore[attr-defined]
+    known = [name for model in queries for name in model.__ninja_flatten_map__]
+    lists = [name for model in queries for name in model.__ninja_collection_fields__]
     _check_query(request, known, lists)
     if any(issubclass(model, BodyModel) for model in operation.models):
         _check_json(request.body or b"{}")

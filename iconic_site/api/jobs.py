@@ -4,9 +4,11 @@ from datetime import datetime
 from functools import singledispatch
 from typing import Any, Literal, NamedTuple
 
+from django.db.models import QuerySet
 from django.http import HttpRequest
 from ninja import Field, Query, Router, Schema
 
+from evaluation.models.prolific import Polling
 from iconic_site.api.errors import found
 from iconic_site.api.inputs import Input, PathId
 from iconic_site.api.paging import Page, Paging, page
@@ -86,20 +88,26 @@ def job_out(job: Job) -> dict[str, Any]:
     }
 
 
+def _visible(request: HttpRequest) -> QuerySet[Job]:
+    """What Prolific says when it refuses may name participants, who are for admins to know."""
+    jobs = Job.objects.all()
+    return jobs if request.user.is_superuser else jobs.exclude(kind=Polling._meta.label_lower)
+
+
 class JobFilter(Paging):
     status: Status | None = None
 
 
 @router.get("/jobs", response=Page[JobLine])
 def list_jobs(request: HttpRequest, query: Query[JobFilter]) -> Any:
-    jobs = Job.objects.filter(status=query.status) if query.status else Job.objects.all()
+    jobs = _visible(request).filter(status=query.status) if query.status else _visible(request)
     return page(jobs, query, lambda rows: [_line(job) for job in rows])
 
 
 @router.get("/jobs/{id}", response=JobOut)
 def get_job(request: HttpRequest, id: PathId) -> Any:
     """Ask until `status` is `done`, `failed` or `cancelled`."""
-    return job_out(found(Job, id))
+    return job_out(found(_visible(request), id))
 
 
 @router.post("/jobs/{id}/cancel", response=JobOut)

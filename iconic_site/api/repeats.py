@@ -4,7 +4,8 @@ The work and the record of its reply are one transaction, so no crash can part t
 written first, so a repeat that comes meanwhile, to any process, waits for it.
 """
 
-import hashlib
+import hmac
+from base64 import urlsafe_b64encode
 from collections.abc import Callable
 from datetime import timedelta
 from typing import Any, TypeVar
@@ -35,30 +36,66 @@ def takes_key(method: str | None) -> bool:
     return method in ("POST", "PATCH", "DELETE")
 
 
+class Record:
+    """A request's row. Replies can hold raters' ids and links, so only its key can read it."""
+
+    def __init__(self, request: HttpRequest, key: str) -> None:
+        from cryptography.fernet import Fernet
+
+        def derived(purpose: bytes) -> bytes:
+            return hmac.digest(key.encode(), purpose, "sha256")
+
+        asked = f"{request.method} {request.get_full_path()} ".encode() + request.body
+        self.fingerprint = derived(asked).hex()
+        self.identity = {"user": request.user, "key": derived(b"key").hex()}
+        self.cipher = Fernet(urlsafe_b64encode(derived(b"cipher")))
+
+    def earlier(self) -> HttpResponse | None:
+        reply = Reply.objects.filter(**self.identity, created__gte=timezone.now() - KEPT).first()
+        return self._replayed(reply) if reply else None
+
+    def claim(self) -> HttpResponse | None:
+        """Write the row, or else give the reply that it has."""
+        Reply.objects.filter(created__lt=timezone.now() - KEPT).delete()
+        fields = {"fingerprint": self.fingerprint}
+        reply, is_new = Reply.objects.get_or_create(**self.identity, defaults=fields)
+        return None if is_new else self._replayed(reply)
+
+    def fill(self, response: HttpResponse) -> None:
+        body = self.cipher.encrypt(response.content)
+        Reply.objects.filter(**self.identity).update(status=response.status_code, body=body)
+
+    def _replayed(self, reply: Reply) -> HttpResponse:
+        if reply.fingerprint != self.fingerprint:
+            sentence = f"That {KEY} was used for another request; give each request its own."
+            raise Refusal(422, sentence, "key_reused")
+        headers = {"Content-Type": "application/json", "Idempotent-Replayed": "true"}
+        body = self.cipher.decrypt(bytes(reply.body))
+        return HttpResponse(body, status=reply.status, headers=headers)
+
+
 def once(request: HttpRequest, endpoint: object, work: Callable[[], HttpResponse]) -> HttpResponse:
     """A refusal leaves the key unused and, unless it is `repeatable`, undoes the work."""
-    key, replies = _key_of(request), Reply.objects.filter(user=request.user.pk)
-    asked = f"{request.method} {request.get_full_path()} ".encode() + request.body
-    fingerprint, response = hashlib.sha256(asked).hexdigest(), None
-    if hasattr(endpoint, "repeatable"):
-        if reply := replies.filter(key=key, created__gte=timezone.now() - KEPT).first():
-            return _replayed(reply, fingerprint)
-        response = work()
-        if not key or response.streaming or response.status_code >= 400:
-            return response
-    with transaction.atomic():
-        if key:
-            Reply.objects.filter(created__lt=timezone.now() - KEPT).delete()
-            reply, is_new = replies.get_or_create(
-                user=request.user, key=key, defaults={"fingerprint": fingerprint}
-            )
-            if not is_new:
-                return _replayed(reply, fingerprint)
-        response = work() if response is None else response
-        if response.status_code >= 400:
-            transaction.set_rollback(True)
-        elif key:
-            replies.filter(key=key).update(status=response.status_code, body=response.content)
+    record = Record(request, key) if (key := _key_of(request)) else None
+    if not hasattr(endpoint, "repeatable"):
+        return _together(record, work)
+    if record and (earlier := record.earlier()):
+        return earlier
+    response = work()
+    if not record or response.streaming or response.status_code >= 400:
+        return response
+    return _together(record, lambda: response)
+
+
+@transaction.atomic
+def _together(record: Record | None, work: Callable[[], HttpResponse]) -> HttpResponse:
+    if record and (earlier := record.claim()):
+        return earlier
+    response = work()
+    if response.status_code >= 400:
+        transaction.set_rollback(True)
+    elif record:
+        record.fill(response)
     return response
 
 
@@ -67,11 +104,3 @@ def _key_of(request: HttpRequest) -> str:
     if len(key) > LONGEST_KEY or not (key.isascii() and key.isprintable()):
         raise Refusal(400, f"The {KEY} must be up to {LONGEST_KEY} ASCII characters; use a UUID.")
     return key
-
-
-def _replayed(reply: Reply, fingerprint: str) -> HttpResponse:
-    if reply.fingerprint != fingerprint:
-        sentence = f"That {KEY} was used for another request; give each request its own."
-        raise Refusal(422, sentence, "key_reused")
-    headers = {"Content-Type": "application/json", "Idempotent-Replayed": "true"}
-    return HttpResponse(bytes(reply.body), status=reply.status, headers=headers)

@@ -84,7 +84,7 @@ def _whole_body(request: HttpRequest) -> Iterator[IO[bytes]]:
     # It is on the disk twice until the request ends.
     if 2 * size > shutil.disk_usage(settings.DATA_DIR).free:
         raise Refusal(507, disk.FULL)
-    with SpooledTemporaryFile(2 * PACK_BYTES, dir=settings.DATA_DIR) as body:
+    with SpooledTemporaryFile(2 * PACK_BYTES, dir=str(settings.DATA_DIR)) as body:
         shutil.copyfileobj(request, body, 2**20)
         if body.tell() != size:
             raise Refusal(400, "Part of the body did not arrive; send it again.")

@@ -67,7 +67,7 @@ class Launch(Input):
     categories: list[str] = []
     """Without any, all of your own."""
     seed: int = Field(0, ge=0, le=LARGEST_SEED)
-    parameters: dict[str, int | float | str] = {}
+    parameters: dict[str, int | float | str | None] = {}
     """Each is for those of the methods that have it."""
 
 

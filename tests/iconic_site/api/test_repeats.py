@@ -29,6 +29,8 @@ def test_a_repeat_gets_the_first_reply_even_after_the_job_has_ended(api, listed)
     again = api.send("POST", "imports/server", listed, "a")
     assert (again.status_code, again.json()) == (202, first.json())
     assert (again["Idempotent-Replayed"], Import.objects.count()) == ("true", 1)
+    assert b"fox" in first.content
+    assert b"fox" not in bytes(Reply.objects.get().body)
     api.send("POST", "imports/server", listed, "b")
     assert Import.objects.count() == 2
 
