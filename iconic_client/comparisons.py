@@ -38,9 +38,12 @@ class Material:
         self._folders: list[Path] = []  # where a table's paths may start
         self._named: dict[str, str] = {}  # the name to send each cell's file by
 
-    def send(self, models: Models, prompts: "Prompts | None") -> dict[str, Any]:
+    def send(self, models: Any, prompts: Any) -> dict[str, Any]:
         """Give the fields of the request that makes the study."""
         fields: dict[str, Any] = {}
+        if is_plain_list(prompts):
+            prompts = list(prompts)
+            models = by_position(models, len(prompts))
         if prompts is not None:
             prompts = as_table(prompts)
             fields["prompts"] = self._read(self._table(prompts, "prompts"), "prompts")
@@ -100,7 +103,7 @@ class Material:
     def _as_cell(self, value: Any) -> Any:
         if not is_picture(value):
             return value
-        self._pictures[cell := f"picture-{id(value)}.png"] = partial(png_of, value)
+        self._pictures[cell := f"picture-{len(self._pictures) + 1}.png"] = partial(png_of, value)
         return cell
 
     def _read(self, file: Pair, of: str) -> dict[str, Any]:
@@ -129,14 +132,41 @@ def table_file(table: Any, of: str) -> Pair:
     return path.name.lstrip("."), path
 
 
+def is_plain_list(prompts: Any) -> bool:
+    """Whether they have no ids. Nor has a series whose index only counts its rows."""
+    if prompts is None or is_path(prompts) or is_frame(prompts) or isinstance(prompts, Mapping):
+        return False
+    index = getattr(prompts, "index", None)
+    return not hasattr(prompts, "items") or (type(index).__name__ == "RangeIndex")
+
+
+def by_position(models: Any, count: int) -> dict[str, dict[int, Any]]:
+    """Files' names are never matched with positions, since either may count from 0 or from 1."""
+    if not isinstance(models, Mapping) or any(
+        is_path(given) or is_picture(given) or isinstance(given, Mapping)
+        for given in models.values()
+    ):
+        raise IconicError(
+            "A list of prompts goes with a list of images for each model; "
+            "otherwise give the prompts by id, as a dict or a table."
+        )
+    numbered = {model: dict(enumerate(given)) for model, given in models.items()}
+    for model, images in numbered.items():
+        require_count(model, len(images), count)
+    return numbered
+
+
+def require_count(model: str, images: int, prompts: int) -> None:
+    if images != prompts:
+        raise IconicError(f"“{model}” has {images:,} images for {prompts:,} prompts.")
+
+
 def as_table(prompts: Any) -> Any:
     """A list's prompts are numbered from 0, and a series goes by its index."""
-    if is_path(prompts):
+    if is_path(prompts) or is_frame(prompts):
         return prompts
     import pandas as pd
 
-    if is_frame(prompts):
-        return prompts
     by_id = prompts.items() if hasattr(prompts, "items") else enumerate(prompts)
     return pd.DataFrame(list(by_id), columns=["id", "prompt"])
 
@@ -181,8 +211,7 @@ def ids_in_order(model: str, count: int, prompts: Any) -> Sequence[Any]:
             f"A list does not say which prompt each image of “{model}” is for; give a dict by "
             "id, or the prompts as a list or a data frame with `id`, in the same order."
         )
-    if count != len(prompts):
-        raise IconicError(f"“{model}” has {count:,} images for {len(prompts):,} prompts.")
+    require_count(model, count, len(prompts))
     return list(prompts.get("id", prompts.index))
 
 

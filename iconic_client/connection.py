@@ -9,11 +9,11 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Protocol, TypeVar
-from urllib.parse import urlencode, urlsplit
+from urllib.parse import unquote, urlencode, urlsplit
 
 from iconic_client import frames
 from iconic_client.errors import IconicError, Unreachable
-from iconic_client.files import AnyPath, whole_file
+from iconic_client.files import AnyPath, is_folder, whole_file
 from iconic_client.progress import bar, say
 
 if TYPE_CHECKING:
@@ -113,7 +113,7 @@ class Connection:
 
         def read(reply: "BaseHTTPResponse") -> Path:
             target = Path(to).expanduser()
-            if target.is_dir():
+            if is_folder(to):
                 target /= offered_name(reply) or path.rpartition("/")[2]
             with whole_file(target) as file:
                 file.writelines(pieces(reply, target.name))
@@ -255,7 +255,7 @@ def new_pool(url: str) -> "PoolManager":
     if not proxy or site.hostname in LOOPBACK or proxy_bypass(site.netloc):
         return urllib3.PoolManager(**options)
     parts = urllib3.util.parse_url(proxy if "://" in proxy else f"http://{proxy}")
-    login = urllib3.make_headers(proxy_basic_auth=parts.auth)
+    login = urllib3.make_headers(proxy_basic_auth=parts.auth and unquote(parts.auth))
     return urllib3.ProxyManager(parts._replace(auth=None).url, proxy_headers=login, **options)
 
 

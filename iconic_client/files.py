@@ -41,6 +41,11 @@ def existing(path: AnyPath) -> Path:
     return found
 
 
+def is_folder(path: AnyPath) -> bool:
+    """One that ends with a slash need not exist yet."""
+    return os.fspath(path).endswith(("/", os.sep)) or Path(path).expanduser().is_dir()
+
+
 @contextmanager
 def whole_file(path: Path) -> Iterator[IO[bytes]]:
     """The file gets its name only if the block ends well."""

@@ -12,7 +12,7 @@ from iconic_client.charts import Chart
 from iconic_client.comparisons import table_file
 from iconic_client.connection import Connection
 from iconic_client.errors import IconicError
-from iconic_client.files import AnyPath
+from iconic_client.files import AnyPath, is_folder
 from iconic_client.frames import frame_of
 from iconic_client.jobs import Job
 from iconic_client.progress import bar, say
@@ -22,7 +22,6 @@ if TYPE_CHECKING:
 
 Split = str | Sequence[float] | bool
 
-FORMATS = ("csv", "json", "xlsx", "svg", "pdf", "png", "tex", "txt", "zip")
 OTHER_NAMES = {"raters": "quota", "pages": "pages_per_rater"}  # as when a study is made
 RATERS = ("rater", "participant", "state", "pages", "seconds", "flags", "excluded", "reason")
 SIMULATED = "Simulated raters, not people."
@@ -258,8 +257,8 @@ class Study:
         seed: int | None = None,
     ) -> Path:
         """Save any export, in the format that the extension of `path` names, or in a folder."""
-        if not format and (extension := Path(path).suffix[1:].lower()) in FORMATS:
-            format = extension
+        if not format and not is_folder(path):
+            format = Path(path).suffix[1:].lower() or None
         asked = {"format": format, "everyone": everyone, "split": shares(split), "seed": seed}
         offered = self._connection.get(f"{self._path}/exports")
         if name not in [one["name"] for one in offered if one["type"] == "file"]:

@@ -5,6 +5,7 @@ import subprocess
 import sys
 import threading
 import traceback
+from base64 import b64encode
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from io import BytesIO
 
@@ -107,6 +108,16 @@ def test_no_failure_shows_the_token_even_among_locals(server, given, token, answ
     below = raised.tb.tb_next  # this test's own frame holds it
     shown = traceback.TracebackException(raised.type, raised.value, below, capture_locals=True)
     assert TOKEN not in "".join(shown.format())
+
+
+def test_a_site_elsewhere_is_reached_through_the_users_proxy(server, monkeypatch):
+    monkeypatch.setenv("http_proxy", server.url.replace("//", "//me:a%40b@"))
+    monkeypatch.setenv("no_proxy", "")
+    with pytest.warns(UserWarning, match="Without https"):
+        Iconic("http://site.invalid", token=TOKEN)
+    ((address, headers),) = server.seen
+    assert address == "http://site.invalid/api/me"
+    assert headers["Proxy-Authorization"] == f"Basic {b64encode(b'me:a@b').decode()}"
 
 
 def test_the_token_is_in_no_repr_and_no_address(server):

@@ -111,7 +111,11 @@ def test_models_come_as_archives_folders_and_pictures_under_any_name(iconic):
 
 
 def test_lists_of_pictures_go_with_their_prompts_in_order(iconic):
-    models = {"a": [picture(1), picture(2)], "b": [picture(3), picture(4)], "c": [None, picture(5)]}
+    models = {
+        "a": [picture(1), picture(2)],
+        "b": ["out/base/2.png", "out/base/1.png"],
+        "c": [None, picture(5)],
+    }
     study = iconic.compare(models, ["A kite", "A fox"], draft=True)
     assert shown(study) == {"0": {"a", "b"}, "1": {"a", "b", "c"}}
 
@@ -155,6 +159,8 @@ def test_a_folder_of_references_among_the_models_is_no_model(iconic):
         ({"a": [picture(1)], "b": [picture(2)]}, {"prompts": ["x", "y"]}, "1 images for 2"),
         ({"a": [picture(1)], "b": [picture(2), picture(3)]}, {}, "differ in length"),
         ("out", {"prompts": {"7": "A whale"}}, "No prompt can be compared.*Left out 4 images"),
+        ("out", {"prompts": ["A kite", "A fox"]}, "give the prompts by id"),
+        ({"a": "out/ours", "b": "out/base"}, {"prompts": pd.Series(["x", "y"])}, "prompts by id"),
         ("out", {"colour": "red"}, "A pairs study has no “colour”"),
         ("out", {"ties": "perhaps"}, "ties takes yes or no"),
         ("out", {"methods": "random"}, "brings its own models"),
@@ -165,6 +171,17 @@ def test_a_comparison_that_cannot_be_is_refused_and_leaves_nothing(iconic, model
     with pytest.raises(IconicError, match=said):
         iconic.compare(models, name="Refused", **options)
     assert "Refused" not in set(iconic.studies().name)
+
+
+def test_the_pages_show_why_a_programs_comparison_failed(iconic, served):
+    with pytest.raises(IconicError):
+        iconic.compare("out", {"7": "A whale"})
+    browser = requests.Session()
+    browser.get(served.login_link)
+    browser.post(served.login_link, {"csrfmiddlewaretoken": browser.cookies["csrftoken"]})
+    job = iconic.jobs("failed").id.max()
+    assert "No prompt can be compared" in browser.get(f"{served.url}/studies/uploads/{job}/").text
+    assert browser.get(f"{served.url}/studies/new/?kind=pairs&again={job}").ok
 
 
 @pytest.mark.parametrize(
@@ -207,7 +224,9 @@ def test_tables_are_those_of_the_command_and_text_stays_text(iconic, served):
     printed = served.run("study", "export", "Elsewhere", "scores").stdout
     ours, theirs = study.table("scores"), pd.read_csv(StringIO(printed))
     pd.testing.assert_frame_equal(ours.select_dtypes("number"), theirs.select_dtypes("number"))
-    assert study.export("scores").read_text("utf-8-sig") == printed
+    with pytest.raises(IconicError, match="does not come as parquet"):
+        study.export("scores", "scores.parquet")
+    assert study.export("scores", "new/").read_text("utf-8-sig") == printed
     assert study.chart().save("chart.pdf").read_bytes().startswith(b"%PDF")
     assert Image.open(BytesIO(study.chart("overall-chart")._repr_png_()[0])).format == "PNG"
     assert len(pd.read_excel(study.export("workbook", "book.xlsx"), "votes")) == len(rows)
