@@ -2,6 +2,7 @@
 
 import logging
 import sys
+import time
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
@@ -38,9 +39,19 @@ def migration_lock() -> Iterator[None]:
         with FileLock(settings.DATA_DIR / "migrate.lock"):
             yield
         return
+    # A transaction's lock, since behind a pooler a session's would outlive us. It is tried for
+    # and not waited for, or else the waiters could hold every connection that the pool has.
     with closing(connection.copy()) as holder, holder.cursor() as cursor:
-        cursor.execute("SELECT pg_advisory_lock(%s)", [ADVISORY_LOCK])
+        holder.set_autocommit(False)
+        while True:
+            cursor.execute("SET LOCAL idle_in_transaction_session_timeout = 0")
+            cursor.execute("SELECT pg_try_advisory_xact_lock(%s)", [ADVISORY_LOCK])
+            if cursor.fetchone()[0]:
+                break
+            holder.rollback()
+            time.sleep(0.1)
         yield
+        holder.rollback()  # or a pooler would throw its connection away
 
 
 def needs_migrating(subject: str, alias: str = DEFAULT_DB_ALIAS) -> bool:
@@ -57,7 +68,7 @@ def migrate(alias: str = DEFAULT_DB_ALIAS) -> None:
 
 def safety_path(occasion: str) -> Path:
     folder = settings.DATA_DIR / "safety-copies"
-    folder.mkdir(exist_ok=True)
+    folder.mkdir(mode=0o700, exist_ok=True)
     return folder / f"before-{occasion}-{timezone.now():%Y%m%d-%H%M%S-%f}.sqlite3"
 
 
