@@ -14,10 +14,10 @@ from django.utils.deprecation import MiddlewareMixin
 from django.views.decorators.cache import never_cache
 
 from evaluation.views.rater.errors import failure
+from iconic_site.serving.missing_photos import no_photo_is_missing
 from pipeline.jobs import queue
 from pipeline.models import Job
 from pipeline.storage import disk
-from pipeline.storage.missing import no_photo_is_missing
 from pipeline.storage.photos import storage_answers
 from pipeline.views.access import public
 

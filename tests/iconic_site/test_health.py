@@ -4,9 +4,9 @@ import pytest
 from django.conf import settings
 from django.core.cache import cache
 
+from iconic_site.serving import missing_photos
 from iconic_site.serving.health import paced
 from pipeline.models import Image
-from pipeline.storage import missing
 from pipeline.storage.photos import original_name
 from tests.support import make_category
 
@@ -29,7 +29,7 @@ def test_one_lost_photo_fails_the_check_until_it_is_dealt_with(client, monkeypat
     file_of(image).unlink()
     assert photos() == "failing"
     assert original_name(image.sha256) in settings.LOG_FILE.read_text()
-    monkeypatch.setattr(missing, "MOST", 0)  # as if later samples were to miss it
+    monkeypatch.setattr(missing_photos, "MOST", 0)  # as if later samples were to miss it
     assert photos() == "failing"
     if remedy == "put back":
         file_of(image).write_bytes(data)
@@ -44,10 +44,10 @@ def test_slow_storage_is_asked_about_only_a_few_photos(monkeypatch):
         Image(sha256=f"{n:02x}" * 32, width=1, height=1, size=1) for n in range(200)
     )
     asked = []
-    monkeypatch.setattr(missing, "SECONDS", 0)
-    monkeypatch.setattr(missing, "has_original", lambda sha256: not asked.append(sha256))
-    assert missing.no_photo_is_missing()
-    assert len(asked) == missing.FEWEST
+    monkeypatch.setattr(missing_photos, "SECONDS", 0)
+    monkeypatch.setattr(missing_photos, "has_original", lambda sha256: not asked.append(sha256))
+    assert missing_photos.no_photo_is_missing()
+    assert len(asked) == missing_photos.FEWEST
 
 
 def test_costly_check_is_not_made_again_for_each_visitor():
