@@ -51,7 +51,8 @@ def launch_path(
 
 def launch_listed_path(path: Path, category: str, encoding: str = "") -> Import:
     roots = settings.IMPORT_FOLDERS
-    if not is_within(path, roots):
+    # As it will be read: “..” is taken off before any link is followed.
+    if not (path.is_absolute() and is_within(os.path.normpath(path), roots)):
         raise UserError("That path leaves the folders that the operator listed; name one inside.")
     job = _path_import(path, category, roots)
     job.encoding = checked_encoding(encoding)
@@ -60,7 +61,7 @@ def launch_listed_path(path: Path, category: str, encoding: str = "") -> Import:
 
 def _path_import(given: str | Path, category: str, roots: Sequence[Path] | None) -> Import:
     path = Path(os.path.abspath(Path(given).expanduser()))  # noqa: PTH100 (links keep their names)
-    if not str(given) or not (path.is_dir() or path.is_file()):
+    if not str(given) or not (os.path.isdir(path) or os.path.isfile(path)):  # noqa: PTH112, PTH113 (a name may be too long)
         raise UserError(f"There is no file or folder “{storable(str(given))}”; check its path.")
     job = new_import(Import.Origin.PATH, path.name or str(path), category)
     job.path = on_disk(str(path), 0).name

@@ -26,7 +26,7 @@ def test_help_and_reference_list_exactly_our_commands():
 
 def test_every_setting_is_documented():
     source = "".join(p.read_text() for name in PACKAGES for p in (ROOT / name).rglob("*.py"))
-    settings = set(re.findall(r"ICONIC_[A-Z0-9_]+", source))
+    settings = set(re.findall(r"\bICONIC_[A-Z0-9_]+", source))
     assert settings
     assert [name for name in settings if f"`{name}`" not in REFERENCE] == []
 

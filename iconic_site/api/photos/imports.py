@@ -61,7 +61,7 @@ class SentTable(SentPath):
 
 class ServerPath(Input):
     path: str = Field(max_length=4000)
-    """A folder, archive or manifest inside one of ICONIC_IMPORT_FOLDERS."""
+    """The whole path of a folder, archive or manifest inside one of ICONIC_IMPORT_FOLDERS."""
     category: str = ""
     encoding: str = ""
 

@@ -66,6 +66,19 @@ def test_a_refusal_undoes_the_part_that_had_worked(api):
     assert Category.objects.get(pk=tulip.pk).name == "tulip"
 
 
+def test_a_server_path_must_lie_in_a_listed_folder_as_it_is_read(
+    api, settings, tmp_path, monkeypatch
+):
+    settings.IMPORT_FOLDERS = [listed := tmp_path.resolve() / "listed"]
+    (listed / "a/b").mkdir(parents=True)
+    (listed / "link").symlink_to("a/b")
+    monkeypatch.chdir(listed)
+    monkeypatch.setenv("HOME", str(tmp_path))
+    for path in ("~", f"{listed}/link/../..", f"{listed}/{'x' * 300}"):
+        assert api.send("POST", "imports/server", {"path": path}).status_code == 422
+    assert api.send("POST", "imports/server", {"path": f"{listed}/link"}).status_code == 202
+
+
 class Unread(BytesIO):
     def read(self, *size):
         raise AssertionError("the body was read")

@@ -145,7 +145,7 @@ def test_no_request_breaks_the_site_and_no_reply_breaks_the_schema(served, tmp_p
             fuzz(operation, GenerationMode.NEGATIVE)
     assert failures == {}
 
-    eventually(lambda: not {"waiting", "running"} & set(site.client.jobs().status))
+    eventually(lambda: not {"waiting", "running"} & set(site.client.jobs().status), 30 * EXAMPLES)
     assert "Traceback" not in (served.folder / "iconic.log").read_text()
     reached = {label for label, seen in statuses.items() if min(seen) < 300}
     assert len(reached) > 0.7 * len(operations), statuses.keys() - reached
