@@ -27,7 +27,8 @@ def test_run_page_shows_the_funnel(researcher_client):
     assert [pick.photo, *(member.photo for member in members)] == [photos[i] for i in (1, 2, 0)]
     assert [layout.photo for layout in response.context["dropped"]] == [photos[3]]
     assert (response.context["kept"], response.context["passed"]) == (4, 3)
-    assert "inset:20.00% 30.00% 10.00% 10.00%" in response.text
+    w, h = photos[1].image.width, photos[1].image.height
+    assert f"M{0.1 * w:.1f} {0.2 * h:.1f}H{0.7 * w:.1f}V{0.9 * h:.1f}H" in response.text
 
 
 def test_query_counts_do_not_grow_with_the_pool(admin_client):
