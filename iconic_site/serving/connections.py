@@ -27,8 +27,10 @@ class Connection(HttpToolsProtocol):
             next(each for each in self.all if each.waits_on_client()).drop()
 
     def waits_on_client(self) -> bool:
-        is_between_requests = not self.cycle or self.cycle.response_complete
-        return is_between_requests or self.cycle.more_body or self.flow.write_paused
+        return not self.owes_response() or self.flow.write_paused
+
+    def owes_response(self) -> bool:
+        return bool(self.cycle) and not (self.cycle.more_body or self.cycle.response_complete)
 
     def data_received(self, data: Any) -> None:
         self.all.move_to_end(self)
@@ -37,6 +39,18 @@ class Connection(HttpToolsProtocol):
         super().data_received(data)
         if (self.head_bytes or 0) > MOST_HEAD_BYTES:
             self.send_400_response("The request's address and headers are too long.")
+
+    def on_message_begin(self) -> None:
+        if self.owes_response():  # uvicorn would keep any number of them in memory
+            raise ValueError("A request came before the last was answered")
+        super().on_message_begin()
+
+    def send_400_response(self, msg: str) -> None:
+        """A response that is owed goes instead, and is the last."""
+        if self.owes_response():
+            self.cycle.keep_alive = False
+        elif not self.transport.is_closing():
+            super().send_400_response(msg)
 
     def on_headers_complete(self) -> None:
         self.head_bytes = None

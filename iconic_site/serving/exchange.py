@@ -101,8 +101,9 @@ class Exchange(io.RawIOBase):
         for part in response:
             if leaving.done():
                 raise ClientLost
-            piece += part
-            if len(piece) >= PIECE_BYTES:
+            # The last bytes are kept back, so that the client and we finish together.
+            if part and len(piece) >= PIECE_BYTES:
                 self.wait(self.send(bytes(piece), more=True))
                 piece.clear()
+            piece += part
         return bytes(piece)

@@ -38,7 +38,7 @@ class Gateway:
             outcome: bytes | BaseException
             try:
                 with closing(self.site(environ, exchange.start_response)) as response:
-                    outcome = exchange.take(response)
+                    outcome = b"" if scope["method"] == "HEAD" else exchange.take(response)
             except BaseException as error:
                 outcome = error
             with suppress(RuntimeError):  # the loop has closed

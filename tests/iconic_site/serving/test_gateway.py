@@ -2,9 +2,10 @@
 
 import hashlib
 import json
+import re
 import socket
 import threading
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 from http.client import HTTPConnection, IncompleteRead
 
 import pytest
@@ -127,6 +128,21 @@ def test_a_stream_arrives_whole_and_one_that_fails_is_seen_to_be_cut(port):
     with pytest.raises(IncompleteRead):
         ask(port, "/stream/500?fail")
     assert ask(port, "/stream/1?fail")[0] == 500
+
+
+def test_head_leaves_a_download_unmade_and_the_connection_free(port):
+    with closing(HTTPConnection("127.0.0.1", port, timeout=30)) as connection:
+        for method, address in [("HEAD", "/stream/500"), ("GET", "/seen/x")]:
+            connection.request(method, address)
+            with connection.getresponse() as response:
+                assert (response.status, bool(response.read())) == (200, method == "GET")
+    assert not streams_ended
+
+
+def test_requests_sent_without_waiting_get_one_answer_and_are_not_kept(port):
+    with socket.create_connection(("127.0.0.1", port), 30) as client:
+        client.sendall(b"GET /seen/x HTTP/1.1\r\nHost: localhost\r\n\r\n" * 500)
+        assert re.findall(rb"HTTP/1.1 (\d+)", client.makefile("rb").read()) == [b"200"]
 
 
 @pytest.mark.parametrize("way", WAYS)
