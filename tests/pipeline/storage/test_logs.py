@@ -47,15 +47,17 @@ def test_log_is_bounded_and_keeps_its_latest_lines(tmp_path, monkeypatch):
     assert [int(line.split()[-1]) for line in lines] == [*range(500 - len(lines), 500)]
 
 
-def test_served_site_logs_bad_requests_without_their_address_or_token(commands):
+def test_served_site_logs_no_visitors_address_or_token(commands):
     commands.serve("--workers", 0)
     with socket.create_connection(("127.0.0.1", urlsplit(commands.url).port)) as visitor:
         visitor.sendall(b"nonsense\r\n\r\n")
-        visitor.recv(100)
+        assert b" 400 " in visitor.recv(100)
     requests.post(commands.login_link)
+    requests.get(commands.url, headers={"Host": "203.0.113.9"})
     commands.stop()
     log = (commands.folder / "iconic.log").read_text()
-    assert "Invalid request" in log
+    assert f"Invalid HTTP_HOST header: '{logs.HIDDEN}'" in log
     assert "CSRF" in log
     assert "127.0.0.1" not in log
+    assert "203.0.113.9" not in log
     assert commands.login_link.split("/")[-2] not in log
