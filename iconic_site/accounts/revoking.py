@@ -1,6 +1,6 @@
 """What dies when an account changes.
 
-These are signals because Django's admin and `iconic changepassword` change accounts too.
+These are signals because `iconic changepassword` changes accounts too.
 """
 
 from typing import Any
@@ -12,7 +12,7 @@ from django.dispatch import receiver
 
 from evaluation.models import Rater
 from evaluation.models.raters import ADMIN, new_token
-from iconic_site.models import LoginLink
+from iconic_site.models import LoginLink, Token
 
 
 def is_admin(user: User) -> bool:
@@ -44,6 +44,8 @@ def on_change(instance: User, **_: Any) -> None:
         return
     is_new_password = instance.password != before.password
     is_reset = is_new_password and not instance.has_usable_password()
+    if is_reset:  # whoever had stolen the password could have made some
+        Token.objects.filter(user=before).delete()
     if is_reset or (is_admin(before) and not is_admin(instance)):
         shut_out(before)
     elif is_new_password:

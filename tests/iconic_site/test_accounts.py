@@ -201,8 +201,8 @@ def test_reset_link_lets_nobody_in_without_a_new_password(admin_client, client, 
 def test_reset_link_dies_with_the_next_reset_or_a_password_set_elsewhere(admin_client, grace):
     first, second = (path_of(change(admin_client, grace, "reset").context["link"]) for _ in "12")
     assert (works(first), works(second)) == (False, True)
-    posted = {"password1": "short red bridge", "password2": "short red bridge"}
-    admin_client.post(f"/admin/auth/user/{grace.pk}/password/", posted)
+    grace.set_password("short red bridge")  # as `iconic changepassword` does
+    grace.save()
     assert not works(second)
 
 

@@ -134,6 +134,18 @@ def test_models_are_listed_in_djangos_admin(admin_client, study):
         assert admin_client.get(f"/admin/{model}/").context["cl"].result_count > 0
 
 
+def test_djangos_admin_changes_nothing(admin_client):
+    apps = admin_client.get("/admin/").context["app_list"]
+    allowed = {
+        action
+        for app in apps
+        for model in app["models"]
+        for action, may in model["perms"].items()
+        if may
+    }
+    assert allowed == {"view"}
+
+
 @pytest.mark.parametrize("caller", ["no token", "revoked token", "admin's cookie"])
 def test_api_answers_only_to_a_live_token(calls, admin_user, admin_client, caller):
     clients = {

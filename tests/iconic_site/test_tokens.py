@@ -63,6 +63,16 @@ def test_token_follows_its_owners_role_and_dies_with_them(admin_client, research
     assert owner_of(token) is None
 
 
+def test_token_outlasts_a_new_password_but_not_a_reset(admin_client, researcher_client):
+    owner = get_user(researcher_client)
+    token = make_token(owner, "laptop")
+    owner.set_password("short red bridge")
+    owner.save()
+    assert owner_of(token) == owner
+    admin_client.post(f"/account/colleagues/{owner.pk}/", {"action": "reset"})
+    assert owner_of(token) is None
+
+
 def test_using_a_token_again_writes_nothing(admin_user, django_assert_num_queries):
     token = make_token(admin_user, "Training")
     owner_of(token)
