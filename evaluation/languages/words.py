@@ -99,6 +99,12 @@ class Words:
     def description(self, category: "StudyCategory") -> str:
         return self.wording.get(DESCRIPTION + category.name, category.description)
 
+    @property
+    def reworded_count(self) -> int:
+        """A plural's forms are one text."""
+        names = ((key, key.partition(".")[0]) for key in self.wording)
+        return len({name if name in TEXTS else key for key, name in names})
+
     @cached_property
     def for_scripts(self) -> str:
         """As JSON, which is safe inside a page."""

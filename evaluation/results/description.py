@@ -6,7 +6,7 @@ from statistics import median
 from django.db.models import Count, Max, Min
 
 from evaluation.languages.offered import ENGLISH, LANGUAGES
-from evaluation.languages.words import quotable_words_of
+from evaluation.languages.words import quotable_words_of, words_of
 from evaluation.models import Arm, Flag, Recruiting, Study
 from evaluation.models.raters import ADMIN, VOID
 from evaluation.results.loading import EVERYONE, Results
@@ -71,8 +71,8 @@ def language(study: Study) -> Iterator[str]:
             f"Raters' pages were in {LANGUAGES[study.language].name}; their standard texts, which "
             "are quoted here in English, were model-translated."
         )
-    if study.wording:
-        yield f"An admin reworded {counted(len(study.wording), 'text')} of raters' pages."
+    if count := words_of(study).reworded_count:
+        yield f"An admin reworded {counted(count, 'text')} of raters' pages."
 
 
 def method(arm: Arm) -> str:

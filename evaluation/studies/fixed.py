@@ -10,12 +10,13 @@ from django.urls import reverse
 from evaluation.crowd import slots
 from evaluation.crowd.practice import lesson
 from evaluation.kinds import KINDS, Lesson
-from evaluation.languages.offered import ENGLISH, Language
+from evaluation.languages.offered import Language
 from evaluation.languages.speaking import visiting
 from evaluation.languages.words import default_name, words_of
 from evaluation.models import Flag, Study
 from evaluation.studies.lifecycle import open_study
 from evaluation.studies.settings import CONSENT, OPEN_TO_CHANGE, SETTINGS, is_same
+from evaluation.studies.wording import own_texts
 from pipeline.errors import UserError
 from pipeline.wording import listed
 
@@ -80,7 +81,7 @@ class Summary:
     language: Language
     consent: str  # as raters read it
     instructions: str
-    has_own_text: bool  # which is not translated with the rest
+    own_texts: list[str]  # which are not translated with the rest
     default_consent: bool
     default_instructions: bool
     examples: Lesson
@@ -92,7 +93,6 @@ def summarise(study: Study) -> Summary:
     kind = KINDS.get(study.kind)
     shown = study.items.filter(withdrawn=False, role="")
     words = words_of(study)
-    has_own_text = not (default_name(study.consent) and default_name(study.instructions))
     return Summary(
         fingerprint=fingerprint(study),  # first, so that a change from here on is asked about
         categories=listed(list(study.categories.values_list("name", flat=True))),
@@ -103,7 +103,7 @@ def summarise(study: Study) -> Summary:
         language=words.language,
         consent=words.stored(study.consent),
         instructions=words.stored(study.instructions),
-        has_own_text=has_own_text and words.language is not ENGLISH,
+        own_texts=own_texts(study),
         default_consent=is_same(study.consent, CONSENT) and "consent" not in study.wording,
         default_instructions=kind is not None
         and is_same(study.instructions, kind.instructions)

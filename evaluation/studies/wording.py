@@ -21,7 +21,7 @@ from evaluation.languages.words import (
 )
 from evaluation.models import Study
 from pipeline.errors import UserError
-from pipeline.wording import listed, quoted
+from pipeline.wording import counted, listed, quoted
 
 LONGEST_TEXT, LONGEST_CONSENT, LONGEST_IN_ALL = 5_000, 20_000, 200_000
 
@@ -145,6 +145,17 @@ def require_used(study: Study, keys: Iterable[str]) -> None:
 def no_such_text(key: str, among: Iterable[str]) -> UserError:
     closest = listed(get_close_matches(key, list(among), cutoff=0))
     return UserError(f"This study shows no text called {quoted(key)}; the closest are {closest}.")
+
+
+def own_texts(study: Study) -> list[str]:
+    """What stays as an admin wrote it, whatever the language."""
+    written = [
+        name for name in ("consent", "instructions") if not default_name(getattr(study, name))
+    ]
+    count = words_of(study).reworded_count
+    return [f"your {name}" for name in written] + (
+        [counted(count, "reworded text")] if count else []
+    )
 
 
 def changed_keys(before: Mapping[str, str], after: Mapping[str, str]) -> list[str]:

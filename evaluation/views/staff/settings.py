@@ -13,6 +13,7 @@ from evaluation.studies.edits import Edit
 from evaluation.studies.forms import ExampleForm
 from evaluation.studies.settings import configure_study, labels_of
 from evaluation.studies.withdraw import withdraw
+from evaluation.studies.wording import own_texts
 from evaluation.views.staff.actions import action, author
 from evaluation.views.staff.studies import change_status
 from evaluation.views.staff.wording import wording
@@ -51,6 +52,8 @@ def save_settings(request: HttpRequest, study: Study) -> Edit:
         with errors_shown_on(edit.form):
             if changed := configure_study(study, edit.changes, author(request)):
                 messages.success(request, f"Settings saved: {listed(labels_of(study, changed))}.")
+                if "language" in changed and (own := own_texts(study)):
+                    messages.warning(request, f"Not translated with the rest: {listed(own)}.")
             elif "save" in request.POST and not edit.late:
                 messages.info(request, "You changed no setting.")
     return edit

@@ -64,6 +64,14 @@ def test_changing_the_language_switches_defaults_but_not_an_admins_own(draft):
         configure_study(draft, {"language": "de"})
 
 
+def test_an_admin_who_changes_the_language_is_told_what_stays_behind(draft, admin_client):
+    wording = {"finished": "{count} تم", "start": "ابدأ"}
+    configure_study(draft, {"language": "ar", "consent": "نصنا", "wording": wording})
+    page = admin_client.post(f"/studies/{draft.pk}/settings/", {"language": "ru"}, follow=True)
+    assert "Not translated with the rest: your consent and 2 reworded texts." in page.text
+    assert "reworded 2 texts" in description(draft)
+
+
 def test_a_check_is_read_in_japanese_and_stored_in_english(categories):
     visitor = start(launch(language="ja", instruction_checks=True))
     offered = re.findall(r'name="reply" value="(\w+)" required> (.*?)<', visitor.html)
