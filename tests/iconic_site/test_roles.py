@@ -13,6 +13,7 @@ from evaluation.exports import catalog
 from evaluation.studies import lifecycle
 from evaluation.studies.options import create_from_options
 from iconic_site.accounts.tokens import make_token
+from iconic_site.api.urls import ENDPOINTS
 from iconic_site.models import Token
 from pipeline.models import Photo, Run
 from tests.evaluation.support import start
@@ -63,7 +64,8 @@ def urls(study):
         filled = re.sub(argument, lambda m: str(values.get(m[1] or m[2], 1)), route)
         return "/" + filled.replace("\\.", ".")
 
-    urls = sorted(set(map(fill, routes(get_resolver().url_patterns))))
+    patterns = [*get_resolver().url_patterns, *get_resolver(ENDPOINTS).url_patterns]
+    urls = sorted(set(map(fill, routes(patterns))))
     assert len(urls) > 100
     return urls
 
@@ -76,7 +78,7 @@ def private(urls):
 def calls(urls):
     """Every method of every address of the API."""
     api = [url for url in urls if url.startswith("/api/") and not url.startswith(PUBLIC)]
-    assert len(api) > 5
+    assert len(api) > 40
     return [(method, url) for url in api for method in METHODS]
 
 
