@@ -32,6 +32,15 @@ def repeatable(endpoint: Endpoint) -> Endpoint:
     return endpoint
 
 
+def reads_first(endpoint: Endpoint) -> Endpoint:
+    """Marks one that reads at length, outside any transaction, and whose reply is not recorded.
+
+    If it then writes, it does so through `together`.
+    """
+    endpoint.reads_first = True  # type: ignore[attr-defined]
+    return endpoint
+
+
 def takes_key(method: str | None) -> bool:
     return method in ("POST", "PATCH", "DELETE")
 
@@ -76,31 +85,33 @@ class Record:
 
 def once(request: HttpRequest, endpoint: object, work: Callable[[], HttpResponse]) -> HttpResponse:
     """A refusal leaves the key unused and, unless it is `repeatable`, undoes the work."""
-    record = Record(request, key) if (key := _key_of(request)) else None
-    if not hasattr(endpoint, "repeatable"):
-        return _together(record, work)
-    if record and (earlier := record.earlier()):
+    is_repeatable = hasattr(endpoint, "repeatable")
+    if not (is_repeatable or hasattr(endpoint, "reads_first")):
+        return together(request, work)
+    if (record := _record_of(request)) and (earlier := record.earlier()):
         return earlier
     response = work()
-    if not record or response.streaming or response.status_code >= 400:
-        return response
-    return _together(record, lambda: response)
-
-
-@transaction.atomic
-def _together(record: Record | None, work: Callable[[], HttpResponse]) -> HttpResponse:
-    if record and (earlier := record.claim()):
-        return earlier
-    response = work()
-    if response.status_code >= 400:
-        transaction.set_rollback(True)
-    elif record:
-        record.fill(response)
+    if is_repeatable and record and response.status_code < 400:
+        return together(request, lambda: response)
     return response
 
 
-def _key_of(request: HttpRequest) -> str:
+def together(request: HttpRequest, work: Callable[[], HttpResponse]) -> HttpResponse:
+    """Do the work and record its reply, in one transaction, which on SQLite raters wait for."""
+    record = _record_of(request)
+    with transaction.atomic():
+        if record and (earlier := record.claim()):
+            return earlier
+        response = work()
+        if response.status_code >= 400:
+            transaction.set_rollback(True)
+        elif record:
+            record.fill(response)
+        return response
+
+
+def _record_of(request: HttpRequest) -> Record | None:
     key = request.headers.get(KEY, "")
     if len(key) > LONGEST_KEY or not (key.isascii() and key.isprintable()):
         raise Refusal(400, f"The {KEY} must be up to {LONGEST_KEY} ASCII characters; use a UUID.")
-    return key
+    return Record(request, key) if key else None

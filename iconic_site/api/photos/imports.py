@@ -11,7 +11,7 @@ from iconic_site.api.errors import found
 from iconic_site.api.files import TABLE_TYPES, sends, table_response
 from iconic_site.api.inputs import Input, PathId
 from iconic_site.api.jobs import JobOut, Outcome, job_out, outcome
-from iconic_site.api.repeats import repeatable
+from iconic_site.api.repeats import reads_first, repeatable
 from iconic_site.api.uploads import Upload
 from pipeline.exports import Table
 from pipeline.imports import launch, report
@@ -139,7 +139,7 @@ def add_picks(request: HttpRequest, body: SentPicks) -> Any:
 
 
 @router.post("/named-files", response=NamedFiles)
-@repeatable
+@reads_first
 def list_files_that_a_table_names(request: HttpRequest, body: SentTable) -> Any:
     """Send those that you have as further batches, before you add the photos or picks."""
     reader = open_manifest if body.of == "photos" else open_table

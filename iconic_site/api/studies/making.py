@@ -3,8 +3,9 @@
 from collections.abc import Iterator
 from typing import Annotated, Any, Literal
 
-from django.http import HttpRequest
+from django.http import HttpRequest, HttpResponse
 from ninja import Query, Router
+from ninja.responses import Response
 from pydantic import Field
 
 from evaluation.kinds import kind_of
@@ -25,7 +26,7 @@ from iconic_site.api.errors import found, refused_as
 from iconic_site.api.inputs import Input, PathId
 from iconic_site.api.jobs import JobOut, Outcome, job_out, outcome
 from iconic_site.api.paging import Page, Paging, page
-from iconic_site.api.repeats import repeatable
+from iconic_site.api.repeats import reads_first, repeatable, together
 from iconic_site.api.studies.running import StudyLine
 from iconic_site.api.uploads import Upload, single_file
 from pipeline.errors import UserError
@@ -156,7 +157,7 @@ def create_study(request: HttpRequest, body: NewStudy) -> Any:
 
 
 @router.post("/image-tables", response=dict[str, str])
-@repeatable
+@reads_first
 def read_image_table(request: HttpRequest, body: ImageTable) -> Any:
     """Each path that a comparison's table names, and the name to send its file by."""
     open_table = open_images if body.of == "images" else open_prompts
@@ -179,6 +180,7 @@ def import_votes(request: HttpRequest, body: NewImport) -> Any:
 
 
 @router.post("/studies/{id}/rehearsals", response={202: JobOut})
+@reads_first
 def rehearse_study(request: HttpRequest, id: PathId, body: NewRehearsal) -> Any:
     """Have simulated raters fill a copy of the study, which is marked as simulated."""
     study, truth = found(Study, id), None
@@ -189,7 +191,12 @@ def rehearse_study(request: HttpRequest, id: PathId, body: NewRehearsal) -> Any:
             truth = read_truth(study, file, body.error or 0, _encoding(body.encoding), called)
     elif body.error is not None:
         raise UserError("Raters can err only against the truth; give that too.")
-    return job_out(simulate.launch_rehearsal(study, body.lead, body.seed, truth))
+
+    def launch() -> HttpResponse:
+        job = simulate.launch_rehearsal(found(Study, id), body.lead, body.seed, truth)
+        return Response(JobOut.model_validate(job_out(job)), status=202)
+
+    return together(request, launch)
 
 
 @outcome.register

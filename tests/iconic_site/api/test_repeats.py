@@ -2,16 +2,22 @@ from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
 
 import pytest
-from django.db import connections
+from django.db import connection, connections
 from django.db.models import QuerySet
 from django.utils import timezone
 
+from evaluation.models import Rehearsal
+from evaluation.studies.options import create_from_options
 from iconic_site.accounts.tokens import make_token
+from iconic_site.api.photos import imports
+from iconic_site.api.studies import making
 from iconic_site.models import Reply
+from pipeline.imports import sample
+from pipeline.imports.sent import Sent
 from pipeline.models import BoxImport, Import, PicksUpload, Run
 from tests.importing import tarred, write
 from tests.mock_web import picture
-from tests.support import make_category, work_off
+from tests.support import make_category, make_run, work_off
 
 pytestmark = pytest.mark.django_db
 
@@ -122,3 +128,56 @@ def test_a_run_is_made_again_only_if_its_picks_could_differ(api):
     assert (third := run()) == Run.objects.current().get().pk
     tulip.pool().filter(pk=tulip.pool()[0].pk).update(pooled=False)
     assert run() != third
+
+
+@pytest.fixture
+def rehearsal(api):
+    """The address and body of a request to rehearse a study by a table."""
+    tulip = make_category("tulip", 4)
+    make_run(tulip, "mine", list(tulip.pool()), picks=3)
+    table = f"category,file\ntulip,{tulip.pool()[0].source}"
+    study = create_from_options("Mine")
+    return f"studies/{study.pk}/rehearsals", {
+        "truth": api.upload(tarred({"t.csv": table.encode()}, "w"))
+    }
+
+
+@pytest.mark.django_db(transaction=True)
+def test_raters_wait_for_no_table_to_be_read_and_no_sample_to_be_drawn(api, rehearsal, monkeypatch):
+    held = []
+
+    def watch(owner, name):
+        slow = getattr(owner, name)
+        monkeypatch.setattr(
+            owner, name, lambda *given: held.append(connection.in_atomic_block) or slow(*given)
+        )
+
+    watch(making, "read_truth")
+    watch(making, "files_named")
+    watch(Sent, "files_named")
+    watch(imports, "launch_sample")
+    monkeypatch.setattr(sample, "SAMPLE_PHOTOS", 1)
+    table = api.upload(tarred({"t.csv": b"category,prompt,model,file\nfox,1,ours,1.jpg"}, "w"))
+    for path, body in [
+        ("image-tables", {"table": table, "of": "images"}),
+        ("named-files", {"upload": table, "file": "t.csv", "of": "photos"}),
+    ]:
+        assert "1.jpg" in api.send("POST", path, body, path).text
+    assert not Reply.objects.exists()  # such a list may be of a million files
+    assert api.send("POST", *rehearsal, "a").status_code == 202
+    assert api.send("POST", "imports/sample", None, "b").status_code == 202
+    assert held == [False] * 4
+
+
+def test_a_repeat_that_overtakes_a_slow_table_makes_one_rehearsal(api, rehearsal, monkeypatch):
+    read_truth, replies = making.read_truth, []
+
+    def overtaken(*given):
+        monkeypatch.undo()
+        replies.append(api.send("POST", *rehearsal, "a").json())
+        work_off()
+        return read_truth(*given)
+
+    monkeypatch.setattr(making, "read_truth", overtaken)
+    assert [api.send("POST", *rehearsal, "a").json()] == replies
+    assert Rehearsal.objects.get().status == "done"
