@@ -47,11 +47,13 @@ class Options:
         given = {name: value for name, value in named.items() if value is not None}
         given |= read_fields(self.fields, kind)
         if given.get("take") == WHOLE_POOL and "methods" in given:
-            raise UserError("A whole pool needs no run; leave out --method.")
+            raise UserError("A whole pool needs no run; name no method.")
         if has_images and given.keys() & {"categories", "methods"}:
-            raise UserError("--images brings its own models; leave out --method and --category.")
+            raise UserError("The images bring their own models; name no method or category.")
         if kind.files_form and not has_images and not Run.objects.done().exists():
-            raise UserError("There is nothing to compare; give models' images with --images.")
+            raise UserError(
+                "There is nothing to compare; give models' images, or run some methods."
+            )
         return given
 
 
@@ -127,8 +129,10 @@ def create_from_files(
 
 def files_form_of(kind: Kind) -> type[forms.Form]:
     if not kind.files_form:
-        kinds = " or ".join(f"--kind {one.name}" for one in KINDS.values() if one.files_form)
-        raise UserError(f"A {kind.name} study is not made from models' images; add {kinds}.")
+        kinds = " or ".join(one.name for one in KINDS.values() if one.files_form)
+        raise UserError(
+            f"A {kind.name} study is not made from models' images; choose the kind {kinds}."
+        )
     return kind.files_form
 
 

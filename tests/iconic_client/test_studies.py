@@ -163,7 +163,7 @@ def test_a_folder_of_references_among_the_models_is_no_model(iconic):
         ({"a": "out/ours", "b": "out/base"}, {"prompts": pd.Series(["x", "y"])}, "prompts by id"),
         ("out", {"colour": "red"}, "A pairs study has no “colour”"),
         ("out", {"ties": "perhaps"}, "ties takes yes or no"),
-        ("out", {"methods": "random"}, "brings its own models"),
+        ("out", {"methods": "random"}, "bring their own models"),
     ],
 )
 def test_a_comparison_that_cannot_be_is_refused_and_leaves_nothing(iconic, models, options, said):

@@ -26,7 +26,7 @@ def against_truth(study: Study, truth: Truth) -> Iterator[str]:
     if truth.error and study.quota == 1:
         yield (
             "One rater's errors cannot be found, since the audit takes their word for the truth: "
-            "its bounds say nothing of them. To outvote errors, make a study with --raters 3."
+            "its bounds say nothing of them. To outvote errors, make a study with 3 raters."
         )
 
 
