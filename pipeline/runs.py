@@ -1,23 +1,27 @@
 """Launching runs."""
 
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import takewhile
 from typing import Any
 
-from django.db.models import Max
+from django.db import transaction
+from django.db.models import Count, Exists, IntegerField, Max, OuterRef, Q, QuerySet
+from django.db.models.fields.json import KT
+from django.db.models.functions import Cast
 
 from pipeline.categories.matching import default_categories
 from pipeline.errors import UserError
-from pipeline.jobs import queue
+from pipeline.jobs.launching import launch_alike
 from pipeline.jobs.stages import Stage, register
 from pipeline.methods import METHODS
 from pipeline.methods.base import Method
-from pipeline.models import Category, Job, Photo, Run
-from pipeline.models.runs import RunQuerySet
+from pipeline.models import Category, DeletedRun, Job, Photo, Run
+from pipeline.models.runs import RunQuerySet, picks_in
+from pipeline.storage.bulk import IDS_A_QUERY, batched
 from pipeline.wording import counted
 
 LARGEST_SEED = 2**32 - 1
-SAME = ("method", "parameters", "seed", "version", "last_photo_id", "inputs")
 
 
 def find_methods(names: Iterable[str]) -> list[Method]:
@@ -68,35 +72,66 @@ def launch_runs(
         raise UserError(f"The seed must be between 0 and {LARGEST_SEED}.")
     if not categories:
         raise UserError("No category has a pool of photos yet; add some first.")
+    pooled = Category.objects.filter(Exists(pool_of(OuterRef("pk"))))
+    with_photos = set(pooled.order_by().values_list("pk", flat=True))
     for category in categories:
-        if not category.pool().exists():
+        if category.pk not in with_photos:
             raise UserError(f"“{category}” has no photos in its pool; add some first.")
     last_photo_id = Photo.objects.aggregate(last=Max("id"))["last"]
-    runs = []
+    batches = []
     for method in methods:
         cleaned = clean_parameters(method, (parameters or {}).get(method.name, {}))
-        for category in categories:
-            run = Run(category=category, method=method.name, parameters=cleaned, seed=seed)
-            run.last_photo_id = last_photo_id
-            method.prepare(run)
-            runs.append(run)
-    return [
-        (reuse and _finished_twin(run)) or queue.launch_once(run, run.category.runs.all(), SAME)
-        for run in runs
-    ]
+        fields = {"method": method.name, "parameters": cleaned, "last_photo_id": last_photo_id}
+        batches.append([Run(category=category, seed=seed, **fields) for category in categories])
+        method.prepare(batches[-1])
+    with transaction.atomic():
+        return [run for batch in batches for run in _launch_once(batch, reuse)]
 
 
-def _finished_twin(run: Run) -> Run | None:
-    runs = run.category.runs.filter(method=run.method, merged_from="")
-    latest = runs.exclude(status__in=Job.HALTED).order_by("pk").last()
-    if not latest or latest.status != Job.Status.DONE or latest.is_outdated:
-        return None
-    is_same = all(getattr(latest, name) == getattr(run, name) for name in SAME)
-    return latest if is_same and latest.counts.get("pool") == run.pool().count() else None
+def pool_of(category: OuterRef) -> QuerySet[Photo]:
+    return Photo.objects.filter(category=category, pooled=True)
 
 
-def run_summary(run: Run) -> str:
-    return " ".join([f"Run {run.pk}, {run}: {counted(run.picks().count(), 'pick')}.", *run.notes])
+def _launch_once(runs: list[Run], reuse: bool) -> list[Run]:
+    """Launch one method's runs, but for those that have a twin to stand in their place."""
+    twins: dict[int, Run] = {}
+    for some in batched(runs, IDS_A_QUERY):
+        wanted = {run.category_id: run for run in some}
+        for other in _possible_twins(some, reuse):
+            run = wanted[other.category_id]
+            # Compared here, since databases differ on when two JSON values are equal.
+            if (other.parameters, other.inputs) == (run.parameters, run.inputs):
+                other.category, other.inputs = run.category, run.inputs  # one copy in memory
+                twins.setdefault(other.category_id, other)
+    launch_alike([run for run in runs if run.category_id not in twins])
+    return [twins.get(run.category_id, run) for run in runs]
+
+
+def _possible_twins(runs: list[Run], reuse: bool) -> QuerySet[Run]:
+    """Those under way and, with `reuse`, the latest if it is done and its pool is unchanged."""
+    earlier = Run.objects.filter(category__in=[run.category_id for run in runs])
+    earlier = earlier.filter(method=runs[0].method).exclude(status__in=Job.HALTED)
+    usable = ~Q(status=Job.Status.DONE)
+    if reuse:
+        pool = pool_of(OuterRef("category")).filter(image__fault="").order_by()
+        size = pool.values("category").annotate(size=Count("pk")).values("size")
+        earlier = earlier.alias(seen=Cast(KT("counts__pool"), IntegerField()))
+        usable |= Q(pk__in=earlier.latest_each().values("pk"), is_outdated=False, seen=size)
+    same = {name: getattr(runs[0], name) for name in ("seed", "version", "last_photo_id")}
+    return earlier.filter(usable, **same).order_by("pk")
+
+
+def pick_counts(runs: Sequence[Run]) -> Counter[int]:
+    """By run id."""
+    return Counter(
+        pk
+        for some in batched(runs, IDS_A_QUERY)
+        for pk in picks_in(some).order_by().values_list("run", flat=True)
+    )
+
+
+def run_summary(run: Run, picks: int) -> str:
+    return " ".join([f"Run {run.pk}, {run}: {counted(picks, 'pick')}.", *run.notes])
 
 
 def launch_missing_runs() -> list[Run]:
@@ -105,11 +140,13 @@ def launch_missing_runs() -> list[Run]:
     A run that was deleted has seen it too. Returns every run under way, including those that an
     earlier command left.
     """
-    for category in default_categories():
-        runs, deleted = runs_on_whole_pool(category)
-        seen = {*runs.values_list("method", flat=True), *deleted}
-        launch_runs([category], [method for method in find_methods([]) if method.name not in seen])
-    return list(Run.objects.filter(status__in=Job.ACTIVE))
+    categories, (runs, deleted) = default_categories(), runs_on_whole_pools()
+    seen = {*runs.values_list("category", "method"), *deleted}
+    for method in find_methods([]):
+        if wanting := [one for one in categories if (one.pk, method.name) not in seen]:
+            launch_runs(wanting, [method])
+    active = Run.objects.filter(status__in=Job.ACTIVE).select_related("category")
+    return list(active.defer("inputs").order_by("pk"))
 
 
 def launch_where_best(method: Method) -> list[Run]:
@@ -117,32 +154,30 @@ def launch_where_best(method: Method) -> list[Run]:
 
     A better method serves a pool once it has picks there, or had a run that the user deleted.
     """
-    better = set(takewhile(lambda name: name != method.name, METHODS))
-    wanting = []
-    for category in Category.objects.filter(is_sample=False, pool_size__gt=0):
-        runs, deleted = runs_on_whole_pool(category)
-        served = {*runs.with_picks().values_list("method", flat=True), *deleted}
-        if served.isdisjoint({*better, method.name}) and not any(
-            map(would_repeat, runs.filter(method=method.name))
-        ):
-            wanting.append(category)
+    as_good = {*takewhile(lambda name: name != method.name, METHODS), method.name}
+    runs, deleted = runs_on_whole_pools()
+    had_picks = {*runs.with_picks().values_list("category", "method"), *deleted}
+    served = {category for category, name in had_picks if name in as_good}
+    tried = runs.filter(method=method.name).select_related("category").defer("details")
+    served |= {run.category_id for run in would_repeat(method, list(tried))}
+    own = Category.objects.filter(is_sample=False, pool_size__gt=0)
+    wanting = [category for category in own if category.pk not in served]
     return launch_runs(wanting, [method]) if wanting else []
 
 
-def runs_on_whole_pool(category: Category) -> tuple[RunQuerySet, set[str]]:
-    """Those that are done or under way, and the methods of those that were deleted."""
-    newest = category.pool().aggregate(last=Max("id"))["last"]
-    runs = Run.objects.filter(category=category, is_outdated=False, last_photo_id__gte=newest)
-    deleted = category.deleted_runs.filter(last_photo_id__gte=newest)
-    return runs.exclude(status__in=Job.HALTED), set(deleted.values_list("method", flat=True))
+def runs_on_whole_pools() -> tuple[RunQuerySet, set[tuple[int, str]]]:
+    """Those that are done or under way, and the category and method of those that were deleted."""
+    unseen = Exists(pool_of(OuterRef("category")).filter(id__gt=OuterRef("last_photo_id")))
+    runs = Run.objects.filter(~unseen, is_outdated=False).exclude(status__in=Job.HALTED)
+    return runs, set(DeletedRun.objects.filter(~unseen).values_list("category", "method"))
 
 
-def would_repeat(run: Run) -> bool:
-    """Whether a new run would get the same inputs. After a rename, `named` would not."""
-    again = Run(category=run.category, method=run.method, parameters=run.parameters)
-    again.last_photo_id = run.last_photo_id
-    METHODS[run.method].prepare(again)
-    return again.inputs == run.inputs
+def would_repeat(method: Method, runs: list[Run]) -> list[Run]:
+    """Those for which a new run would get the same inputs. After a rename, `named` would not."""
+    again = [Run(category=run.category, parameters=run.parameters) for run in runs]
+    if again:
+        method.prepare(again)
+    return [run for run, new in zip(runs, again, strict=True) if new.inputs == run.inputs]
 
 
 def stages_of_run(run: Run) -> Sequence[Stage[Run]]:

@@ -1,6 +1,8 @@
 """Doing a chunk, and what becomes of its job when that fails."""
 
 import logging
+from collections.abc import Iterable
+from contextlib import nullcontext
 
 from django.conf import settings
 from django.db import OperationalError, connection, transaction
@@ -8,10 +10,13 @@ from django.db.models import Q, QuerySet
 from django.db.models.functions import Now
 from django.utils import timezone
 
+from pipeline import memory
 from pipeline.errors import UserError
-from pipeline.jobs.stages import Claim, ClaimLost, J, Postponed, lock
+from pipeline.jobs.stages import Claim, ClaimLost, J, Postponed, lock, type_of
 from pipeline.models import Chunk, Job
 from pipeline.storage import disk, local
+from pipeline.storage.bulk import IDS_A_QUERY, batched
+from pipeline.storage.keeping import keeping_files
 from pipeline.storage.logs import redact
 
 log = logging.getLogger(__name__)
@@ -50,17 +55,18 @@ def _is_ready() -> Q:
 @transaction.atomic
 def claim_chunk(chunk_id: int, ticket: str) -> Claim[Job] | None:
     # Or a job that works alone could begin just as another's postponement ends.
-    list(Job.objects.select_for_update().filter(status__in=Job.ACTIVE, alone=True).order_by("pk"))
-    chunks = Chunk.objects.filter(_is_ready(), pk=chunk_id)
-    job = workable_jobs().select_for_update().filter(pk__in=chunks.values("job"))
-    job_id = job.values_list("pk", flat=True).first()
-    if not job_id or not chunks.update(status=Chunk.Status.RUNNING, claim=ticket, heartbeat=Now()):
+    alone = Job.objects.select_for_update().filter(status__in=Job.ACTIVE, alone=True)
+    takes_turns = bool(alone.order_by("pk").values_list("pk"))
+    ready = Chunk.objects.filter(_is_ready(), pk=chunk_id)
+    if not (chunk := ready.select_related("job").first()):
         return None
-    Job.objects.filter(pk=job_id).update(status=Job.Status.RUNNING)
-    chunk = Chunk.objects.select_related("job").get(pk=chunk_id)
+    jobs = workable_jobs() if takes_turns else Job.objects.filter(status__in=Job.ACTIVE)
+    if not jobs.filter(pk=chunk.job_id).update(status=Job.Status.RUNNING):
+        return None
+    chunk.status, chunk.claim = Chunk.Status.RUNNING, ticket
     claim = Claim(chunk.job.specific(), chunk)
-    claim.held().update(due=claim.due())
-    return claim
+    is_won = ready.update(status=chunk.status, claim=ticket, heartbeat=Now(), due=claim.due())
+    return claim if is_won else None
 
 
 def perform(chunk_id: int, ticket: str) -> list[Chunk]:
@@ -69,9 +75,10 @@ def perform(chunk_id: int, ticket: str) -> list[Chunk]:
     if claim is None:
         return []
     try:
-        if not claim.job.alone:  # a deletion is the way out of a full disk
+        makes_room = type_of(claim.job).makes_room
+        if not (claim.job.alone or makes_room):  # a deletion is the way out of a full disk
             disk.hold_reserve()
-        with local.flushing_together():
+        with nullcontext() if makes_room else keeping_files(), local.flushing_together():
             do(claim)
     except ClaimLost:
         return []
@@ -86,9 +93,13 @@ def perform(chunk_id: int, ticket: str) -> list[Chunk]:
 def do(claim: Claim[Job]) -> None:
     stage, output = claim.stage, None
     if claim.chunk.planning and stage.plan:
-        for items in stage.plan(claim.job):
-            claim.add(items)
-    else:
+        plan = list(stage.plan(claim.job))
+        if len(plan) == 1:
+            claim.take(plan[0])
+        else:
+            for items in plan:
+                claim.add(items)
+    if not claim.chunk.planning:
         output = stage.work(claim)
     if not claim.finished:
         with claim.finishing(output or b""):
@@ -112,7 +123,7 @@ def fail(claim: Claim[Job], error: Exception) -> list[Chunk]:
         connection.close()  # it may be what broke
     if not claim.held().exists():
         return []
-    expected = full or isinstance(error, UserError)
+    expected = full or isinstance(error, UserError) or memory.is_out_of_memory(error)
     log.error("Job %s (%s): %s", claim.job.pk, claim.job, error, exc_info=not expected)
     if not full and isinstance(error, OperationalError | ConnectionError) and try_again(claim):
         return [claim.chunk]
@@ -134,8 +145,8 @@ def explain(error: Exception) -> str:
         return disk.FULL
     if isinstance(error, UserError):
         return str(error)
-    if isinstance(error, MemoryError):
-        return "The worker ran out of memory; free some or use fewer workers, then retry."
+    if memory.is_out_of_memory(error):
+        return memory.NO_MEMORY
     if isinstance(error, FileNotFoundError) and "originals/" in str(error.filename):
         return (
             "A photo's file is missing from storage; give every worker the site's ICONIC_S3_URL "
@@ -153,9 +164,14 @@ def release(chunks: QuerySet[Chunk]) -> int:
     return running.update(status=Chunk.Status.WAITING, claim="", progress=0)
 
 
-@transaction.atomic
 def halt(job_id: int, status: Job.Status, error: str = "") -> None:
     """Stop an active job, keeping its finished chunks for a retry."""
-    job = Job.objects.filter(pk=job_id, status__in=Job.ACTIVE)
-    if job.update(status=status, error=error, finished=timezone.now()):
-        release(Chunk.objects.filter(job=job_id))
+    halt_all([job_id], status, error)
+
+
+@transaction.atomic
+def halt_all(job_ids: Iterable[int], status: Job.Status, error: str = "") -> None:
+    for some in batched(job_ids, IDS_A_QUERY):
+        jobs = Job.objects.filter(pk__in=some, status__in=Job.ACTIVE)
+        if jobs.update(status=status, error=error, finished=timezone.now()):
+            release(Chunk.objects.filter(job__in=some))

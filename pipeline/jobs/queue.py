@@ -3,8 +3,10 @@
 A ticket in the queue names a chunk and nothing more, so `recover` can rebuild a lost queue.
 """
 
+import ctypes
 import gc
 import logging
+import mmap
 import os
 import platform
 import secrets
@@ -14,7 +16,7 @@ import threading
 import time
 from collections.abc import Callable, Collection, Iterable, Sequence
 from contextlib import suppress
-from typing import Any
+from typing import Any, ClassVar
 
 import django_rq
 import rq
@@ -23,6 +25,7 @@ from django.core.files.storage import FileSystemStorage, default_storage
 from django.db import DatabaseError, connections, transaction
 from django.db.models import QuerySet
 from redis import RedisError
+from rq.exceptions import NoSuchJobError
 
 from pipeline.jobs import execution, recovery, stages
 from pipeline.jobs.stages import J
@@ -32,6 +35,8 @@ from pipeline.storage.photos import warm_up_storage
 log = logging.getLogger(__name__)
 
 HEARTBEAT_SECONDS = 2
+FORK_SECONDS = 2  # so young a fork takes another ticket, since forking costs more than a small job
+MOST_RECOVERED = 500  # so that a job launched later does not queue behind thousands
 
 
 def launch(job: Job, first: bool = False) -> None:
@@ -57,6 +62,10 @@ def launch_once(job: J, among: QuerySet[J], same: Sequence[str] = ()) -> J:
 
 def cancel(job: Job) -> None:
     execution.halt(job.pk, Job.Status.CANCELLED)
+
+
+def cancel_all(job_ids: Iterable[int]) -> None:
+    execution.halt_all(job_ids, Job.Status.CANCELLED)
 
 
 def retry(job: Job) -> None:
@@ -108,7 +117,7 @@ def queued_chunk_ids() -> set[int] | None:
 
 
 def recover(job_ids: Collection[int] | None = None) -> None:
-    """Queue every ready chunk that has no ticket, of the given jobs or of all."""
+    """Queue those of the oldest ready chunks that have no ticket, of the given jobs or of all."""
     recovery.release_silent_chunks()
     queued = queued_chunk_ids()
     if queued is None:
@@ -117,13 +126,33 @@ def recover(job_ids: Collection[int] | None = None) -> None:
     # Jobs that take turns cannot end unless the others are worked on too.
     if job_ids is not None and not Job.objects.filter(alone=True, status__in=Job.ACTIVE).exists():
         ready = ready.filter(job__in=job_ids)
-    enqueue(chunk for chunk in ready.only("job") if chunk.pk not in queued)
+    enqueue(chunk for chunk in ready.only("job")[:MOST_RECOVERED] if chunk.pk not in queued)
 
 
 def work(job_id: int, chunk_id: int) -> None:
+    """A fork's work. Whatever it claims, it holds under the ticket that it was forked for."""
     ticket = rq.get_current_job()
     assert ticket is not None
+    until = time.monotonic() + FORK_SECONDS
     work_through(chunk_id, ticket.id, is_fork=True)
+    while time.monotonic() < until and (chunk := take_ticket()):
+        if needs_new_interpreter(chunk.job_id):
+            enqueue([chunk], first=True)
+            break
+        Worker.job_in_hand.value = chunk.job_id
+        work_through(chunk.pk, ticket.id, is_fork=True)
+    connections.close_all()
+
+
+def take_ticket() -> Chunk | None:
+    """Remove the queue's first ticket. Of its chunk only the ids are filled in."""
+    with suppress(RedisError, NoSuchJobError):
+        queue = django_rq.get_queue()
+        if ticket_id := queue.connection.lpop(queue.key):
+            ticket = rq.job.Job.fetch(ticket_id.decode(), queue.connection, queue.serializer)
+            queue.connection.delete(ticket.key)
+            return Chunk(job_id=ticket.args[0], pk=ticket.args[1])
+    return None
 
 
 def work_through(chunk_id: int, ticket_id: str, is_fork: bool) -> None:
@@ -134,23 +163,25 @@ def work_through(chunk_id: int, ticket_id: str, is_fork: bool) -> None:
     ahead = following[0].job.CHUNKS_AHEAD if following else 0
     enqueue(reversed(following[:ahead]), first=True)
     enqueue(following[ahead:])
-    connections.close_all()
 
 
 class Worker(rq.Worker):
-    """Forks for each ticket. The parent keeps the heartbeat, which a busy child could not."""
+    """Forks for a ticket. The parent keeps the heartbeat, which a busy child could not."""
 
     ticket_id = ""
     starts_afresh = False  # the child replaces itself with a new interpreter
+    job_in_hand: ClassVar[Any]  # its id, in memory that the child shares
     on_ready: Callable[[], None]
 
     def bootstrap(self, *args: Any, **kwargs: Any) -> None:
+        Worker.job_in_hand = ctypes.c_int64.from_buffer(mmap.mmap(-1, 8))
         super().bootstrap(*args, **kwargs)  # its first write to the queue
         self.on_ready()
         warm_up(execution.workable_jobs().order_by("pk")[:1])
 
     def execute_job(self, job: Any, queue: Any) -> None:
         self.ticket_id, self.starts_afresh = job.id, needs_new_interpreter(job.args[0])
+        self.job_in_hand.value = job.args[0]
         warm_up(Job.objects.filter(pk=job.args[0]))
         super().execute_job(job, queue)
         if self.starts_afresh:
@@ -172,8 +203,10 @@ class Worker(rq.Worker):
 
     def maintain_heartbeats(self, job: Any, *args: Any, **kwargs: Any) -> None:
         try:
-            wanted = Job.objects.filter(pk=job.args[0], status__in=[*Job.ACTIVE, Job.Status.DONE])
-            if recovery.has_hung(job.id) or not wanted.exists():
+            in_hand = self.job_in_hand.value
+            wanted = Job.objects.filter(pk=in_hand, status__in=[*Job.ACTIVE, Job.Status.DONE])
+            is_unwanted = not wanted.exists() and in_hand == self.job_in_hand.value
+            if is_unwanted or recovery.has_hung(job.id):
                 self.kill_horse()
             recovery.beat(job.id)
         except DatabaseError:

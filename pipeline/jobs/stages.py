@@ -54,6 +54,7 @@ class JobType(Generic[J]):
     stages: Callable[[J], Sequence[Stage[J]]]
     warm_up: Callable[[J], object]
     is_online: Callable[[J], bool]
+    makes_room: bool
 
 
 JOB_TYPES: dict[type[Job], JobType[Any]] = {}
@@ -64,13 +65,15 @@ def register(
     stages: Callable[[J], Sequence[Stage[J]]],
     warm_up: Callable[[J], object] = lambda job: None,
     is_online: Callable[[J], bool] = lambda job: False,
+    makes_room: bool = False,
 ) -> None:
     """Say how a model's jobs are done. Its app's `import_job_types` imports the caller.
 
     `warm_up` loads heavy libraries once in a worker, before it forks for each chunk.
     `is_online` says whether its next chunks may use the network, which on macOS a fork cannot.
+    `makes_room` is for deletions, which work on a full disk and keep no file from being freed.
     """
-    JOB_TYPES[model] = JobType(stages, warm_up, is_online)
+    JOB_TYPES[model] = JobType(stages, warm_up, is_online, makes_room)
 
 
 def type_of(job: J) -> JobType[J]:
@@ -139,6 +142,14 @@ class Claim(Generic[J]):
     def add(self, items: list[Any]) -> None:
         """Add a chunk to this stage when this one finishes, for work found on the way."""
         self.added.append(Chunk(job=self.job, stage=self.chunk.stage, items=items, size=len(items)))
+
+    def take(self, items: list[Any]) -> None:
+        """Turn a planning chunk into the only chunk of its plan, which spares claiming another."""
+        self.items = self.chunk.items = items
+        self.chunk.planning, self.chunk.size, self.chunk.crashes = False, len(items), 0
+        changes = {"planning": False, "items": items, "size": len(items), "crashes": 0}
+        if not self.held().update(**changes, due=self.due()):
+            raise ClaimLost
 
     @contextmanager
     def holding(self) -> Iterator[None]:

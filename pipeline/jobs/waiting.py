@@ -4,9 +4,10 @@ import sys
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from itertools import groupby
+from operator import itemgetter
 
 from django.conf import settings
-from django.core.exceptions import ObjectDoesNotExist
 from tqdm import tqdm
 
 from pipeline.errors import UserError
@@ -16,31 +17,32 @@ from pipeline.jobs.supervisor import Supervisor, supervising
 from pipeline.models import Job
 from pipeline.reporting import Report
 from pipeline.storage import disk
+from pipeline.storage.bulk import IDS_A_QUERY, batched
 
 BAR = "{percentage:3.0f}%|{bar:20}| {elapsed} {desc}"
+WATCHED = 200  # jobs at a time
 
 
 def finish(launched: Sequence[Job], workers: int | None = None) -> None:
     """Start workers and see launched jobs to their end. Ctrl-C cancels them."""
     try:
-        with supervising(workers) as supervisor:
+        with supervising(workers, launched) as supervisor:
             wait(launched, supervisor)
     except KeyboardInterrupt:
-        for job in launched:
-            queue.cancel(job)
+        queue.cancel_all(job.pk for job in launched)
         raise
 
 
 def wait(launched: Sequence[Job], supervisor: Supervisor) -> None:
     """Return with the jobs refreshed, or raise UserError if any did not succeed."""
     by_id = {job.pk: job for job in launched}
-    active = Job.objects.filter(pk__in=by_id, status__in=Job.ACTIVE).order_by("status", "pk")
+    unended = sorted(by_id)
     # A log gets a line now and then, a terminal a moving bar.
     terminal = sys.stderr.isatty()
     pace = 0.3 if terminal else 5
     with tqdm(total=len(launched), bar_format=BAR, leave=False, disable=not terminal) as bar:
         drawn, announced = time.monotonic(), ""
-        while left := list(active.values_list("pk", "status")):
+        while left := first_active(unended):
             supervisor.tend(by_id)
             if supervisor.failures > 5 * len(supervisor.children):
                 raise UserError(f"The workers keep stopping; {settings.LOG_FILE} says why.")
@@ -54,17 +56,36 @@ def wait(launched: Sequence[Job], supervisor: Supervisor) -> None:
                 if pause and pause != announced:  # on a line of its own, which a bar would cut
                     bar.write(announced := pause, file=sys.stderr)
                 if terminal or not pause:
-                    draw(bar, job, ended=len(launched) - len(left))
+                    draw(bar, job, ended=len(launched) - len(unended))
             time.sleep(0.1)
 
-    for job in launched:
-        try:
-            job.refresh_from_db()
-        except ObjectDoesNotExist:
-            raise UserError("The job was deleted before it ended.") from None
+    refresh(launched)
     if failed := [job for job in launched if job.status != Job.Status.DONE]:
         others = f" ({len(failed) - 1} more did not finish either.)" if failed[1:] else ""
         raise UserError(f"{failed[0]}: {failed[0].error or 'it was cancelled.'}{others}")
+
+
+def first_active(unended: list[int]) -> list[tuple[int, str]]:
+    """Drop the first ids whose jobs have ended. Gives the next with their status, running first."""
+    while watched := unended[:WATCHED]:
+        statuses = dict(Job.objects.filter(pk__in=watched).values_list("pk", "status"))
+        active = [pk for pk in watched if statuses.get(pk) in Job.ACTIVE]
+        unended[:WATCHED] = active
+        if active:
+            return sorted(((pk, statuses[pk]) for pk in active), key=itemgetter(1))
+    return []
+
+
+def refresh(jobs: Sequence[Job]) -> None:
+    """`refresh_from_db`, without a query for each."""
+    for model, alike in groupby(jobs, type):
+        for some in batched(alike, IDS_A_QUERY):
+            stored = model._default_manager.in_bulk([job.pk for job in some])
+            for job in some:
+                if job.pk not in stored:
+                    raise UserError("The job was deleted before it ended.")
+                for field in job._meta.concrete_fields:
+                    setattr(job, field.attname, getattr(stored[job.pk], field.attname))
 
 
 def pause_notice(job: Job) -> str:

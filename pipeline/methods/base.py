@@ -12,6 +12,7 @@ from django.db import transaction
 from django.http import HttpRequest
 from numpy.typing import ArrayLike, NDArray
 
+from pipeline.errors import UserError
 from pipeline.jobs.stages import Claim, Stage
 from pipeline.models import Cluster, Layout, Run
 from pipeline.storage.bulk import batched, insert
@@ -25,9 +26,9 @@ class Method:
     """A way to turn a pool into ordered picks.
 
     `parameters` is a form whose initial values are the defaults; `run.parameters` holds its
-    cleaned data. `prepare` fixes `run.version` and `run.inputs` at launch, before the run is
-    saved. `warm_up` loads heavy libraries in a worker. `template`, with what `context` gives it,
-    is added to the run's page.
+    cleaned data. `prepare` fixes `run.version` and `run.inputs` for all the runs of a launch,
+    before they are saved. `warm_up` loads heavy libraries in a worker. `template`, with what
+    `context` gives it, is added to the run's page.
     """
 
     name: str
@@ -39,7 +40,7 @@ class Method:
     weights: Sequence[WeightsSource] = ()  # of the networks that it runs
     drops: str = ""  # why it marks photos as dropped, in a sentence
     colour: int | None = None  # its place in the charts' palette, the same in every study
-    prepare: Callable[[Run], None] = lambda run: None
+    prepare: Callable[[Sequence[Run]], None] = lambda runs: None
     warm_up: Callable[[], object] = lambda: None
     template: str = ""
     context: Callable[[HttpRequest, Run], dict[str, Any]] = lambda request, run: {}
@@ -71,38 +72,48 @@ def store_selection(
     run: Run, selection: Selection, atomic: Callable[[], Any] = transaction.atomic
 ) -> None:
     """Replace a run's result, in transactions short enough not to hold up raters."""
-    with atomic():
-        run.layouts.all().delete()
-        run.clusters.all().delete()
-        ranks = count(1)
-        clusters = Cluster.objects.bulk_create(
-            Cluster(
-                run=run,
-                rank=next(ranks) if group.picked else None,
-                photo_id=int(group.head),
-                size=len({group.head, *group.members}),
-            )
-            for group in selection.groups
-        )
-    columns = layout_columns(run, selection, clusters)
-    for rows in batched(zip(*columns.values(), strict=True), LAYOUTS_A_TRANSACTION):
-        with atomic():
-            insert(Layout, list(columns), rows)
-
     counts = {"pool": run.pool().count(), "ranked": np.size(selection.ranking)}
     fates = Counter(str(fate) for fate in selection.fates.values() if fate != Layout.Fate.RANKED)
     notes = [*selection.notes, *set_aside_notes(run)]
     with atomic():
+        if run.layouts.exists() or run.clusters.exists():
+            run.layouts.all().delete()
+            run.clusters.all().delete()
         Run.objects.filter(pk=run.pk).update(
             notes=notes, details=dict(selection.details), counts=counts | fates
         )
+        columns = layout_columns(run, selection, store_clusters(run, selection.groups))
+        batches = batched(zip(*columns.values(), strict=True), LAYOUTS_A_TRANSACTION)
+        insert(Layout, list(columns), next(batches, []))
+    for rows in batches:
+        with atomic():
+            insert(Layout, list(columns), rows)
+
+
+def store_clusters(run: Run, groups: Sequence[Group]) -> list[Cluster]:
+    ranks = count(1)
+    return Cluster.objects.bulk_create(
+        Cluster(
+            run=run,
+            rank=next(ranks) if group.picked else None,
+            photo_id=int(group.head),
+            size=len({group.head, *group.members}),
+        )
+        for group in groups
+    )
 
 
 def selecting(name: str, select: Callable[[Run], Selection]) -> Stage[Run]:
     """A method's last stage, which stores what `select(run)` returns."""
 
     def work(claim: Claim[Run]) -> None:
-        store_selection(claim.job, select(claim.job), claim.holding)
+        run = claim.job
+        if not run.category.pool().filter(id__lte=run.last_photo_id).exists():
+            raise UserError(
+                f"The photos that “{run.category}” had at launch have all left its pool; "
+                "add some, and launch a new run."
+            )
+        store_selection(run, select(run), claim.holding)
 
     return Stage(name, work)
 

@@ -28,8 +28,7 @@ def cancel(request: HttpRequest, pk: int) -> HttpResponse:
 
 @require_POST
 def cancel_runs(request: HttpRequest) -> HttpResponse:
-    for run in Run.objects.filter(status__in=Job.ACTIVE):
-        queue.cancel(run)
+    queue.cancel_all(Run.objects.filter(status__in=Job.ACTIVE).values_list("pk", flat=True))
     return redirect("pipeline:runs")
 
 

@@ -73,8 +73,12 @@ class Launch(Input):
 
 @outcome.register
 def _(job: Run) -> Outcome:
-    result = {"category": job.category.name, "method": job.method, "picks": job.picks().count()}
-    return Outcome([run_summary(job)], result)
+    return _outcome(job, job.picks().count())
+
+
+def _outcome(run: Run, picks: int) -> Outcome:
+    result = {"category": run.category.name, "method": run.method, "picks": picks}
+    return Outcome([run_summary(run, picks)], result)
 
 
 def _described(method: Method) -> dict[str, Any]:

@@ -8,7 +8,7 @@ from pipeline.management import base
 from pipeline.methods import METHODS
 from pipeline.methods.readiness import readiness
 from pipeline.models import Job
-from pipeline.runs import find_methods, launch_runs, run_summary, shared_parameters
+from pipeline.runs import find_methods, launch_runs, pick_counts, run_summary, shared_parameters
 
 
 class Command(base.Command):
@@ -44,8 +44,10 @@ class Command(base.Command):
         try:
             finish(runs, options["workers"])
         finally:  # one failure does not hide the runs that ended well
-            for run in (run for run in runs if run.status == Job.Status.DONE):
-                self.say(run_summary(run))
+            done = [run for run in runs if run.status == Job.Status.DONE]
+            picks = pick_counts(done)
+            for run in done:
+                self.say(run_summary(run, picks[run.pk]))
 
 
 def parse_setting(setting: str) -> tuple[str, str]:

@@ -1,6 +1,7 @@
 """Which fitted model a run of `deep` uses, and the network that goes with it."""
 
 import hashlib
+from collections.abc import Sequence
 from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -39,8 +40,10 @@ def model_version() -> str:
     return SAME_NUMBERS.get(digest, digest)
 
 
-def prepare(run: Run) -> None:
-    run.version = model_version()
+def prepare(runs: Sequence[Run]) -> None:
+    version = model_version()
+    for run in runs:
+        run.version = version
 
 
 def feature_width() -> int:

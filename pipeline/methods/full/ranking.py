@@ -1,10 +1,9 @@
 """The first half of `full`: rank photos by composition, and keep the best, own and foreign."""
 
 import json
-from collections.abc import Iterable
-from functools import cache
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from itertools import chain
-from math import ceil
 from typing import NamedTuple
 
 import numpy as np
@@ -14,7 +13,8 @@ from PIL.Image import Image as Picture
 
 from pipeline.cache import Measure, cached
 from pipeline.jobs.stages import Claim, Stage, outputs
-from pipeline.models import Category, CompositionVersion, Measurement, Run
+from pipeline.methods.full.others import foreign_sample, others_of
+from pipeline.models import CompositionVersion, Measurement, Run
 from pipeline.vision import default_sizes
 
 CUE_SIDE = 60  # pixels of a decoded photo's shorter side
@@ -30,25 +30,27 @@ class Ranking(NamedTuple):
     boxes: NDArray[np.float32]
 
 
-def prepare(run: Run) -> None:
+def prepare(runs: Sequence[Run]) -> None:
     """Fix the model and the other categories, so that nothing done after launch changes picks."""
     version = CompositionVersion.current()
-    others = Category.objects.filter(is_sample=run.category.is_sample, pool_size__gt=0)
-    run.version = version.label
-    run.inputs = {
-        "model": version.digest,
-        "others": list(others.exclude(pk=run.category.pk).values("pk", "name")),
-        "pool": run.category.pool_size,
-    }
+    for run, others in zip(runs, others_of([run.category for run in runs]), strict=True):
+        run.version = version.label
+        run.inputs = {"model": version.digest, "others": others, "pool": run.category.pool_size}
+
+
+@lru_cache(maxsize=1)
+def version_of(digest: str) -> CompositionVersion:
+    return CompositionVersion.objects.get(digest=digest)
 
 
 def composition_measure(run: Run) -> Measure:
     digest = run.inputs["model"]
     numbers = [run.parameters[name] for name in ("smallest_box", "largest_box", "horizon")]
-    version = cache(lambda: CompositionVersion.objects.get(digest=digest))
 
     def compute(picture: Picture, image_id: int) -> bytes:
-        return np.array(version().model.compose(np.asarray(picture), *numbers), "<f4").tobytes()
+        return np.array(
+            version_of(digest).model.compose(np.asarray(picture), *numbers), "<f4"
+        ).tobytes()
 
     return Measure(f"composition 1, {digest} {numbers}", compute, CUE_SIDE)
 
@@ -61,30 +63,6 @@ def to_compose(run: Run) -> Iterable[int]:
 
 def composition_of_photo(run: Run) -> QuerySet[Measurement]:
     return Measurement.objects.filter(key=composition_measure(run).key, image=OuterRef("image"))
-
-
-def foreign_sample(run: Run) -> list[int]:
-    """Draw evenly from the other categories, leaving out images that this one has too.
-
-    The draw ignores the run's seed, so that a run with another seed has nothing new to rank.
-    """
-    others = [other["pk"] for other in run.inputs["others"]]
-    if not others:
-        return []
-    wanted = max(2 * run.inputs["pool"], run.parameters["others"] or 0)
-    each = ceil(min(wanted, run.parameters["others_ranked"]) / len(others))
-    own = launched_images(run, run.category)
-    sample = []
-    for category in Category.objects.filter(pk__in=others).order_by("pk"):
-        images = np.random.default_rng(0).permutation(launched_images(run, category))
-        sample += images[~np.isin(images, own)][:each].tolist()
-    return list(dict.fromkeys(sample))
-
-
-def launched_images(run: Run, category: Category) -> NDArray[np.int64]:
-    """Unlike `run.pool`, this keeps images that are set aside, which would reshuffle a draw."""
-    pool = category.pool().filter(id__lte=run.last_photo_id)
-    return np.fromiter(pool.values_list("image", flat=True), np.int64)
 
 
 def ranked_pool(run: Run) -> Ranking:

@@ -1,6 +1,7 @@
 """The fitted model of `named`, and what a run of it fixes at launch."""
 
 import hashlib
+from collections.abc import Sequence
 from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -31,10 +32,12 @@ def model_version() -> str:
         raise UserError(f"{model_file()} cannot be read; unset ICONIC_NAMED_MODEL.") from error
 
 
-def prepare(run: Run) -> None:
-    """Its version is that of the glances, which it shares with `deep`."""
-    deep.prepare(run)
-    run.inputs = {"words": run.category.words, "model": model_version()}
+def prepare(runs: Sequence[Run]) -> None:
+    """A run's version is that of the glances, which it shares with `deep`."""
+    deep.prepare(runs)
+    model = model_version()
+    for run in runs:
+        run.inputs = {"words": run.category.words, "model": model}
 
 
 def model_of(run: Run) -> "Model":

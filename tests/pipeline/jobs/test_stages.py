@@ -77,6 +77,18 @@ def test_chunk_delivered_twice_is_done_once(counting):
     assert counting.handled == [0, 1]
 
 
+def test_a_plan_of_one_chunk_is_done_at_once_and_still_owns_up_to_its_items(counting):
+    counting.stages[0] = Stage("Count", counting.count, lambda job: [[0, 1]], counting.give_up)
+    counting.faults = {0: [UserError("The abacus is stuck.")]}
+    run, following = planned()
+    chunk = run.chunks.get()
+    assert (following, chunk.planning, chunk.items, chunk.size) == ([], False, [0, 1], 2)
+    assert chunk.due
+    queue.retry(run)
+    work_off(run)
+    assert (run.status, counting.handled, run.stage_times[0]["items"]) == ("done", [0, 1], 2)
+
+
 def test_chunk_in_one_workers_hands_cannot_be_claimed_by_another(counting):
     _, chunks = planned()
     assert execution.claim_chunk(chunks[0].pk, "first")
@@ -172,7 +184,8 @@ def test_crashes_are_narrowed_to_the_item_that_causes_them(counting):
 
 
 def test_machine_on_which_everything_crashes_sets_nothing_aside(counting):
-    counting.stages[0] = Stage("Count", print, lambda job: [[*range(500)]], counting.give_up)
+    halves = [[*range(250)], [*range(250, 500)]]
+    counting.stages[0] = Stage("Count", print, lambda job: halves, counting.give_up)
     crash_on(run := launch(), lambda chunk: chunk.items)
     assert (run.status, counting.set_aside) == ("failed", [])
 
