@@ -1,28 +1,23 @@
 """What every request passes, in this order: its token, its role, its form, its key."""
 
 from collections.abc import Callable
-from functools import wraps
 from typing import Any
 
 from django.http import HttpRequest, HttpResponse
 from django.utils.cache import add_never_cache_headers
-from django.views.decorators.csrf import csrf_exempt
 
 from iconic_site.accounts.tokens import owner_of
 from iconic_site.api.errors import ADMINS_ONLY, Refusal, error_response
 from iconic_site.api.inputs import check_request
 from iconic_site.api.repeats import once, takes_key
-from pipeline.views.access import by_token, may_use
+from pipeline.views.access import may_use
 
 View = Callable[..., HttpResponse]
 
 
 def with_token(view: View) -> View:
-    """Wraps an address. Cookies count for nothing, so other sites have nothing to forge."""
+    """Wraps an address."""
 
-    @by_token
-    @csrf_exempt
-    @wraps(view)
     def checked(request: HttpRequest, **arguments: Any) -> HttpResponse:
         try:
             request.user = _bearer(request)

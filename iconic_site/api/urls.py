@@ -1,54 +1,37 @@
-from functools import cache
-from typing import Any
+"""The API's place among the site's addresses.
 
-from django.http import HttpRequest, HttpResponse, JsonResponse
-from django.shortcuts import render
-from django.urls import include, path, re_path
-from django.views.decorators.http import require_safe
+Django imports all of those to reverse any one, so a command that prints a link would wait for the
+whole API. Its endpoints are therefore a URLconf of their own, which only the web server loads.
+"""
 
-from iconic_site.api import jobs, me, photos, studies, uploads
-from iconic_site.api.errors import Refusal, error_response
-from iconic_site.api.gate import guarded, with_token
-from iconic_site.api.reference import reference
-from iconic_site.api.schema import Api
-from pipeline.views.access import public
+from django.http import HttpRequest, HttpResponse
+from django.urls import re_path, resolve
+from django.views.decorators.csrf import csrf_exempt
 
-api = Api(title="Iconic", version="1", urls_namespace="api", openapi_url=None, docs_url=None)
-api.add_decorator(guarded, mode="view")
-api._exception_handlers = {Exception: error_response}  # type: ignore[dict-item]
-for router in (me.router, uploads.router, jobs.router, photos.router, studies.router):
-    api.add_router("", router)
+from pipeline.views.access import by_token, public
+
+ENDPOINTS = "iconic_site.api.endpoints"
 
 
-@cache
-def built_schema() -> dict[str, Any]:
-    return dict(api.get_openapi_schema(path_prefix="/api/"))
+def _forward(request: HttpRequest) -> HttpResponse:
+    match = resolve(request.path_info, ENDPOINTS)
+    return match.func(request, **match.kwargs)
 
 
 @public
-@require_safe
-def schema(request: HttpRequest) -> HttpResponse:
-    return JsonResponse(built_schema())
+def documentation(request: HttpRequest) -> HttpResponse:
+    return _forward(request)
 
 
-@public
-@require_safe
-def docs(request: HttpRequest) -> HttpResponse:
-    return render(request, "iconic_site/api.html", reference(built_schema()))
+@by_token
+@csrf_exempt
+def endpoint(request: HttpRequest) -> HttpResponse:
+    """Cookies count for nothing here, so other sites have nothing to forge."""
+    return _forward(request)
 
 
-def unknown(request: HttpRequest) -> HttpResponse:
-    raise Refusal(404, "The API has no such address; /api/docs lists those that it has.")
-
-
-endpoints = [
-    path(str(each.pattern), with_token(each.callback), name=each.name)  # type: ignore[arg-type, union-attr]
-    for each in api.urls[0]
-    if str(each.pattern)
-]
 urlpatterns = [
-    path("api/openapi.json", schema, name="api-schema"),
-    re_path(r"^api/docs/?$", docs, name="api-docs"),
-    path("api/", include((endpoints, "api"))),
-    re_path(r"^api/", with_token(unknown)),
+    re_path(r"^api/openapi\.json$", documentation, name="api-schema"),
+    re_path(r"^api/docs/?$", documentation),
+    re_path(r"^api/", endpoint),
 ]
