@@ -96,20 +96,24 @@ def main() -> None:
         os.execv(sys.executable, [sys.executable, "-X", "utf8", *sys.argv])
     sys.stdout.reconfigure(encoding="utf-8")  # type: ignore[union-attr]
     # Until one of our commands takes it over, Ctrl-C has nothing to tidy and needs no traceback.
-    if any(sys.argv[1] in commands for commands in COMMANDS.values()):
+    if is_ours := any(sys.argv[1] in commands for commands in COMMANDS.values()):
         signal.signal(signal.SIGINT, signal.SIG_DFL)
 
     os.environ["DJANGO_SETTINGS_MODULE"] = "iconic_site.settings"
     # Work is spread over processes, and thread pools do not survive a worker's fork.
     for name in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "OPENCV_FOR_THREADS_NUM"):
         os.environ[name] = "1"
-    gc.set_threshold(50_000)  # imports make many objects and no garbage
-
-    from django.core.management import execute_from_command_line
 
     from pipeline.errors import UserError
+    from pipeline.jobs.startup import loading
 
     try:
+        with loading():
+            import django
+            from django.core.management import execute_from_command_line
+
+            if is_ours:  # Django's own may be given other settings
+                django.setup()
         execute_from_command_line(["iconic", *sys.argv[1:]])
     except UserError as error:
         sys.exit(f"Error: {error}")

@@ -1,10 +1,23 @@
 """How a supervised process says that it has started, or why it could not."""
 
+import gc
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from pipeline.errors import UserError
+
+
+@contextmanager
+def loading() -> Iterator[None]:
+    """Around imports, which make many objects and no garbage: the collector never looks at them."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()
+        gc.enable()
+        gc.set_threshold(50_000)  # more is imported later, as it is needed
 
 
 class Startup:

@@ -1,19 +1,18 @@
 """A worker's process, which the supervisor starts."""
 
-import gc
 import sys
 from pathlib import Path
 
-from pipeline.jobs.startup import Startup
+from pipeline.jobs.startup import Startup, loading
 
 
 def main(startup: Startup) -> None:
-    gc.set_threshold(50_000)  # at Python's own pace, collecting takes a fifth of the start-up
     with startup.reporting_failure():
-        import django
+        with loading():
+            import django
 
-        django.setup()
-        from pipeline.jobs.queue import serve_queue
+            django.setup()
+            from pipeline.jobs.queue import serve_queue
 
         serve_queue(startup.report_ready)
 

@@ -1,16 +1,19 @@
 """Bringing the database up to this release, which every command does first."""
 
 import logging
+import pkgutil
 import sys
 import time
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 
+from django.apps import apps
 from django.conf import settings
 from django.core.management import call_command
+from django.core.management.sql import emit_post_migrate_signal
 from django.db import DEFAULT_DB_ALIAS, connection, connections
-from django.db.migrations.executor import MigrationExecutor
+from django.db.migrations.recorder import MigrationRecorder
 from django.utils import timezone
 from filelock import FileLock
 
@@ -55,15 +58,41 @@ def migration_lock() -> Iterator[None]:
 
 
 def needs_migrating(subject: str, alias: str = DEFAULT_DB_ALIAS) -> bool:
-    executor = MigrationExecutor(connections[alias])
-    unknown = set(executor.loader.applied_migrations) - set(executor.loader.disk_migrations)
-    if any(app in OUR_APPS for app, _ in unknown):
+    applied = set(MigrationRecorder(connections[alias]).applied_migrations())
+    shipped = set(shipped_migrations())
+    if any(app in OUR_APPS for app, _ in applied - shipped):
         raise UserError(f"{subject} is from a newer release of Iconic; upgrade Iconic to use it.")
-    return bool(executor.migration_plan(executor.loader.graph.leaf_nodes()))
+    return not shipped <= applied
+
+
+def shipped_migrations() -> list[tuple[str, str]]:
+    """Each one's app and name, from its file's name: importing them would slow every command."""
+    return [
+        (app.label, module.name)
+        for app in apps.get_app_configs()
+        for module in pkgutil.iter_modules([str(Path(app.path, "migrations"))])
+    ]
 
 
 def migrate(alias: str = DEFAULT_DB_ALIAS) -> None:
-    call_command("migrate", database=alias, verbosity=0, interactive=False, skip_checks=True)
+    database = connections[alias]
+    if database.vendor == "sqlite" and not database.introspection.table_names():
+        create_tables(alias)
+    else:
+        call_command("migrate", database=alias, verbosity=0, interactive=False, skip_checks=True)
+
+
+def create_tables(alias: str) -> None:
+    """Make an empty database as the migrations would, without the seconds that they take."""
+    record = MigrationRecorder.Migration
+    with connections[alias].schema_editor() as editor:  # one transaction
+        for model in (record, *apps.get_models()):
+            if model._meta.can_migrate(alias):
+                editor.create_model(model)
+        record.objects.using(alias).bulk_create(
+            record(app=app, name=name) for app, name in shipped_migrations()
+        )
+    emit_post_migrate_signal(verbosity=0, interactive=False, db=alias)
 
 
 def safety_path(occasion: str) -> Path:

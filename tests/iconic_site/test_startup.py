@@ -10,7 +10,7 @@ import pytest
 import requests
 
 from tests.drivers.site import ICONIC, ROOT, process_tree
-from tests.support import make_category, write_photos
+from tests.support import eventually, make_category, write_photos
 
 MODULES = ["pipeline", "evaluation", "random", "signal", "json", "django", "uvicorn", "numpy"]
 INSTALLED = [str(Path(sys.executable).with_name("iconic"))]
@@ -78,7 +78,6 @@ MISSING = "raise ImportError('libheif is missing')"
         ("start --port 0", "iconic_site.urls", "The web server"),
         ("serve --port 0", "pipeline.jobs.queue", "A worker"),
         ("worker", "pipeline.jobs.queue", "A worker"),
-        ("run --method random", "pipeline.jobs.queue", "A worker"),
     ],
 )
 def test_a_failure_to_start_ends_the_command_with_its_reason(
@@ -91,6 +90,33 @@ def test_a_failure_to_start_ends_the_command_with_its_reason(
     assert result.stderr.startswith(
         f"Error: {title} could not start (ImportError: libheif is missing)"
     )
+
+
+def before_each_worker(site, folder, statement):
+    """Workers that are forks of their command import nothing, but every worker calls `nice`."""
+    code = f"import os, time\ndef nice(by): {statement}\nos.nice = nice"
+    (folder / "sitecustomize.py").write_text(code)
+    site.environment["PYTHONPATH"] = str(folder)
+
+
+def test_a_worker_for_one_job_says_why_it_could_not_start(commands, tmp_path):
+    make_category("tulip", 1)
+    before_each_worker(commands, tmp_path, "print('noise'); " + MISSING)
+    result = commands.run("run", "--method=random", check=False, timeout=60)
+    assert (result.returncode, result.stdout) == (1, "")
+    assert result.stderr.startswith("Error: A worker could not start (ImportError: libheif")
+
+
+def test_workers_for_one_job_end_with_a_command_that_is_killed(commands, tmp_path):
+    make_category("tulip", 1)
+    before_each_worker(commands, tmp_path, f"os.mkdir('{tmp_path}/began'); time.sleep(100)")
+    command = commands.command("run", "--method=random", "--workers=1")
+    with subprocess.Popen(command, env=commands.environment) as process:
+        eventually((tmp_path / "began").exists, seconds=60)
+        children = ",".join(map(str, process_tree(process.pid)[1:]))
+        process.kill()
+    states = f"ps -o stat= -p {children}"
+    eventually(lambda: all(state[0] == "Z" for state in subprocess.getoutput(states).split()))
 
 
 def test_a_server_that_crashes_without_a_word_is_reported_too(commands, tmp_path):

@@ -43,6 +43,37 @@ def test_hosts_that_start_together_migrate_once(outdated, commands, tmp_path):
     assert MigrationRecorder.Migration.objects.filter(app="sessions").count() == 1
 
 
+def contents(site):
+    """Each table's columns, keys, indexes and count of rows, in any order and by any name."""
+    with closing(sqlite3.connect(site.folder / "iconic.sqlite3")) as database:
+
+        def ask(sql):
+            return database.execute(sql).fetchall()
+
+        tables = {
+            table: (
+                {column[1:] for column in ask(f"PRAGMA table_xinfo({table})")},
+                {key[2:] for key in ask(f"PRAGMA foreign_key_list({table})")},
+                sorted(
+                    str((unique, partial, [key[2:] for key in ask(f"PRAGMA index_xinfo({name})")]))
+                    for _, name, unique, _, partial in ask(f"PRAGMA index_list({table})")
+                ),
+                sql.count("CHECK"),
+                ask(f"SELECT count(*) FROM {table}"),
+            )
+            for table, sql in ask("SELECT name, sql FROM sqlite_master WHERE type = 'table'")
+            if table != "sqlite_sequence"
+        }
+        return tables, set(ask("SELECT app, name FROM django_migrations"))
+
+
+def test_new_database_is_what_the_migrations_make(tmp_path):
+    new, migrated = Site(tmp_path / "new"), Site(tmp_path / "migrated")
+    new.run("export", "photos", check=False)
+    migrated.run("migrate")
+    assert contents(new) == contents(migrated)
+
+
 def test_database_from_a_newer_release_is_refused(db):
     MigrationRecorder(connection).record_applied("pipeline", "9999_from_the_future")
     with pytest.raises(UserError, match="newer release"):
