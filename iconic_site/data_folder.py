@@ -10,12 +10,14 @@ from filelock import FileLock
 
 from pipeline.errors import UserError
 
+# Whoever can read a lock can hold it, and so halt the site.
+LOCKS = tuple(f"{name}.lock" for name in ("migrate", "raters", "running", "serving", "sharing"))
 # A folder that the user made may hold their own files too, so only these are closed to others.
 PRIVATE = (
     *(f"iconic.sqlite3{suffix}" for suffix in ("", "-wal", "-shm", "-journal")),
     *("iconic.log", "iconic.log.1", "secret-key", "local-token"),
     *("files", "safety-copies", "features"),
-    *("raters.lock", "running.lock"),  # whoever can read a lock can hold it
+    *LOCKS,
 )
 
 
@@ -27,6 +29,8 @@ def open_data_folder(folder: Path) -> Path:
             f"Cannot make the data folder {folder} ({error.strerror}); "
             "name another in ICONIC_DATA_DIR."
         ) from error
+    for name in LOCKS:
+        create_private(folder / name)
     for name in PRIVATE:
         close_to_others(folder / name)
     return folder
@@ -39,9 +43,9 @@ def close_to_others(path: Path) -> None:
             path.chmod(mode & ~0o077)
 
 
-def reserve_database(path: Path) -> None:
-    """Make it private before SQLite makes it public. Its -wal and -shm files follow suit."""
-    with suppress(OSError):  # it exists, or else SQLite will say what is wrong
+def create_private(path: Path) -> None:
+    """Before its user makes it public. A database's -wal and -shm files follow suit."""
+    with suppress(OSError):  # it exists, or else its user will say what is wrong
         os.close(os.open(path, os.O_CREAT | os.O_EXCL, 0o600))
 
 

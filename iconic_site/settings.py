@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 from django.http.request import split_domain_port
 
 from iconic_site import environment
-from iconic_site.data_folder import open_data_folder, reserve_database, secret_key
+from iconic_site.data_folder import create_private, open_data_folder, secret_key
 
 PACKAGE = Path(__file__).resolve().parent
 DATA_DIR = open_data_folder(environment.path("ICONIC_DATA_DIR") or Path("iconic-data").resolve())
@@ -100,7 +100,7 @@ SQLITE = {
 }
 DATABASE_URL = os.environ.get("DATABASE_URL", "").strip()
 if not DATABASE_URL:
-    reserve_database(DATA_DIR / "iconic.sqlite3")
+    create_private(DATA_DIR / "iconic.sqlite3")
 DATABASES: dict[str, Any] = {
     "default": (environment.postgres() or SQLITE)
     | {"CONN_MAX_AGE": None, "CONN_HEALTH_CHECKS": True}

@@ -7,7 +7,7 @@ import pytest
 
 from tests.support import write_photos
 
-HARMLESS = {"address", "reserve", "working"}
+HARMLESS = {"address", "reserve", "working", "secret-key.lock"}
 
 
 @pytest.fixture(autouse=True)
@@ -18,8 +18,7 @@ def _usual_umask():
 
 
 def open_to_others(folder):
-    names = {path.name for path in folder.iterdir() if path.stat().st_mode & 0o077}
-    return {name for name in names - HARMLESS if not name.endswith(".lock")}
+    return {path.name for path in folder.iterdir() if path.stat().st_mode & 0o077} - HARMLESS
 
 
 def test_only_the_users_own_files_stay_readable(site, tmp_path):

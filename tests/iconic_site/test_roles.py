@@ -226,7 +226,7 @@ def test_no_large_body_of_a_strangers_is_read(urls, study, settings):
         "CONTENT_LENGTH": str(len(sent.getvalue())),
         "CONTENT_TYPE": "multipart/form-data; boundary=b",
     }
-    for url in (*urls, f"/join/{study.code}/"):
+    for url in (*urls, "/nowhere/", f"/join/{study.code}/"):
         status = client.generic("POST", url, **request).status_code
         assert sent.tell() == 0, url
         assert status in ((404, 413) if url.startswith(PUBLIC) else (302, 401, 404)), url
