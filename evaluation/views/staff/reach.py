@@ -41,6 +41,7 @@ def reach(request: HttpRequest, pk: int) -> HttpResponse:
         return HttpResponseClientRefresh()
     request.META.get("iconic.step_aside", lambda: None)()  # another thread must answer the check
     context = {
+        "study": study,
         "reach": None if links.is_local_only() else check(study.link),
         "is_shared": bool(settings.SHARED_PORT),
         "is_plain": address.startswith("http://"),

@@ -35,6 +35,8 @@ from tests.iconic_site.test_roles import study as study
 from tests.iconic_site.test_roles import urls as urls
 from tests.support import eventually
 
+POLL = 15_000  # milliseconds between a page's checks of its link
+
 
 def certificate_and_key():
     key, now = ec.generate_private_key(ec.SECP256R1()), datetime.now(UTC)
@@ -125,6 +127,7 @@ def test_a_room_joins_by_the_code_and_goes_on_when_the_address_changes(commands,
     first = pilot.link
     assert first.startswith("https://localhost:")
     assert commands.run("study", "create", "Second").stdout.startswith(shared_address())
+    tab.clock.install()
     log_in(tab, commands.login_link)
     tab.goto(commands.url + pilot.get_absolute_url())
     expect(tab.get_by_text("reached the site through Cloudflare")).to_be_visible(**PATIENCE)
@@ -141,6 +144,7 @@ def test_a_room_joins_by_the_code_and_goes_on_when_the_address_changes(commands,
 
     (edge / "forgotten").touch()
     eventually(lambda: shared_address() and pilot.link != first)
+    tab.clock.fast_forward(POLL)
     expect(tab.get_by_role("heading")).to_have_text(pilot.link, **PATIENCE)
     rater.goto(shared_address() + urlsplit(rater.url).path)
     answer_a_page(rater)
@@ -152,10 +156,16 @@ def test_a_room_joins_by_the_code_and_goes_on_when_the_address_changes(commands,
     for private in (cookie["value"], pilot.code, cloudflared.VISITOR, "198.51.100.7"):
         assert private not in log
 
+    commands.run("study", "status", pilot.name, "pause")
+    tab.clock.fast_forward(POLL)
+    expect(tab.get_by_role("status")).to_contain_text("Nobody can join", **PATIENCE)
+
     pid = its_run(edge)["pid"]
     commands.stop(signal.SIGKILL)
     assert pilot.link.startswith(commands.url)
     eventually(lambda: not is_alive(pid))
+    tab.clock.fast_forward(POLL)
+    expect(tab.get_by_role("status")).to_contain_text("site is not answering", **PATIENCE)
 
 
 def is_alive(pid):
