@@ -12,6 +12,7 @@ from django.core.management.base import BaseCommand
 from django.db import DatabaseError
 
 from pipeline.errors import UserError
+from pipeline.memory import NO_MEMORY, is_out_of_memory
 from pipeline.storage import disk
 from pipeline.storage.upgrade import upgrade_database
 from pipeline.storage.working import clear_working_folders
@@ -64,6 +65,8 @@ class Command(BaseCommand):
 
 
 def explain(error: DatabaseError | OSError) -> str:
+    if is_out_of_memory(error):
+        return NO_MEMORY
     if disk.is_full(error):
         if not disk.has_room():
             disk.spend_reserve()
