@@ -10,9 +10,10 @@ from django.db.models import Avg
 from PIL.Image import Image as Picture
 
 from pipeline.jobs.stages import Claim, J, Stage
+from pipeline.jobs.whereabouts import At, noting, unnoted
 from pipeline.models import Image, Measurement
 from pipeline.storage.bulk import batched, insert
-from pipeline.storage.photos import read_original
+from pipeline.storage.photos import is_on_disk, read_original
 from pipeline.vision.decode import BadPhoto, OutOfMemory, decode, within_memory
 
 IDS_A_QUERY = 5000
@@ -68,34 +69,43 @@ def measuring(
         return batched(ids, min(per_chunk, ceil(BYTES_A_CHUNK / size)))
 
     def work(claim: Claim[J]) -> None:
-        # By key, so that heads lie side by side on the disk.
-        rows = sorted(measure_images(measure(claim.job), claim.items), key=itemgetter(1))
+        with noting(claim.chunk.claim) as at:
+            # By key, so that heads lie side by side on the disk.
+            rows = sorted(measure_images(measure(claim.job), claim.items, at), key=itemgetter(1))
         with claim.finishing():
             insert(Measurement, ["image_id", "key", "value"], rows)
 
     def on_crash(job: J, image_id: int) -> None:
-        set_aside(image_id, "It crashed its worker, perhaps for lack of memory.")
+        set_aside(image_id, "It hung or crashed its worker, perhaps for lack of memory.")
 
     return Stage(name, work, plan, on_crash)
 
 
-def measure_images(measure: Measure, image_ids: list[int]) -> Iterator[tuple[int, str, bytes]]:
+def measure_images(
+    measure: Measure, image_ids: list[int], at: At = unnoted
+) -> Iterator[tuple[int, str, bytes]]:
     # Another run may have measured some since this chunk was planned.
-    pictures = decoded(list(missing(measure.key, image_ids)), measure.at_least)
+    pictures = decoded(list(missing(measure.key, image_ids)), measure.at_least, at)
     for batch in batched(pictures, DECODED_TOGETHER if measure.at_least else 1):
         for pk, picture in batch:
-            with setting_aside(pk, picture.width * picture.height):
+            with at(pk), setting_aside(pk, picture.width * picture.height):
                 value = measure.compute(picture, pk)
                 yield pk, measure.key, value
                 if measure.head:
                     yield pk, measure.head_key, value[: measure.head]
 
 
-def decoded(image_ids: list[int], at_least: int | None) -> Iterator[tuple[int, Picture]]:
+def decoded(image_ids: list[int], at_least: int | None, at: At) -> Iterator[tuple[int, Picture]]:
     images = Image.objects.filter(pk__in=image_ids, fault="")
     for pk, sha256, width, height in list(images.values_list("pk", "sha256", "width", "height")):
         with setting_aside(pk, width * height):
-            yield pk, decode(read_original(sha256), at_least, stored=True)
+            with at(pk if is_on_disk() else None):  # a silent bucket is no photo's fault
+                data = read_original(sha256)
+            with at(pk):
+                picture = decode(data, at_least, stored=True)
+            del data
+            yield pk, picture
+            del picture  # or two would be held while the next is decoded
 
 
 @contextmanager

@@ -19,6 +19,7 @@ from pipeline.imports.rate_limits import Outage, Paused
 from pipeline.imports.removed import REMOVED, RENAMED, skip_if_shared
 from pipeline.imports.sites import sites_of
 from pipeline.jobs.stages import Claim
+from pipeline.jobs.whereabouts import At
 from pipeline.models import Arrival, Import
 from pipeline.sources.web.client import Forbidden, Throttled
 from pipeline.sources.web.placeholders import is_placeholder, is_renamed
@@ -32,10 +33,10 @@ THROTTLED = "Its site asked for a pause."
 State = Arrival.State
 
 
-def download(claim: Claim[Import], arrivals: list[Arrival]) -> None:
+def download(claim: Claim[Import], arrivals: list[Arrival], at: At) -> None:
     # A link that is always throttled must not keep the others from being tried.
     arrivals = sorted(arrivals, key=lambda arrival: arrival.reason == THROTTLED)
-    downloader = Downloader(claim, arrivals)
+    downloader = Downloader(claim, arrivals, at)
     sites = list(dict.fromkeys(downloader.sites.values()))
     while arrivals:
         downloader.fetch(arrivals)
@@ -47,8 +48,8 @@ def download(claim: Claim[Import], arrivals: list[Arrival]) -> None:
 
 
 class Downloader:
-    def __init__(self, claim: Claim[Import], arrivals: list[Arrival]) -> None:
-        self.claim, self.sites = claim, sites_of(claim.job, arrivals)
+    def __init__(self, claim: Claim[Import], arrivals: list[Arrival], at: At) -> None:
+        self.claim, self.at, self.sites = claim, at, sites_of(claim.job, arrivals)
         self.unsettled = set(arrivals)
         self.queue: SimpleQueue[Arrival] = SimpleQueue()
         self.stopped = threading.Event()
@@ -121,7 +122,7 @@ class Downloader:
         link = arrival.location
         try:
             with self.decoding:
-                image = store_image(reply.body).pk
+                image = store_image(reply.body, self.at(arrival.pk)).pk
                 is_removed = reply.url != link and is_placeholder(link, reply.url, reply.body)
         except BadPhoto as fault:
             self._record(arrival, State.SKIPPED, reason=str(fault))

@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Iterable, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from typing import NamedTuple
 
 from pipeline.categories.kept_out import Gate
@@ -64,11 +65,13 @@ def register(images: Sequence[NewImage]) -> None:
     Image.objects.filter(sha256__in=hashes).exclude(fault="").update(fault="")
 
 
-def store_image(data: bytes) -> Image:
+def store_image(data: bytes, decoding: AbstractContextManager[None] | None = None) -> Image:
     """The image with these bytes, stored if it is new. Raises BadPhoto, a UserError."""
     sha256 = digest(data)
     if unexamined([sha256]):
-        new = admit(sha256, data, Gate())
+        gate = Gate()
+        with decoding or nullcontext():
+            new = admit(sha256, data, gate)
         save_original(sha256, data)
         register([new])
     return Image.objects.get(sha256=sha256)

@@ -9,11 +9,12 @@ from pipeline.imports.downloading import download
 from pipeline.imports.outcomes import Outcome, record
 from pipeline.imports.staging import staging_area
 from pipeline.jobs.stages import Claim
+from pipeline.jobs.whereabouts import At, noting
 from pipeline.models import Arrival, Import
 from pipeline.sources.entries import ON_WEB, Place
 from pipeline.sources.files.padding import without_padding
 from pipeline.storage.bulk import batched
-from pipeline.storage.photos import save_original
+from pipeline.storage.photos import is_on_disk, save_original
 from pipeline.vision.decode import BadPhoto, within_memory
 
 FILES_A_CHUNK, BYTES_A_CHUNK = 500, 32_000_000
@@ -56,23 +57,24 @@ def work(claim: Claim[Import]) -> None:
         WaitingFile(pk, Place(kind, location, start, size), aspect)
         for pk, kind, location, start, size, aspect in columns
     ]
-    if files and files[0].place.kind == ON_WEB:  # a chunk is all links, or has none
-        download(claim, list(waiting))
-    else:
-        _read_files(claim, files)
+    with noting(claim.chunk.claim) as at:
+        if files and files[0].place.kind == ON_WEB:  # a chunk is all links, or has none
+            download(claim, list(waiting), at)
+        else:
+            _read_files(claim, files, at)
 
 
 def set_aside(job: Import, pk: int) -> None:
-    reason = "It crashed its worker, perhaps for lack of memory; save a smaller copy as JPEG."
+    reason = "It hung or crashed its worker; save a smaller copy as JPEG."
     Arrival.objects.filter(pk=pk, state=State.LISTED).update(state=State.SKIPPED, reason=reason)
 
 
-def _read_files(claim: Claim[Import], waiting: list[WaitingFile]) -> None:
+def _read_files(claim: Claim[Import], waiting: list[WaitingFile], at: At) -> None:
     files, hashes, faults = {}, {}, {}
     with staging_area(claim.job.token) as staging:
         for pk, place, aspect in waiting:
             try:
-                with within_memory():
+                with at(pk if is_on_disk() else None), within_memory():
                     data = staging.read(place)
                     data = without_padding(data, aspect) if aspect > 0 else data
                 hashes[pk] = images.digest(data)
@@ -80,9 +82,11 @@ def _read_files(claim: Claim[Import], waiting: list[WaitingFile]) -> None:
             except BadPhoto as fault:
                 faults[pk] = str(fault)
     new, bad, gate = [], {}, Gate()
+    arrivals = {sha256: pk for pk, sha256 in hashes.items()}
     for sha256 in images.unexamined(files):
         try:
-            new.append(images.admit(sha256, files[sha256], gate))
+            with at(arrivals[sha256]):
+                new.append(images.admit(sha256, files[sha256], gate))
         except BadPhoto as fault:
             bad[sha256] = str(fault)
     # A pass of its own: alternating with decoding slows both.

@@ -37,6 +37,15 @@ def open_or_die(file, *args, open=PIL.Image.open, **options):
     return open(file, *args, **options)
 PIL.Image.open = open_or_die
 """
+HURRIED_CLOCK = """
+import django
+def set_up_and_hurry(*args, setup=django.setup, **options):
+    setup(*args, **options)
+    from pipeline.jobs import hangs, queue, recovery
+    hangs.slowness = lambda: 1000
+    queue.HEARTBEAT_SECONDS, recovery.SECONDS_AN_ITEM = 1, 0.5
+django.setup = set_up_and_hurry
+"""
 
 
 class Trap:
@@ -125,7 +134,7 @@ def test_run_ends_the_same_when_its_worker_is_killed_twice(tulips, undisturbed, 
     eventually(trap.is_sprung)
     _, child = worker_and_child(worker)
     os.kill(child, signal.SIGKILL)
-    eventually(lambda: Measurement.objects.count() == 4 and trap.photo.image_id in held_items())
+    eventually(lambda: Measurement.objects.count() == 15 and trap.photo.image_id in held_items())
 
     parent, child = worker_and_child(worker)
     os.kill(parent, signal.SIGKILL)
@@ -151,18 +160,12 @@ def test_run_ends_the_same_when_the_queue_is_emptied(tulips, undisturbed, trap, 
     assert outcome(run) == undisturbed
 
 
-def test_photo_that_hangs_its_worker_is_set_aside_and_named(tulips, trap):
-    with supervisor.supervising(1) as worker:
-        run = launch(tulips)
-        eventually(trap.is_sprung)
-        # As if earlier hangs had narrowed it down to this photo, and this were its last chance.
-        chunk = Chunk.objects.get(status="running")
-        others = [pk for pk in chunk.items if pk != trap.photo.image_id]
-        run.chunks.create(stage=chunk.stage, items=others, size=len(others))
-        assert chunk.due
-        run.chunks.filter(pk=chunk.pk).update(items=[trap.photo.image_id], crashes=2, due=LONG_AGO)
-        wait([run], worker)
-    assert f"{trap.photo.source} was set aside" in " ".join(run.notes)
+def test_photo_that_hangs_its_worker_is_set_aside_and_named(tulips, trap, commands, tmp_path):
+    (tmp_path / "sitecustomize.py").write_text(HURRIED_CLOCK)
+    commands.environment["PYTHONPATH"] = str(tmp_path)
+    said = commands.run("run", "--method", "full", "--workers", 1).stderr
+    assert f"{trap.photo.source} was set aside" in said
+    assert list(Image.objects.exclude(fault="")) == [trap.photo.image]
 
 
 def test_photo_that_crashes_its_worker_is_set_aside_and_named(tulips, commands, tmp_path):
