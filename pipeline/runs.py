@@ -6,7 +6,7 @@ from itertools import takewhile
 from typing import Any
 
 from django.db import transaction
-from django.db.models import Count, Exists, IntegerField, Max, OuterRef, Q, QuerySet
+from django.db.models import Count, Exists, IntegerField, Max, OuterRef, Q, QuerySet, Subquery
 from django.db.models.fields.json import KT
 from django.db.models.functions import Cast
 
@@ -114,11 +114,11 @@ def _possible_twins(runs: list[Run], reuse: bool) -> QuerySet[Run]:
     usable = ~Q(status=Job.Status.DONE)
     if reuse:
         pool = pool_of(OuterRef("category")).filter(image__fault="").order_by()
-        size = pool.values("category").annotate(size=Count("pk")).values("size")
+        size = Subquery(pool.values("category").annotate(size=Count("pk")).values("size"))
         earlier = earlier.alias(seen=Cast(KT("counts__pool"), IntegerField()))
         usable |= Q(pk__in=earlier.latest_each().values("pk"), is_outdated=False, seen=size)
     same = {name: getattr(runs[0], name) for name in ("seed", "version", "last_photo_id")}
-    return earlier.filter(usable, **same).order_by("pk")
+    return earlier.filter(usable, **same).defer("details", "counts").order_by("pk")
 
 
 def pick_counts(runs: Sequence[Run]) -> Counter[int]:

@@ -11,6 +11,8 @@ from evaluation.studies.shortlist_arm import shortlist_arm
 from pipeline.errors import UserError
 from pipeline.models import Category, Run
 from pipeline.names import Spellings
+from pipeline.views.category_field import CategoriesField
+from pipeline.views.numbers import number
 from pipeline.wording import counted
 
 LONGEST_IN_A_COLUMN = 20
@@ -41,9 +43,8 @@ class ArmsForm(forms.Form):
 
     takes_shortlist = True
 
-    categories = forms.ModelMultipleChoiceField(
+    categories = CategoriesField(
         Category.objects.none(),
-        widget=forms.CheckboxSelectMultiple,
         error_messages={
             "required": "Choose a category. If none has a finished run, run a method first.",
             "invalid_choice": "One of those categories has no finished run; run a method on it.",
@@ -91,8 +92,7 @@ class ArmsForm(forms.Form):
         return run.is_uploaded and label != run.label and runs == self.available.get(run.label)
 
     def suggestion(self) -> dict[str, Any]:
-        run = str(self.initial.get("run", ""))[:18]
-        of_run = Category.objects.filter(runs=int(run)) if run.isdecimal() else []
+        of_run = Category.objects.filter(runs=number(str(self.initial.get("run", ""))))
         named = self.initial.get("categories") or list(of_run)
         labels = Spellings(self.available)
         asked = [labels.find(label) or label for label in self.initial.get("methods", ())]

@@ -15,10 +15,10 @@ from iconic_site.api.paging import Page, Paging, page
 from iconic_site.api.repeats import repeatable
 from pipeline.imports.upload_jobs import retry_with_encoding
 from pipeline.jobs import queue
-from pipeline.jobs.progress import progress
+from pipeline.jobs.progress import StageProgress, progress
 from pipeline.models import Job
 from pipeline.models.file_jobs import ReadsText
-from pipeline.views.links import absolute
+from pipeline.views.links import site_address
 
 router = Router(tags=["Jobs"])
 
@@ -63,26 +63,35 @@ class JobOut(JobLine):
     result: dict[str, Any] = Field(description="Once it is done: counts, and ids of what it made.")
 
 
+STAGE_FIELDS, LINE_FIELDS = tuple(StageOut.model_fields), tuple(JobLine.model_fields)
+
+
 class Retry(Input):
     encoding: str = ""
     """For a job that stopped at text which is not Unicode."""
 
 
 def _line(job: Job) -> dict[str, Any]:
-    fields = {name: getattr(job, name) for name in JobLine.model_fields}
+    fields = {name: getattr(job, name) for name in LINE_FIELDS}
     return fields | {"kind": job.kind.partition(".")[2]}
 
 
 def job_out(job: Job) -> dict[str, Any]:
     job = found(Job, job.pk).specific()
     said = outcome(job) if job.status == Job.Status.DONE else Outcome([], {})
-    asking = isinstance(job, ReadsText) and job.status == Job.Status.FAILED
     postponed = job.postponed_chunk
+    described = describe_job(job, site_address(), progress(job), said)
+    return described | {"postponed_until": postponed and postponed.not_before}
+
+
+def describe_job(job: Job, site: str, stages: list[StageProgress], said: Outcome) -> dict[str, Any]:
+    """Exactly a `JobOut`'s fields, with no query, so that thousands can be given at once."""
+    asking = isinstance(job, ReadsText) and job.status == Job.Status.FAILED
     return _line(job) | {
         "title": str(job),
-        "page": absolute(job.get_absolute_url()),
-        "stages": progress(job),
-        "postponed_until": postponed and postponed.not_before,
+        "page": site + job.get_absolute_url(),
+        "stages": [{name: getattr(stage, name) for name in STAGE_FIELDS} for stage in stages],
+        "postponed_until": None,
         "encodings": [each.encoding for each in job.encoding_choices()] if asking else [],  # type: ignore[attr-defined]
         **said._asdict(),
     }

@@ -1,11 +1,15 @@
 """How far a job has got, stage by stage."""
 
+from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from django.db.models import Case, Count, F, Q, Sum, When
 
 from pipeline.jobs.stages import Stage, stages_of
 from pipeline.models import Chunk, Job
+from pipeline.storage.bulk import IDS_A_QUERY, batched
 
 
 @dataclass(frozen=True)
@@ -30,19 +34,32 @@ class StageProgress:
 
 
 def progress(job: Job) -> list[StageProgress]:
+    return progress_of_each([job])[0]
+
+
+def progress_of_each(jobs: Sequence[Job]) -> list[list[StageProgress]]:
+    begun: dict[int, dict[int, Any]] = defaultdict(dict)
+    finished = Q(status=Chunk.Status.DONE)
+    for some in batched((job.pk for job in jobs if job.status != Job.Status.DONE), IDS_A_QUERY):
+        chunks = Chunk.objects.filter(job__in=some)
+        rows = chunks.values("job", "stage").annotate(
+            left=Count("pk", filter=~finished),
+            done=Sum(Case(When(finished, then=F("size")), default=F("progress"))),
+            total=Sum("size"),
+            time=Sum("seconds"),
+        )
+        for row in rows:
+            begun[row["job"]][row["stage"]] = row
+    return [_progress(job, begun[job.pk]) for job in jobs]
+
+
+def _progress(job: Job, begun: dict[int, Any]) -> list[StageProgress]:
+    """`begun` has the sums of its chunks, by stage."""
     if job.status == Job.Status.DONE:
         return [
             StageProgress(stage["name"], "done", stage["items"], stage["items"], stage["seconds"])
             for stage in job.stage_times
         ]
-    finished = Q(status=Chunk.Status.DONE)
-    rows = job.chunks.values("stage").annotate(
-        left=Count("pk", filter=~finished),
-        done=Sum(Case(When(finished, then=F("size")), default=F("progress"))),
-        total=Sum("size"),
-        time=Sum("seconds"),
-    )
-    begun = {row["stage"]: row for row in rows}
 
     def of(index: int, stage: Stage) -> StageProgress:
         if not (row := begun.get(index)):

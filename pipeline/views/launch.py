@@ -14,15 +14,15 @@ from pipeline.methods.readiness import best_ready_method, network_methods, readi
 from pipeline.models import Category, Run
 from pipeline.runs import LARGEST_SEED, find_methods, launch_runs
 from pipeline.views.access import admin_only
+from pipeline.views.category_field import CategoriesField
 from pipeline.views.errors import errors_shown_on
 from pipeline.views.numbers import number
 from pipeline.views.pool import chosen_ids
 
 
 class LaunchForm(forms.Form):
-    categories = forms.ModelMultipleChoiceField(
+    categories = CategoriesField(
         Category.objects.filter(pool_size__gt=0),
-        widget=forms.CheckboxSelectMultiple,
         error_messages={"required": "Tick at least one category."},
     )
     methods = forms.MultipleChoiceField(

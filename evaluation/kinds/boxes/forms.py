@@ -15,6 +15,7 @@ from evaluation.models import Study
 from pipeline.boxes.precedence import not_yet_boxed
 from pipeline.models import Box, Category, Photo
 from pipeline.models.photos import own_or_sample
+from pipeline.views.category_field import CategoriesField
 
 
 @dataclass(frozen=True)
@@ -56,9 +57,8 @@ def known_to_belong(cleanup: Study) -> set[tuple[str, int]]:
 
 
 class BoxesForm(forms.Form):
-    categories = forms.ModelMultipleChoiceField(
+    categories = CategoriesField(
         Category.objects.filter(pool_size__gt=0),
-        widget=forms.CheckboxSelectMultiple,
         error_messages={"required": "Choose a category. If there is none, add photos first."},
     )
     subject = forms.ChoiceField(

@@ -1,25 +1,35 @@
 """Methods and their runs."""
 
 from datetime import datetime
+from itertools import repeat
 from typing import Any
 
-from django.http import HttpRequest
+from django.http import HttpRequest, JsonResponse
 from ninja import Query, Router, Schema
 from pydantic import Field
 
 from iconic_site.api.errors import found
 from iconic_site.api.inputs import Input, PathId
-from iconic_site.api.jobs import JobOut, Outcome, Status, job_out, outcome
+from iconic_site.api.jobs import JobOut, Outcome, Status, describe_job, job_out, outcome
 from iconic_site.api.paging import Page, Paging, page
 from iconic_site.api.photos.categories import named
 from iconic_site.api.repeats import repeatable
 from iconic_site.deletion.launch import launch_deletion
 from pipeline.categories.matching import find_categories
+from pipeline.jobs.progress import progress_of_each
 from pipeline.methods import METHODS
 from pipeline.methods.base import Method
 from pipeline.methods.readiness import readiness
 from pipeline.models import Run
-from pipeline.runs import LARGEST_SEED, find_methods, launch_runs, run_summary, shared_parameters
+from pipeline.runs import (
+    LARGEST_SEED,
+    find_methods,
+    launch_runs,
+    pick_counts,
+    run_summary,
+    shared_parameters,
+)
+from pipeline.views.links import site_address
 
 router = Router(tags=["Methods and runs"])
 
@@ -117,7 +127,11 @@ def start_runs(request: HttpRequest, body: Launch) -> Any:
     methods = find_methods(body.methods)
     parameters = shared_parameters(methods, body.parameters)
     runs = launch_runs(find_categories(body.categories), methods, body.seed, parameters, reuse=True)
-    return [job_out(run) for run in runs]
+    site, picks = site_address(), pick_counts([run for run in runs if not run.is_active])
+    said = (Outcome([], {}) if run.is_active else _outcome(run, picks[run.pk]) for run in runs)
+    jobs = map(describe_job, runs, repeat(site), progress_of_each(runs), said)
+    # Checking thousands against the schema would take seconds.
+    return JsonResponse(list(jobs), safe=False, status=202)
 
 
 @router.get("/runs", response=Page[RunOut])
