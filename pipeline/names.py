@@ -38,6 +38,11 @@ def search_key(text: str) -> str:
     return name_key(ACCENTS.sub("", unicodedata.normalize("NFKD", name_key(text))))
 
 
+def sort_key(name: str) -> bytes:
+    """Alphabetical, whatever the case or accents. Bytes sort alike in every database and locale."""
+    return f"{search_key(name)}\0{storable(name)}".encode()
+
+
 def path_key(path: str) -> str:
     """Equal for the spellings of one path that different systems and tools give.
 

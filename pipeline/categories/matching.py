@@ -39,7 +39,7 @@ def matching_categories(words: str) -> list[int]:
         key = search_key(text)
         return all(word in key for word in wanted)
 
-    categories = Category.objects.order_by("is_sample", "name")
+    categories = Category.objects.order_by("is_sample", "sort_key")
     if not wanted:
         return list(categories.values_list("pk", flat=True))
     by_name, others = [], []

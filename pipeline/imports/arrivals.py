@@ -10,6 +10,7 @@ from django.conf import settings
 
 from pipeline.errors import UserError
 from pipeline.imports.categories import CATEGORY_DELETED, deleted_names, existing_categories, tie
+from pipeline.imports.moved import go_on_from_other_paths
 from pipeline.imports.rate_limits import web_client
 from pipeline.imports.rows import NewArrival
 from pipeline.imports.sent import Sent, finder
@@ -64,6 +65,8 @@ def list_files(claim: Claim[Import]) -> None:
         raise
     with claim.holding():
         job.save(update_fields=["notes"])
+    if job.may_have_moved:
+        go_on_from_other_paths(job, entries)
     _record_all(claim, entries)
 
 

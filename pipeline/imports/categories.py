@@ -30,6 +30,7 @@ def go_on_from_earlier(job: Import) -> None:
     ):
         job.category_ids |= ids
     job.goes_on = bool(job.category_ids)
+    job.may_have_moved = job.origin == Import.Origin.PATH and not job.goes_on
 
 
 def deleted_names(job: Import) -> set[str]:

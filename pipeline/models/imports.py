@@ -5,6 +5,7 @@ from pipeline.models.credit import Credited
 from pipeline.models.file_jobs import FileJob, ReadsText
 from pipeline.models.jobs import Job
 from pipeline.models.photos import Image
+from pipeline.names import sort_key
 
 
 class Import(FileJob, ReadsText):
@@ -26,6 +27,9 @@ class Import(FileJob, ReadsText):
     )
     is_sample = models.BooleanField(default=False)
     goes_on = models.BooleanField(default=False, help_text="It makes no deleted category again.")
+    may_have_moved = models.BooleanField(
+        default=False, db_default=False, help_text="Its files may be an earlier import's."
+    )
     cut_short = models.BooleanField(default=False, help_text="Finish with what has arrived.")
     counts = models.JSONField(default=dict, blank=True, help_text="By category and outcome.")
     notes = models.JSONField(default=list, blank=True, help_text="Sentences for its report.")
@@ -52,9 +56,8 @@ class Import(FileJob, ReadsText):
     @property
     def pools(self) -> dict[str, dict[str, int]]:
         """The counts of the categories that hold some of its photos, by name."""
-        return {
-            name: counts for name, counts in sorted(self.counts.items()) if {*counts} != {"skipped"}
-        }
+        names = sorted(self.counts, key=sort_key)
+        return {name: self.counts[name] for name in names if {*self.counts[name]} != {"skipped"}}
 
     @property
     def totals(self) -> dict[str, int]:

@@ -6,7 +6,7 @@ from django.db import models
 from django.urls import reverse
 
 from pipeline.models.credit import Credited
-from pipeline.names import ALL_CATEGORIES
+from pipeline.names import ALL_CATEGORIES, sort_key
 from pipeline.storage.photos import EDITION
 
 
@@ -29,6 +29,7 @@ class Worded:
 
 class Category(Worded, models.Model):
     name = models.CharField(max_length=200, unique=True, validators=[validate_category_name])
+    sort_key = models.BinaryField(db_default=b"", help_text="Of its name.")
     description = models.TextField(blank=True, help_text="Raters see this under the name.")
     group = models.CharField(
         max_length=200, blank=True, help_text="Ranking studies give results per group."
@@ -39,11 +40,17 @@ class Category(Worded, models.Model):
     created = models.DateTimeField(auto_now_add=True)
 
     class Meta:
-        ordering = ["name"]
+        ordering = ["sort_key", "name"]
         verbose_name_plural = "categories"
 
     def __str__(self) -> str:
         return self.name
+
+    def save(self, **options: Any) -> None:
+        self.sort_key = sort_key(self.name)
+        if "name" in (fields := options.get("update_fields") or ()):
+            options["update_fields"] = [*fields, "sort_key"]
+        super().save(**options)
 
     def get_absolute_url(self) -> str:
         return reverse("pipeline:category", args=[self.pk])

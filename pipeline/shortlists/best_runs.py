@@ -9,6 +9,7 @@ from django.db.models import Q
 from pipeline.methods import METHODS
 from pipeline.models import Category, Layout, Run
 from pipeline.models.runs import picks_in
+from pipeline.names import sort_key
 from pipeline.storage.bulk import IDS_A_QUERY, batched
 from pipeline.wording import quoted
 
@@ -40,9 +41,9 @@ class BestRun:
         return " ".join([f"“{run.method}” has no picks{instead}.", *run.notes])
 
 
-def method_order(method: str) -> tuple[int, str]:
+def method_order(method: str) -> tuple[int, bytes]:
     """The best comes first, and uploads last."""
-    return list(METHODS).index(method) if method in METHODS else len(METHODS), method
+    return list(METHODS).index(method) if method in METHODS else len(METHODS), sort_key(method)
 
 
 def in_method_order(runs: Iterable[Run]) -> list[Run]:

@@ -40,11 +40,11 @@ def category(request: HttpRequest, pk: int) -> HttpResponse:
     active_count = runs.filter(status__in=Job.ACTIVE).count()
     if "HX-Request" in request.headers and request.GET.get("active") == str(active_count):
         return HttpResponse(status=204)  # a page that waits for runs stays as it is until one ends
-    later = Category.objects.filter(is_sample=category.is_sample, name__gt=category.name)
+    later = Category.objects.filter(is_sample=category.is_sample, sort_key__gt=category.sort_key)
     shortlist = shortlist_of(category)
     context = {
         "category": category,
-        "following": later.order_by("name").first(),
+        "following": later.first(),
         "shortlist": shortlist,
         "longest_shortlist": LONGEST_SHORTLIST,
         "vetoes": sorted(shortlist.vetoes, key=attrgetter("vetoed"), reverse=True),

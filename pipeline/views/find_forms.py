@@ -13,7 +13,7 @@ from pipeline.views.pool import chosen_ids
 
 class PoolsForm(forms.Form):
     category = forms.ModelChoiceField(
-        Category.objects.order_by("is_sample", "name").only("name", "is_sample"),
+        Category.objects.order_by("is_sample", "sort_key").only("name", "is_sample"),
         required=False,
         label="Search in",
         empty_label="All pools",

@@ -76,3 +76,31 @@ def test_a_new_category_that_gets_a_deleted_ones_id_does_not_get_its_photos(fold
     Category.objects.create(pk=fox.pk, name="sofa")  # as after a restore on PostgreSQL
     again(folder)
     assert pools() == {"cat": ["cat/1.jpg"], "sofa": []}
+
+
+def moved(folder, tmp_path_factory):
+    return folder.rename(tmp_path_factory.mktemp("elsewhere") / folder.name)
+
+
+def test_a_moved_folder_keeps_its_merges(folder, tmp_path_factory):
+    work_off(launch_merge(*Category.objects.all()))
+    again(write(moved(folder, tmp_path_factory), {"cat/3.jpg": picture(3)}))
+    assert pools() == {"fox": ["fox/2.jpg", "cat/1.jpg", "cat/3.jpg"]}
+
+
+@pytest.mark.parametrize("left", [["cat"], []])
+def test_a_moved_folder_keeps_its_deletions(folder, tmp_path_factory, left):
+    for category in Category.objects.exclude(name__in=left):
+        work_off(launch_deletion(category))
+    for _ in range(2):
+        folder = moved(folder, tmp_path_factory)
+        assert "category was deleted" in reasons(again(folder))["fox/2.jpg"]
+    assert list(pools()) == left
+
+
+def test_another_folder_is_not_taken_for_a_moved_one(folder, tmp_path_factory):
+    work_off(launch_deletion(Category.objects.get(name="fox")))
+    again(
+        write(tmp_path_factory.mktemp("other"), {"fox/7.jpg": picture(7), "owl/8.jpg": picture(8)})
+    )
+    assert list(pools()) == ["cat", "fox", "owl"]

@@ -11,7 +11,7 @@ from evaluation.kinds.grid.results import GridResults
 from evaluation.models import Arm
 from evaluation.results.findings import Comparison
 from evaluation.stats.rates import Rates, Score
-from pipeline.names import ALL_CATEGORIES
+from pipeline.names import ALL_CATEGORIES, sort_key
 
 CUTOFFS = (10, 20, 30, 40, 50, 100)
 BAND_EDGES = (0.5, 0.7, 0.9)
@@ -70,7 +70,8 @@ class Precision:
 
     @cached_property
     def summaries(self) -> list[Scope]:
-        return [Scope(), *(Scope(group, group) for group in sorted(set(self._groups) - {""}))]
+        groups = sorted(set(self._groups) - {""}, key=sort_key)
+        return [Scope(), *(Scope(group, group) for group in groups)]
 
     @cached_property
     def categories(self) -> list[Scope]:

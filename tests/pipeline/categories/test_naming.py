@@ -81,3 +81,13 @@ class TestAnyOrderOfNaming(TestCase):
                     edit_category(first, name, "", "")
         keys = [name_key(name) for name in pools()]
         assert len(keys) == len(set(keys))
+
+
+def test_categories_sort_by_their_letters_whatever_their_case_or_accents(admin_client):
+    made = categories_named(["Zebra", "apple", "Éclair", "fox", "Bee"])
+    edit_category(made["fox"], "Cat", "", "")
+    expected = ["apple", "Bee", "Cat", "Éclair", "Zebra"]
+    assert [one.name for one in Category.objects.all()] == expected
+    cards = admin_client.get(reverse("pipeline:home")).context["cards"]
+    assert [card["category"].name for card in cards] == expected
+    assert admin_client.get(made["apple"].get_absolute_url()).context["following"] == made["Bee"]
