@@ -1,5 +1,6 @@
 """The pipeline's tables, and the picks and shortlists as files."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain
@@ -13,9 +14,10 @@ from pipeline.errors import UserError
 from pipeline.methods import METHODS
 from pipeline.models import Category, Run
 from pipeline.models.runs import LISTED_NAME
-from pipeline.names import Spellings
+from pipeline.names import Spellings, sort_key
 from pipeline.search.embeddings import LABELS, SIGLIP, Embeddings
 from pipeline.shortlists.archive import Archive
+from pipeline.shortlists.best_runs import best_runs
 from pipeline.shortlists.folders import COLUMNS, picks_folders, shortlist_folders
 from pipeline.sources.entries import CREDIT_COLUMNS
 from pipeline.tables.boxes import EDGES
@@ -69,9 +71,12 @@ class Export:
             folders = shortlist_folders(self.categories)
             return _table(SHORTLIST_COLUMNS, (folder.rows() for folder in folders))
         runs = self._runs()
+        left_out = set() if self.run or self.methods else _giving_way(runs)
+        notices = [*self._lacking(runs), *_other_words(runs, left_out)]
+        runs = [run for run in runs if run not in left_out]
         if self.name == "picks":
-            return _table(PICK_COLUMNS, map(_pick_rows, runs), self._lacking(runs))
-        notices = [*self._lacking(runs), *_unranked(runs)]
+            return _table(PICK_COLUMNS, map(_pick_rows, runs), notices)
+        notices += _unranked(runs)
         return Table(RANKING_COLUMNS, chain.from_iterable(map(_ranking_rows, runs)), notices)
 
     def embeddings(self) -> Embeddings:
@@ -92,7 +97,9 @@ class Export:
         runs = Run.objects.filter(category__in=self.categories).current()
         if self.methods:
             runs = runs.filter(method__in=self.methods)
-        return list(runs.in_brief().order_by("category__name", "method"))
+        return sorted(
+            runs.in_brief(), key=lambda run: (run.category.sort_key, sort_key(run.method))
+        )
 
     def _lacking(self, runs: Sequence[Run]) -> list[str]:
         had = {(run.method, run.category_id) for run in runs}
@@ -177,6 +184,25 @@ def _ranking_rows(run: Run) -> Iterator[tuple[Any, ...]]:
     of_photo = ("rank", LISTED_NAME, "score", *EDGES, "fate", pick, "cluster__rank", "similarity")
     rows = run.layouts.order_by("rank").values_list(*of_photo, "photo__image__sha256", "photo")
     return ((run.category.name, run.method, *row, run.pk) for row in rows.iterator())
+
+
+def _giving_way(runs: Sequence[Run]) -> set[Run]:
+    """As in a shortlist, a run that looked for other words serves only if no other can."""
+    stale = [run for run in runs if run.has_other_words]
+    best = best_runs([run.category for run in stale])
+    return {run for run in stale if run != best[run.category_id].run}
+
+
+def _other_words(runs: Sequence[Run], left_out: set[Run]) -> list[str]:
+    names = defaultdict(list)
+    for run in runs:
+        if run.has_other_words:
+            names[run.method, run in left_out].append(run.category.name)
+    return [
+        f"“{method}” looked for other words on {listed(categories)}"
+        f"{', so it is left out there' if is_left_out else ''}; run it again."
+        for (method, is_left_out), categories in names.items()
+    ]
 
 
 def _unranked(runs: Sequence[Run]) -> list[str]:

@@ -12,16 +12,15 @@ from django.urls import path
 from pipeline.categories.matching import matching_categories
 from pipeline.models import Category, Cluster, Job, KeptOut, Photo, Run
 from pipeline.names import plain_name
-from pipeline.shortlists.best_runs import in_method_order
+from pipeline.shortlists.best_runs import best_runs, in_method_order
 
 CATEGORIES_A_PAGE = 48
 COVER_PHOTOS = 3
 
 
 def first_picks(runs: list[Run]) -> dict[int, list[Photo]]:
-    """By category, the first picks of the first of these runs on it."""
-    foremost = {run.category_id: run for run in reversed(runs)}
-    heads = Cluster.objects.filter(run__in=foremost.values()).exclude(rank=None).exclude(photo=None)
+    """By category."""
+    heads = Cluster.objects.filter(run__in=runs).exclude(rank=None).exclude(photo=None)
     first = heads.annotate(place=Window(RowNumber(), "run", "rank")).filter(place__lte=COVER_PHOTOS)
     picks = defaultdict(list)
     for cluster in first.select_related("photo__image").order_by("rank"):
@@ -38,7 +37,8 @@ def home(request: HttpRequest) -> HttpResponse:
     found = Category.objects.in_bulk(list(page))
     latest = Run.objects.done().filter(category__in=found).latest_each()
     ordered = in_method_order(list(latest.with_picks().defer("details")))
-    picks, cards = first_picks(ordered), []
+    best = best_runs(list(found.values())).values()
+    picks, cards = first_picks([one.run for one in best if one.run]), []
     for category in filter(None, map(found.get, page)):
         runs = [run for run in ordered if run.category_id == category.pk]
         cover = picks.get(category.pk) or category.pool().select_related("image")[:COVER_PHOTOS]

@@ -76,6 +76,22 @@ def test_after_a_rename_picks_say_their_words_and_give_way(admin_client):
         create_from_options("S", methods=["named"], categories=[tulip])
 
 
+def test_after_a_rename_the_table_of_picks_and_the_cover_give_way_too(admin_client):
+    def table(*methods):
+        found = exports.named_export("picks", methods=methods).table()
+        return {row[1] for row in found.rows}, found.notices
+
+    named(tulip := make_category("boat", 12, "tulip"))
+    edit_category(tulip, "tulip", "", "")
+    warned = ({"named"}, ["“named” looked for other words on tulip; run it again."])
+    assert table() == warned
+    make_run(tulip, "deep", photos := list(tulip.pool()))
+    assert table("named") == warned
+    methods, [notice] = table()
+    assert (methods, "left out" in notice) == ({"deep"}, True)
+    assert admin_client.get("/").context["cards"][0]["cover"] == photos[:3]
+
+
 def test_a_stand_in_is_explained_once_and_a_description_ends_the_old_verdict(admin_client):
     batch, _ = ranked("batch 17")
     run = named(batch, picks=0, kept=0)
