@@ -14,6 +14,7 @@ from PIL import ExifTags, Image, ImageCms, UnidentifiedImageError
 from pipeline.errors import UserError
 from pipeline.vision.decoding import depth, jpeg
 from pipeline.vision.decoding.damage import Damaged, check_whole, webp_pixels
+from pipeline.vision.decoding.other_files import is_prose, what_it_is
 from pipeline.vision.decoding.transparency import flattened
 from pipeline.vision.isolation import call_apart
 
@@ -161,8 +162,8 @@ def check_opening(opening: bytes) -> None:
     """Raise BadPhoto unless a file's first bytes could be a photo's, to spare reading the rest."""
     Image.init()
     accepts = (Image.OPEN[name][1] for name in FORMATS)
-    if not any(accept and accept(opening) for accept in accepts):
-        raise BadPhoto(_what_it_is(opening))
+    if is_prose(opening) or not any(accept and accept(opening) for accept in accepts):
+        raise BadPhoto(what_it_is(opening))
 
 
 @contextmanager
@@ -215,14 +216,6 @@ def _load(opened: Opened, stored: bool) -> Image.Image:
     is_deep = depth.is_deep(file)
     file.load()
     return depth.eight_bit(file, data) if is_deep else file
-
-
-def _what_it_is(data: bytes) -> str:
-    if not data:
-        return "It is empty; copy or download it again."
-    if data[:100].lstrip().lower().startswith((b"<!doctype html", b"<html")):
-        return "It is a web page, not a photo; use the address of the picture itself."
-    return "It is not a photo in a known format; save it as JPEG or PNG."
 
 
 def _orientation(file: Image.Image) -> int:

@@ -18,6 +18,7 @@ from pipeline.sources.files.places import read_photo
 from pipeline.sources.files.reading import Reading
 from pipeline.tables import encodings
 from pipeline.vision.decode import BadPhoto
+from pipeline.vision.decoding.other_files import ARCHIVES
 
 SUFFIXES = (".zip", ".tar", ".tgz", ".tar.gz", ".tar.bz2", ".tbz2", ".tar.xz", ".txz")
 TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx", ".txt")
@@ -47,6 +48,13 @@ def is_archive(file: IO[bytes]) -> bool:
     opening = file.read(512)
     file.seek(0)
     return bool(ARCHIVE.match(opening)) and not DOCUMENT.match(opening)
+
+
+def refuse_other_archive(file: IO[bytes], name: str) -> None:
+    file.seek(0)
+    if re.match(ARCHIVES, file.read(8)):
+        raise UserError(f"{name} is not a zip or tar archive; unpack it and add the folder.")
+    file.seek(0)
 
 
 def without_suffix(name: str) -> str:

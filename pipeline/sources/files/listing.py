@@ -9,7 +9,13 @@ from typing import IO
 from pipeline.errors import UserError
 from pipeline.names import Spellings, path_key, storable
 from pipeline.sources.entries import NOWHERE, Entry, Place, Tree, check_count
-from pipeline.sources.files.archives import SUFFIXES, TABLE_SUFFIXES, is_archive, without_suffix
+from pipeline.sources.files.archives import (
+    SUFFIXES,
+    TABLE_SUFFIXES,
+    is_archive,
+    refuse_other_archive,
+    without_suffix,
+)
 from pipeline.sources.files.credits import Credits, read_credits
 from pipeline.sources.files.folders import PHOTO_NAME, arrange, locate, walk, wrapping
 from pipeline.sources.files.manifests import manifest_entries, open_manifest
@@ -64,8 +70,7 @@ class Listing:
             return self._of_bundle(tree, without_suffix(name))
         if is_photo or PHOTO_NAME.search(name):
             return [Entry(self.category or folder, name, place)]
-        if name.lower().endswith((".7z", ".rar")):
-            raise UserError(f"{name} is not a zip or tar archive; unpack it and add the folder.")
+        refuse_other_archive(file, name)
         table, title = open_manifest(file, name, self.reading), PurePosixPath(name).stem
         return manifest_entries(table, self.category, title, find, self.reading)
 
@@ -77,6 +82,7 @@ class Listing:
                 if is_archive(file):
                     tree = unpack(file, title, self.staging, self.reading)
                     return self._of_bundle(tree, without_suffix(title))
+                refuse_other_archive(file, title)
         return self._of_bundle(self._with_archives_opened(tree), "photos")
 
     def _of_bundle(self, tree: Tree, title: str) -> list[Entry]:

@@ -122,8 +122,7 @@ def test_the_summary_names_what_is_missing_unmatched_unusable_or_unlike(create, 
     study = create(files | {"a/3.png": noise(9)}, prompts=PROMPTS + "3,A hen\n4,An eel\n")
     assert study.options["notes"] == [
         "Left out 2 images with no id in the table of prompts: a/9.png and b/9.png.",
-        "Left out 1 unusable file: c/2.png. "
-        "It is not a photo in a known format; save it as JPEG or PNG.",
+        "Left out 1 unusable file: c/2.png. It is not a photo that Iconic can read; leave it out.",
         "Left out 1 prompt with only one model's images: 3 (a).",
         "Left out 1 prompt with no image: 4.",
         "“c” has no image for 1 prompt: 2.",
