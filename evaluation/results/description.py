@@ -114,7 +114,7 @@ def raters(results: Results) -> Iterator[str]:
         last=Max("submitted"),
     )
     if not found["pages"]:
-        yield "No answers count so far."
+        yield "No answers count so far." if results.yet else "No answers count."
         return
     people = counted(found["raters"], "simulated rater" if study.simulated else "rater")
     if study.imported:

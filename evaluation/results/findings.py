@@ -55,7 +55,7 @@ def closest(compared: list[Comparison]) -> Comparison:
     return min((each for each in both_ways if each.method == leader), key=lambda each: each.wins)
 
 
-def verdict(compared: list[Comparison], measure: str) -> Verdict:
+def verdict(compared: list[Comparison], measure: str, yet: str) -> Verdict:
     """Say which method leads in `measure`, or that the votes cannot tell."""
     top = closest(compared)
     if top.wins:
@@ -63,7 +63,7 @@ def verdict(compared: list[Comparison], measure: str) -> Verdict:
     pair = as_listed(top, compared)
     gap = points_in_words(pair.difference) + doubt_in_words(pair, len(compared))
     return Verdict(
-        f"The data cannot tell yet whether “{pair.method}” or “{pair.baseline}” is better: "
+        f"The data cannot tell{yet} whether “{pair.method}” or “{pair.baseline}” is better: "
         f"in {measure}, the first minus the second is {gap}."
     )
 

@@ -55,6 +55,13 @@ class Results:
         self.on_written: Callable[[float], None] = lambda cost: None
         self.split: Split | None = None  # how to divide a dataset
         self.notices: dict[str, None] = {}  # what writers have to tell the user, in order
+        self.is_narrow = False  # charts are to fit a phone
+
+    @property
+    def yet(self) -> str:
+        """For a sentence on what is unknown: more may come, unless the study is over."""
+        study = self.study
+        return " yet" if study.is_draft or study.is_running or study.is_closing else ""
 
     def answers(self) -> QuerySet[Assignment]:
         """The submitted pages that count, oldest first."""

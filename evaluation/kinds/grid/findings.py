@@ -85,18 +85,19 @@ class Findings:
         return replace(found, sentence=f"{found.sentence} {self.coverage}".strip())
 
     def _verdict(self) -> Verdict:
+        yet = self.results.yet
         if not len(self.results.clicks.clicked):
-            return Verdict("There are no votes to count yet.")
+            return Verdict(f"There are no votes to count{yet}.")
         if not self.results.arms:
             return Verdict("These votes name no method, so there is nothing to compare.")
         if compared := self.comparisons():
-            return self._lead_in_a_few(compared) or verdict(compared, self.measure)
+            return self._lead_in_a_few(compared) or verdict(compared, self.measure, yet)
         for arm, score in self.scores():
             rate = percent_in_words(score.rate)
             return Verdict(
                 f"There is nothing to compare “{arm}” with; its {self.measure} is {rate}."
             )
-        return Verdict(f"There are no votes yet to give the {self.measure}.")
+        return Verdict(f"There are no votes{yet} to give the {self.measure}.")
 
     def _lead_in_a_few(self, compared: list[Comparison]) -> Verdict | None:
         """With few categories, a method can win clearly in each and be unproven beyond them."""

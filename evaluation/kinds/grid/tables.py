@@ -1,5 +1,6 @@
 """The tables that sum the votes up."""
 
+from dataclasses import replace
 from itertools import combinations
 from typing import Any
 
@@ -57,8 +58,9 @@ def note(
 def agreement_in(results: GridResults, category: int | None = None) -> Agreement:
     part = None if category is None else results.clicks.by_category.get(category)
     if category is not None and not part:
-        return Agreement(0, reason="There are no votes yet.")
-    return agreement(part.clicks if part else results.clicks)
+        return Agreement(0, reason=f"There are no votes{results.yet}.")
+    found = agreement(part.clicks if part else results.clicks)
+    return replace(found, reason=found.reason.replace(" yet", results.yet))
 
 
 def agreement_rows(results: GridResults) -> Rows:

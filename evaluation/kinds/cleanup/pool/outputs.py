@@ -92,7 +92,7 @@ def draw(results: GridResults, figure: "Figure", columns: int = 2) -> None:
     rows = audits(results).filter(seen__gt=0).defer("pool__state", "pool__looked", "pool__queue")
     histories = [list(history) for _, history in groupby(rows, attrgetter("pool_id"))]
     if not (shown := histories[:MOST_CHARTED]):
-        return draw_nothing(figure, "No photo has been judged yet.")
+        return draw_nothing(figure, f"No photo has been judged{results.yet}.")
     lines = len(shown) * len(COLOURS) // columns
     figure.set_size_inches(4 * columns, 2.4 * lines + 0.4)
     pairs = figure.subplots(lines, columns, squeeze=False).reshape(len(shown), -1)

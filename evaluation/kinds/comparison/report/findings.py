@@ -76,12 +76,6 @@ class Findings(ComparisonResults):
 
     # What follows from that
 
-    @property
-    def yet(self) -> str:
-        """For a sentence on what is unknown: more may come, unless the study is over."""
-        study = self.study
-        return " yet" if study.is_draft or study.is_running or study.is_closing else ""
-
     @cached_property
     def watch(self) -> Watch | None:
         """A sitting is short, so more raters are to come even if each page wants only one."""

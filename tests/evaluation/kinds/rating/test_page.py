@@ -109,7 +109,7 @@ def test_photos_come_most_clicked_first_with_their_method(researcher_client, cle
 )
 def test_thin_data_names_no_winner(researcher_client, imported, raters, mine, other, words):
     text = show(researcher_client, one_category(imported, raters, mine, other)).text
-    assert "cannot tell yet" in text
+    assert "cannot tell whether" in text
     assert words in text
 
 
@@ -134,7 +134,7 @@ def test_a_leader_must_be_clear_of_every_rival():
         Comparison(a, c, Estimate(0.2, -0.1, 0.5, 0.2), 0.2),
         Comparison(b, c, Estimate(0.3, 0.01, 0.59, 0.04), 0.08),
     ]
-    sentence = verdict(compared, "click rate").sentence
+    sentence = verdict(compared, "click rate", " yet").sentence
     assert "cannot tell yet whether “b” or “c”" in sentence
     assert "chance among 3 comparisons" in sentence
 
@@ -144,7 +144,7 @@ def test_only_overall_comparisons_are_corrected(imported):
     findings = Findings(results_of(imported(rows)))
     overall, within = (findings.comparisons(at)[1] for at in (None, 0))
     assert overall.p == pytest.approx(3 * within.p)
-    assert findings.verdict.sentence.startswith("The data cannot tell yet whether “3” or “7”")
+    assert findings.verdict.sentence.startswith("The data cannot tell whether “3” or “7”")
 
 
 def test_downloads_stream_and_need_a_login(client, researcher_client, clear_lead):
