@@ -1,3 +1,4 @@
+import re
 from datetime import timedelta
 from typing import Any
 
@@ -6,6 +7,7 @@ from django.db import models
 from django.utils import timezone
 
 LONG_WAIT = timedelta(seconds=10)
+ADVISES_RETRY = re.compile(r"\b(retry|try (it )?again)\b", re.IGNORECASE)
 
 
 class Job(models.Model):
@@ -40,6 +42,11 @@ class Job(models.Model):
     @property
     def is_active(self) -> bool:
         return self.status in self.ACTIVE
+
+    @property
+    def needs_change(self) -> bool:
+        """Whether it would fail alike if retried. A failure that can pass says to try again."""
+        return bool(self.error) and not ADVISES_RETRY.search(self.error)
 
     @property
     def is_kept_waiting(self) -> bool:
