@@ -53,11 +53,14 @@ def funnel(run: Run) -> dict[str, Any]:
     clustered = any(pick.cluster.size > 1 for pick in picks if pick.cluster)
     ranked = run.counts.get("ranked", 0)
     passed = run.counts.get("kept", 0) + run.counts.get("restored", 0)
+    candidates = passed + run.counts.get("dropped", 0)
+    in_clusters = sum(pick.cluster.size for pick in picks if pick.cluster)
     return {
         "picks": picks,
         "clusters": with_closest_members(picks) if clustered else [],
         "small_clusters": run.clusters.filter(rank=None).count(),
-        "kept": passed + run.counts.get("dropped", 0),
+        "candidates": candidates,
+        "clusters_reach_further": 0 < passed < in_clusters,
         "passed": passed,
         "pool": run.pool().select_related("image")[:PREVIEW],
         "best": with_photos(run.layouts.all())[:PREVIEW],
