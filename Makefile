@@ -8,10 +8,12 @@ CATALOGUES := $(wildcard evaluation/locale/*/LC_MESSAGES/*.po)
 # The shell expands this one, so a folder's name may hold spaces or quotes.
 export PHOTOS
 
-.PHONY: run test lint suitable-venv
+.PHONY: run install test lint suitable-venv
 
 run: .venv/installed
 	@exec $(BIN)/iconic start $${PHOTOS:+"$$PHOTOS"} $(if $(PORT),--port $(PORT))
+
+install: .venv/installed
 
 test: .venv/installed-dev
 	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile

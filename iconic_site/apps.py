@@ -9,4 +9,5 @@ class SiteConfig(AppConfig):
 
     def import_job_types(self) -> None:
         import iconic_site.deletion.stages
+        import iconic_site.guide.demos
         import iconic_site.moving.stages  # noqa: F401

@@ -7,8 +7,13 @@ import sys
 
 # Our commands, under the headings that the help gives them.
 COMMANDS = {
-    "Get going": {
-        "start": "add photos (or a drawn sample), run the methods, open a study and serve",
+    "Do a whole job, and serve the site": {
+        "start": "find the best photos of a folder, or of a drawn sample",
+        "judge": "have people judge methods' picks, blind",
+        "compare": "have people compare image models",
+        "label": "label a dataset, alone or with a crowd",
+    },
+    "Get in": {
         "serve": "serve the site, with its queue and workers",
         "login": "print a single-use admin login link",
         "token": "print a new API token, or list and revoke them",
@@ -40,7 +45,7 @@ COMMANDS = {
 HELP = """\
 usage: iconic COMMAND [options]
 
-Find a category's iconic photos, then let a crowd judge which method found the best.
+Find a category's best photos, judge methods blind, compare image models, or label a dataset.
 
 {commands}
 

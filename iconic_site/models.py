@@ -91,3 +91,27 @@ class Move(Job):
 
     def get_absolute_url(self) -> str:
         return reverse("move", args=[self.pk])
+
+
+class Demo(Job):
+    """Works one of the guide's goals through on drawings, with simulated raters."""
+
+    goal = models.CharField(max_length=20)
+    awaited = models.JSONField(default=list, blank=True, help_text="Ids of the jobs it launched.")
+    draft = models.ForeignKey(
+        "evaluation.Study", models.SET_NULL, null=True, blank=True, related_name="+"
+    )
+    study = models.ForeignKey(
+        "evaluation.Study",
+        models.CASCADE,
+        null=True,
+        blank=True,
+        related_name="+",
+        help_text="The last that it made: the draft, and then its rehearsal.",
+    )
+
+    def __str__(self) -> str:
+        return "Preparing an example"
+
+    def get_absolute_url(self) -> str:
+        return reverse("example", args=[self.goal])

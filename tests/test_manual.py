@@ -22,6 +22,7 @@ CATEGORIES = ("tulip", "toadstool", "sailboat")
 NOT_RUN = {
     r"^(git clone|cd|make|source) ": "sets up the checkout that this test runs in",
     r"^iconic (start|serve|worker)\b": "runs until it is stopped; see test_whole_loop.py",
+    r"^iconic (judge|compare|label) ": "runs until it is stopped; see test_guide.py",
     r"^iconic add (commons|inaturalist|flickr):": "needs the network; see test_searches.py",
     r"\biconic (run .*--method deep|refit-deep)\b": "downloads weights; see test_deep.py",
     r"^iconic find ": "downloads weights; see test_find.py",

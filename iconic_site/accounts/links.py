@@ -56,8 +56,10 @@ def built_in_admin() -> User:
     return admin
 
 
-def admin_login_link() -> str:
-    return issue(LOGIN_LIFE, built_in_admin())
+def admin_login_link(page: str = "") -> str:
+    """It leads to Home, or to the page with this path."""
+    link = issue(LOGIN_LIFE, built_in_admin())
+    return f"{link}?next={page}" if page else link
 
 
 def pending() -> QuerySet[LoginLink]:

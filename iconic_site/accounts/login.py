@@ -8,6 +8,7 @@ from django.db import transaction
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import path
+from django.utils.http import url_has_allowed_host_and_scheme
 from django.views.decorators.cache import never_cache
 
 from iconic_site.accounts.forms import JoinForm, tidied, username_key
@@ -42,11 +43,18 @@ def login_link(request: HttpRequest, token: str) -> HttpResponse:
         return follow_link(request, token)
 
 
+def onward(request: HttpRequest) -> HttpResponse:
+    """To the page of this site that the link names, or else Home."""
+    page = request.GET.get("next", "")
+    is_ours = page.startswith("/") and url_has_allowed_host_and_scheme(page, None)
+    return redirect(page if is_ours else "pipeline:home")
+
+
 def follow_link(request: HttpRequest, token: str) -> HttpResponse:
     link = unused(token).first()
     if link is None:
         if request.user.is_staff:
-            return redirect("pipeline:home")
+            return onward(request)
         return render(request, "iconic_site/accounts/link_spent.html", status=410)
 
     posted = request.POST if request.method == "POST" else None
@@ -60,7 +68,7 @@ def follow_link(request: HttpRequest, token: str) -> HttpResponse:
 
     link.delete()
     auth.login(request, form.save() if form else link.user)
-    return redirect("pipeline:home")
+    return onward(request)
 
 
 urlpatterns = [

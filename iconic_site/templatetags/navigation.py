@@ -7,7 +7,7 @@ from django.urls import reverse
 register = template.Library()
 
 SECTIONS = {
-    "Categories": "pipeline:home",
+    "Home": "pipeline:home",
     "Find": "pipeline:find",
     "Runs": "pipeline:runs",
     "Studies": "evaluation:studies",

@@ -61,7 +61,7 @@ def new(request: HttpRequest) -> HttpResponse:
         with errors_shown_on(material):
             choices = kind.choices(material.cleaned_data)
             return redirect(create_study(kind, choices, form.settings, author(request)))
-    context = {"kind": kind, "kinds": KINDS.values(), "settings": form, "material": material}
+    context = {"kind": kind, "settings": form, "material": material}
     return render(request, "evaluation/staff/new.html", context)
 
 

@@ -3,27 +3,24 @@ from collections.abc import Sequence
 from typing import Any
 
 from evaluation.models import Study
-from evaluation.studies import directions
 from evaluation.studies.default import open_default_study
-from iconic_site.accounts.links import admin_login_link
 from iconic_site.management.downloads import agree_downloads
 from iconic_site.management.finding import find_picks
+from iconic_site.management.serving import ServingCommand
 from iconic_site.models import Deletion
-from iconic_site.serving.server import add_serving_arguments, serving_as_asked
+from iconic_site.serving.server import serving_as_asked
 from pipeline.errors import UserError
-from pipeline.imports import report
 from pipeline.imports.sample import launch_sample
 from pipeline.imports.sources import launch_source
 from pipeline.jobs.supervisor import Supervisor
 from pipeline.jobs.waiting import wait
-from pipeline.management import base
 from pipeline.models import Category, Import, Job, Run
 from pipeline.views.links import absolute
 from pipeline.vision.networks.weights import WeightsSource
 from pipeline.wording import listed
 
 
-class Command(base.Command):
+class Command(ServingCommand):
     help = "Add photos, find their best, open a study, and serve until Ctrl-C."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
@@ -39,15 +36,14 @@ class Command(base.Command):
             help="whether to download the best method's weights for your own photos "
             "(default: ask on a terminal, and otherwise do not)",
         )
-        base.add_encoding_argument(parser)
-        add_serving_arguments(parser)
+        super().add_arguments(parser)
 
     def handle(self, *args: Any, **options: Any) -> None:
         with serving_as_asked(options) as supervisor:
             left = list(Import.objects.filter(status__in=Job.ACTIVE))  # by an interrupted start
             source, encoding = options["source"], options["encoding"]
             job = launch_source(source, encoding=encoding, again=True) if source else None
-            self.announce(f"Admin login (works once): {admin_login_link()}")
+            self.give_login()
             # Asked before the long waits, so that the user can walk away from them.
             has_own = job or Category.objects.filter(is_sample=False, pool_size__gt=0).exists()
             downloads = agree_downloads(options["download"], self.say) if has_own else ()
@@ -59,10 +55,7 @@ class Command(base.Command):
                 self.say("Drawing a sample. To use your own photos: iconic start FOLDER")
                 job = launch_sample()
             if job:
-                wait([job], supervisor)
-                self.say("\n".join(report.summary(job)))
-                if not job.goes_on:
-                    report.require_photos(job)
+                self.see_added(job, supervisor)
             self.open_study(supervisor, downloads)
             self.say("Ctrl-C stops everything.")
             if Run.objects.done().with_picks().exists():
@@ -80,11 +73,6 @@ class Command(base.Command):
             self.give_directions(study)
         except UserError as error:  # the site is where to put it right, so keep serving
             self.say(f"No study was opened. {error}")
-
-    def give_directions(self, study: Study) -> None:
-        self.announce(directions.way_in(study))
-        for note in directions.notes(study):
-            self.say(note)
 
 
 def is_new_site() -> bool:

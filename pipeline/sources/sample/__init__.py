@@ -38,14 +38,28 @@ def draw_pool(category: str, count: int, seed: int = 0) -> Iterator[tuple[str, b
     """Yield `count` JPEG files as (name, bytes). A longer pool begins with the shorter one."""
     for number in range(1, count + 1):
         file = BytesIO()
-        _scene(SUBJECTS[category], Random(f"{category} {seed} {number}")).save(
+        draw_scene(SUBJECTS[category], *_shot(category, seed, number)).save(
             file, "JPEG", quality=88
         )
-        yield f"{category}-{number:03}.jpg", file.getvalue()
+        yield _name(category, number), file.getvalue()
 
 
-def _scene(subject: Subject, rng: Random) -> Image.Image:
-    (framing,) = rng.choices(list(FRAMINGS), list(FRAMINGS.values()))
+def framings(category: str, count: int, seed: int = 0) -> dict[str, str]:
+    """How each of a pool's files is framed, by its name."""
+    return {_name(category, n): _shot(category, seed, n)[0] for n in range(1, count + 1)}
+
+
+def _name(category: str, number: int) -> str:
+    return f"{category}-{number:03}.jpg"
+
+
+def _shot(category: str, seed: int, number: int) -> tuple[str, Random]:
+    """A scene's framing, and the generator that goes on to draw it."""
+    rng = Random(f"{category} {seed} {number}")
+    return rng.choices(list(FRAMINGS), list(FRAMINGS.values()))[0], rng
+
+
+def draw_scene(subject: Subject, framing: str, rng: Random) -> Image.Image:
     if framing == "stray":
         subject = rng.choice([*STRAYS, *(s for s in SUBJECTS.values() if s is not subject)])
         framing = rng.choice(["close", "distant", "distant"]) if subject in STRAYS else "distant"

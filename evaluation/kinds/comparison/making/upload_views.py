@@ -8,7 +8,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import path
 from django.views.decorators.http import require_POST
 
-from evaluation.kinds import KINDS, Kind
+from evaluation.kinds import Kind
 from evaluation.kinds.comparison.making.upload_job import confirm, launch_reading
 from evaluation.models import MaterialUpload
 from evaluation.views.staff.actions import author
@@ -69,7 +69,6 @@ def upload_page(request: HttpRequest, kind: Kind) -> HttpResponse:
     prompts = uploaded_files(sent["prompts_token"], 1) if sent.get("prompts_token") else []
     context = {
         "kind": kind,
-        "kinds": KINDS.values(),
         "settings": settings,
         "material": material,
         "sent": sent,
