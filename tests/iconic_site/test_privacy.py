@@ -7,7 +7,7 @@ import pytest
 
 from tests.support import write_photos
 
-HARMLESS = {"address", "reserve", "working", "secret-key.lock"}
+HARMLESS = {"address", "reserve", "working"}
 
 
 @pytest.fixture(autouse=True)
