@@ -5,11 +5,13 @@ from collections import defaultdict
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from itertools import chain
 from typing import Any
 
-from django.db.models import QuerySet
+from django.db.models import F, QuerySet
 
 from evaluation.crowd import practice
+from evaluation.crowd.offers import CANDIDATES
 from evaluation.kinds import KINDS, kind_of
 from evaluation.models import Copying, Item, Study
 from evaluation.models.pools import takes_pools
@@ -46,46 +48,67 @@ def copy_for_running_studies() -> None:
 
 
 def copy_now(study: Study, report: Report) -> bool:
-    """For a command, which may have no workers. False if it leaves some to the job."""
-    deadline, photos = time.monotonic() + COMMAND_SECONDS, wanted(study)
+    """For a command, which may have no workers. False if it leaves some to the job.
 
-    def copy_in_time(photo: Wanted) -> bool:
-        if in_time := time.monotonic() < deadline:
-            copy(photo)
-        return in_time
-
+    It makes all that a first rater could be dealt, and others while there is time.
+    """
+    deadline = time.monotonic() + COMMAND_SECONDS
+    photos, due = wanted(study), len(wanted(study, only_first=True))
     threads = ThreadPoolExecutor(core_count())
     try:
-        for done, in_time in enumerate(threads.map(copy_in_time, photos), 1):
-            if not in_time:
+        for done, _ in enumerate(threads.map(copy, photos), 1):
+            is_late = time.monotonic() > deadline
+            if is_late and due <= done < len(photos):
                 return False
-            report(done, len(photos))
+            report(done, due if is_late else len(photos))
     finally:
         threads.shutdown(cancel_futures=True)
     Copying.objects.filter(study=study, status=Job.Status.WAITING).delete()
     return True
 
 
-def wanted(study: Study) -> list[Wanted]:
-    """In the order in which raters will meet them."""
-    kind, sizes = kind_of(study), defaultdict[str, list[str]](list)
+def wanted(study: Study, *, only_first: bool = False) -> list[Wanted]:
+    """In the order in which raters will meet them; perhaps only those of a first page."""
+    kind, sizes = kind_of(study), defaultdict[str, set[str]](set)
     for sha256 in study.examples.values_list("image__sha256", flat=True):
-        sizes[sha256] += SIDES
+        sizes[sha256].update(SIDES)
     if kind.exact_images and study.practice:
         for picture in practice.lesson(study, "", for_practice=True).pictures:
             # The small copy is how an attempt finds out whether the picture can be sent.
-            sizes[picture.sha256] += [EXACT, SMALL] if picture.good else [DEGRADED]
-    for sha256, role in upcoming(study):
+            sizes[picture.sha256].update([EXACT, SMALL] if picture.good else [DEGRADED])
+    for sha256, role in upcoming(study, only_first):
         exact = DEGRADED if role == Item.Role.DEGRADED else EXACT
-        sizes[sha256] += [exact] if kind.exact_images else SIDES
-    return list(sizes.items())
+        sizes[sha256].update([exact] if kind.exact_images else SIDES)
+    return [(sha256, sorted(each)) for sha256, each in sizes.items()]
 
 
-def upcoming(study: Study) -> Iterator[tuple[str, str]]:
+def upcoming(study: Study, only_first: bool) -> Iterator[tuple[str, str]]:
     """The hash and role of every item or, of whole pools, of those about to be dealt."""
-    if not takes_pools(study):
-        yield from shown(study.items)
+    if takes_pools(study):
+        yield from () if only_first else upcoming_in_pools(study)
         return
+    rows = showable(study.items).order_by("label__turn", "pk")  # a clean-up deals them by turn
+    items = {row[0]: row[1:] for row in rows.values_list("pk", "image__sha256", "role")}
+    order = on_pages(study, CANDIDATES) if only_first else chain(on_pages(study), items)
+    yield from (items[pk] for pk in order if pk in items)
+
+
+def on_pages(study: Study, most: int | None = None) -> Iterator[int]:
+    """The items of the checks and of the next tasks, with their references."""
+    if (kind := kind_of(study)).on_demand:
+        yield from task.items if (task := kind.make_task(study, None)) else ()
+        return
+    references = dict(study.items.filter(role=Item.Role.REFERENCE).values_list("category", "pk"))
+    tasks = study.tasks.values_list("items", "category")
+    with_room = tasks.filter(taken__lt=F("quota")).order_by("taken", "pk")
+    checks = tasks.filter(is_check=True) if study.check_pages else ()
+    for items, category in chain(checks, with_room[:most]):
+        yield from items
+        if category in references:
+            yield references[category]
+
+
+def upcoming_in_pools(study: Study) -> Iterator[tuple[str, str]]:
     yield from shown(Item.objects.filter(label__study=study, known__isnull=False))
     for pool in study.pools.filter(prepared=True).only("features", "queue"):
         if not pool.features:
@@ -94,8 +117,12 @@ def upcoming(study: Study) -> Iterator[tuple[str, str]]:
             yield from shown(Item.objects.filter(pk__in=ids))
 
 
+def showable(items: QuerySet[Item]) -> QuerySet[Item]:
+    return items.filter(withdrawn=False, image__fault="")
+
+
 def shown(items: QuerySet[Item]) -> QuerySet[Item, tuple[str, str]]:
-    return items.filter(withdrawn=False, image__fault="").values_list("image__sha256", "role")
+    return showable(items).values_list("image__sha256", "role")
 
 
 def copy(photo: Wanted) -> None:

@@ -11,6 +11,8 @@ from PIL import Image, ImageFilter
 TILE_BYTES = 10_000
 # Best first. Below the last, blocks would do more harm than blur.
 TILE_QUALITIES = {"JPEG": range(82, 21, -4), "WEBP": range(82, 6, -5)}
+# WebP's default method takes over twice as long, for 0.4 dB.
+TILE_OPTIONS: dict[str, dict[str, int]] = {"JPEG": {"optimize": True}, "WEBP": {"method": 2}}
 
 
 def fitted(picture: Image.Image, side: int) -> Image.Image:
@@ -34,7 +36,7 @@ def tile(picture: Image.Image, format: str, blur: float = 0) -> bytes:
 
     @cache
     def at(quality: int) -> bytes:
-        return encoded(shown, format, quality=quality, optimize=True)
+        return encoded(shown, format, quality=quality, **TILE_OPTIONS[format])
 
     def fits(quality: int) -> bool:
         return len(at(quality)) <= TILE_BYTES

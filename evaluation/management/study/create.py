@@ -2,6 +2,7 @@
 
 import sys
 from argparse import ArgumentParser
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -30,6 +31,7 @@ from pipeline.jobs.waiting import progress_bar
 from pipeline.management.base import Command, add_encoding_argument, natural
 from pipeline.models import Category
 from pipeline.views.links import absolute
+from pipeline.wording import listed
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -95,10 +97,12 @@ def handle(command: Command, **options: Any) -> None:
 
 
 def make_display_copies(command: Command, study: Study) -> None:
-    with progress_bar("Making display copies") as report:
+    """The study is open by now, so Ctrl-C must not lose its link."""
+    is_done = False
+    with suppress(KeyboardInterrupt), progress_bar("Making display copies") as report:
         is_done = copy_now(study, report)
     if not is_done:
-        command.say("The first pages' photos are ready. The site's workers will prepare the rest.")
+        command.say("The site's workers will make the remaining display copies.")
 
 
 def prepare(command: Command, study: Study) -> None:
@@ -139,7 +143,7 @@ def read_pair(pair: str) -> tuple[str, str]:
 def summary(study: Study) -> str:
     arms = ", ".join(map(str, study.arms.all()))
     if study.categories.exclude(source=None).exists():
-        material = {"Categories": ", ".join(map(str, study.categories.all())), "Methods": arms}
+        material = {"Categories": listed(list(study.categories.all())), "Methods": arms}
     else:
         material = {"Prompts": f"{study.categories.count():,}", "Models": arms}
     lines = {

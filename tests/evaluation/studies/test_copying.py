@@ -1,12 +1,14 @@
 import re
 import shutil
+from unittest.mock import Mock
 
 import pytest
 from django.conf import settings
 from django.core.management import call_command
 from django.test import Client
 
-from evaluation.crowd import assignments
+from evaluation.crowd import assignments, offers
+from evaluation.kinds.comparison.viewer.addresses import reference_for
 from evaluation.models import Copying, Item, Study
 from evaluation.studies import copying, lifecycle
 from evaluation.studies.examples import add_example
@@ -14,6 +16,7 @@ from evaluation.studies.options import create_from_options
 from evaluation.studies.withdraw import erase_from_studies
 from pipeline.jobs.waiting import wait
 from pipeline.models import Job
+from pipeline.reporting import unreported
 from pipeline.storage import photos
 from tests.evaluation.kinds.cleanup.pool.conftest import glances  # noqa: F401
 from tests.evaluation.kinds.cleanup.pool.support import make_pool
@@ -22,6 +25,8 @@ from tests.evaluation.kinds.support import launch as launch_kind
 from tests.evaluation.kinds.support import newcomer
 from tests.evaluation.support import launch, run_two_methods, start
 from tests.support import work_off
+
+PLAIN = {"practice": False, "check_pages": False}
 
 
 @pytest.fixture
@@ -97,14 +102,36 @@ def test_a_whole_pool_gets_only_the_photos_about_to_be_dealt(monkeypatch):
         work_off(copies=True)
 
 
-@pytest.mark.parametrize(("seconds", "made", "jobs"), [(60, 18, 0), (0, 0, 1)])
-def test_the_command_copies_for_a_while_and_leaves_the_rest(
-    tulips, monkeypatch, capsys, seconds, made, jobs
-):
-    monkeypatch.setattr(copying, "COMMAND_SECONDS", seconds)
+def test_the_command_leaves_no_job_if_it_has_time(tulips, capsys):
     call_command("study", "create", "Typed")
-    assert (len(copies()), Copying.objects.count()) == (made, jobs)
-    assert ("workers will" in capsys.readouterr().err) == bool(jobs)
+    assert (len(copies()), Copying.objects.count()) == (18, 0)
+    assert "workers will" not in capsys.readouterr().err
+
+
+def test_the_command_gives_its_link_after_ctrl_c(tulips, monkeypatch, capsys):
+    monkeypatch.setattr(copying, "make_copies", Mock(side_effect=KeyboardInterrupt))
+    call_command("study", "create", "Typed")
+    printed = capsys.readouterr()
+    assert Copying.objects.get().study.code in printed.out
+    assert "workers will" in printed.err
+
+
+@pytest.mark.parametrize("kind", ["rating", "boxes", "cleanup", "pairs"])
+def test_a_command_out_of_time_still_makes_the_first_page(db, monkeypatch, kind):
+    monkeypatch.setattr(copying, "COMMAND_SECONDS", 0)
+    for module in (copying, offers):
+        monkeypatch.setattr(module, "CANDIDATES", 1)
+    if kind == "pairs":
+        study = compare(images=material(references=True), settings=PLAIN)
+    else:
+        run_two_methods()
+        study = launch_kind(kind)
+    assert not copying.copy_now(study, unreported)
+    first = dict(copying.wanted(study, only_first=True))
+    page = assignments.resume(newcomer(study))
+    items = Item.objects.filter(pk__in=page.order + reference_for(study, page.order))
+    assert set(items.values_list("image__sha256", flat=True)) == first.keys()
+    assert all(photos.has_copy(sha256, size) for sha256 in first for size in first[sha256])
 
 
 def test_a_new_edition_replaces_the_copies_of_running_studies(tulips, monkeypatch):

@@ -21,4 +21,4 @@ def test_a_detailed_tile_keeps_its_pixels_and_uses_its_bytes(format, grains):
 
 def test_a_plain_tile_gets_the_best_quality():
     picture = fitted(noise(2), 340)
-    assert tile(picture, "WEBP") == encoded(picture, "WEBP", quality=82)
+    assert tile(picture, "WEBP") == encoded(picture, "WEBP", quality=82, method=2)
