@@ -10,6 +10,7 @@ from pathlib import Path
 
 import uvicorn
 
+from iconic_site.serving.accepting import Server
 from iconic_site.serving.connections import Connection, make_room_for_connections
 from iconic_site.serving.gateway import Gateway
 from pipeline.jobs.startup import Startup
@@ -30,7 +31,7 @@ def server_for(gateway: Gateway) -> uvicorn.Server:
         timeout_keep_alive=130,  # longer than proxies keep theirs, so none reuses a closing one
         timeout_graceful_shutdown=1,
     )
-    return uvicorn.Server(config)
+    return Server(config)
 
 
 def main(startup: Startup, sockets: list[int]) -> None:

@@ -1,11 +1,20 @@
-"""The threads that run Django."""
+"""The threads that run Django.
+
+Threads that take turns at the interpreter are much slower together than one alone. So one thread
+works through the quick tasks, and another joins in only when the latest task has proved slow.
+"""
 
 import threading
+import time
 from collections.abc import Callable
+from contextlib import suppress
 from itertools import count
-from queue import PriorityQueue
+from queue import Empty, PriorityQueue
 
 from django.db import connections
+
+HEAD_START = 0.003  # seconds, which is enough for a rater's page
+Task = Callable[[], None]
 
 
 class Threads:
@@ -13,12 +22,16 @@ class Threads:
 
     def __init__(self, size: int) -> None:
         self._turns = count()
-        self._tasks: PriorityQueue[tuple[bool, int, Callable[[], None]]] = PriorityQueue()
+        self._tasks: PriorityQueue[tuple[bool, int, Task]] = PriorityQueue()
         self._members: set[threading.Thread] = set()
+        self._next_in_line = threading.Lock()
+        self._latest: threading.Thread | None = None
+        self._latest_is_idle = threading.Event()
+        self._head_start_ends = 0.0
         for _ in range(size):
             self._add()
 
-    def run(self, task: Callable[[], None], can_wait: bool) -> None:
+    def run(self, task: Task, can_wait: bool) -> None:
         self._tasks.put((can_wait, next(self._turns), task))
 
     def step_aside(self) -> None:
@@ -34,5 +47,23 @@ class Threads:
 
     def _work(self) -> None:
         while threading.current_thread() in self._members:
-            self._tasks.get()[-1]()
+            self._next_task()()
         connections.close_all()
+
+    def _next_task(self) -> Task:
+        if self._latest is threading.current_thread():
+            with suppress(Empty):
+                return self._take(block=False)
+            self._latest_is_idle.set()
+        with self._next_in_line:
+            while (left := self._head_start_ends - time.monotonic()) > 0:
+                if self._latest_is_idle.wait(left):
+                    break
+            return self._take(block=True)
+
+    def _take(self, block: bool) -> Task:
+        *_, task = self._tasks.get(block)
+        self._latest = threading.current_thread()
+        self._latest_is_idle.clear()
+        self._head_start_ends = time.monotonic() + HEAD_START
+        return task
