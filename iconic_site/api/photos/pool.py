@@ -82,13 +82,14 @@ def photos() -> Any:
 def by_category(ids: list[int]) -> dict[Category, list[int]]:
     groups = defaultdict(list)
     for batch in batched(ids, IDS_A_QUERY):
-        for photo in Photo.objects.filter(pk__in=batch, pooled=True).select_related("category"):
-            groups[photo.category].append(photo.pk)
+        pooled = Photo.objects.filter(pk__in=batch, pooled=True)
+        for pk, category_id in pooled.values_list("pk", "category"):
+            groups[category_id].append(pk)
     if unknown := sorted(set(ids).difference(*groups.values())):
         raise Refusal(
             404, f"No pool has photo {listed(list(map(str, unknown)))}; nothing was done."
         )
-    return groups
+    return {found(Category, pk): photos for pk, photos in groups.items()}
 
 
 @router.get("/photos", response=Page[PhotoOut])

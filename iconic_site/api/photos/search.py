@@ -10,6 +10,7 @@ from iconic_site.api.errors import found
 from iconic_site.api.inputs import Id, Input, PathId
 from iconic_site.api.jobs import JobOut, Outcome, job_out, outcome
 from iconic_site.api.photos.categories import named
+from iconic_site.api.repeats import repeatable
 from pipeline.models import Photo, Saving
 from pipeline.search import saving
 from pipeline.search.cost import cost_of_looking
@@ -95,6 +96,7 @@ def find_by_likeness(request: HttpRequest, id: PathId, query: Query[Among]) -> A
 
 
 @router.post("/looks", response={202: LookingOut})
+@repeatable
 def look_at_photos(request: HttpRequest, body: Look) -> Any:
     """Make photos searchable. Each is looked at once, and weights are downloaded if need be."""
     category = named(body.category)
