@@ -1,4 +1,4 @@
-"""Photos, runs and picks through the client, on one real site that these tests share."""
+"""Photos, runs and picks through the client."""
 
 import os
 import pickle
@@ -10,28 +10,12 @@ import pandas as pd
 import pytest
 from PIL import Image
 
-from iconic_client import Iconic, IconicError, sources, uploads
-from tests.drivers.site import Site
-from tests.importing import write, zipped
-from tests.mock_web import MockWeb, picture
-from tests.support import write_photos
-
-
-@pytest.fixture(scope="module")
-def served(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("photos")
-    with MockWeb() as web:
-        served = Site(folder / "data", **web.environment).serve()
-        served.web, served.client = web, Iconic(served.url, token=served.run("token").stdout)
-        served.client.add(write_photos(folder / "drawn", count=14))
-        yield served
-        served.stop()
-
-
-@pytest.fixture
-def iconic(served, tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    return served.client
+from iconic_client import IconicError, sources, uploads
+from pipeline.imports import report
+from tests.importing import add, write, zipped
+from tests.mock_web import picture
+from tests.pipeline.imports.conftest import web  # noqa: F401
+from tests.support import make_category
 
 
 def pillow(number):
@@ -60,7 +44,7 @@ hérisson;gone.jpg;
 
 
 @pytest.mark.parametrize("source", ["photos", "set.zip", "photos/fox/9.jpg", "lists/all.csv"])
-def test_a_path_gives_what_the_command_gives(iconic, served, tmp_path, monkeypatch, source):
+def test_a_path_gives_what_the_command_gives(iconic, tmp_path, monkeypatch, source):
     manifest = MANIFEST.format(tmp_path)
     write(tmp_path, FILES | {"lists/all.csv": manifest.encode("cp1252")})
     monkeypatch.setattr(uploads, "BATCH_BYTES", 700)  # several batches, and files that stream
@@ -70,11 +54,11 @@ def test_a_path_gives_what_the_command_gives(iconic, served, tmp_path, monkeypat
     for name in names:
         iconic.delete_category(name)
 
-    served.run("add", tmp_path / source, "--encoding", "cp1252", "--report", tmp_path / "said.csv")
+    by_path = add(tmp_path / source, encoding="cp1252")
     pd.testing.assert_frame_equal(iconic.photos(names)[columns], pools)
-    assert job.table().to_csv(index=False) == Path("said.csv").read_text("utf-8-sig")
-    for name in names:
-        iconic.delete_category(name)
+    assert (
+        job.table().to_csv(index=False).splitlines() == "".join(report.table(by_path)).splitlines()
+    )
 
 
 def test_pictures_and_frames_keep_their_order_and_are_added_once(iconic, tmp_path):
@@ -120,13 +104,14 @@ def test_what_cannot_be_added_is_said(iconic, tmp_path, capsys):
         iconic.photos([])
 
 
-def test_searches_and_addresses_are_fetched_by_the_site(iconic, served):
+def test_searches_and_addresses_are_fetched_by_the_site(iconic, web):  # noqa: F811
     assert iconic.add_from_web("commons", "lighthouse", count=3).result["added"] == 3
-    urls = pd.DataFrame({"url": [served.web.photo_url(28)]})
+    urls = pd.DataFrame({"url": [web.photo_url(28)]})
     assert iconic.add(urls, "linked").result["added"] == 1
 
 
-def test_a_run_gives_its_picks_and_whole_ranking(iconic, served):
+def test_a_run_gives_its_picks_and_whole_ranking(iconic, printed_by):
+    make_category("tulip", 14)
     runs = iconic.run("full", "random", categories="tulip", seed=2)
     assert [run.id for run in iconic.run(["full", "random"], category="Tulip", seed=2)] == [
         run.id for run in runs
@@ -138,7 +123,7 @@ def test_a_run_gives_its_picks_and_whole_ranking(iconic, served):
     assert list(ranking.dropna(subset="pick").sort_values("pick").source) == list(picks.source)
 
     written = iconic.export("ranking", "r.csv", method="full", category="tulip")
-    printed = served.run("export", "ranking", "--run", runs[0].id).stdout
+    printed = printed_by("export", "ranking", "--run", runs[0].id)
     assert written.read_text("utf-8-sig") == printed
     assert iconic.export("picks", "p.zip", category="tulip").read_bytes().startswith(b"PK")
 
@@ -150,6 +135,7 @@ def test_a_run_gives_its_picks_and_whole_ranking(iconic, served):
 
 
 def test_a_reordered_ranking_comes_back_as_ones_own_method(iconic, tmp_path):
+    make_category("sailboat", 14)
     (run,) = iconic.run("random", categories="sailboat")
     mine = run.ranking()[::-1].assign(method="ours", rank=range(1, 15))
     (ours,) = iconic.add_picks(mine, picks=3)

@@ -1,4 +1,4 @@
-"""Studies through the client, on one real site that all these tests share."""
+"""Studies through the client."""
 
 import re
 import shutil
@@ -13,39 +13,27 @@ import pytest
 import requests
 from PIL import Image
 
-from iconic_client import Iconic, IconicError
-from tests.drivers.site import Site
+from iconic_client import IconicError
 from tests.evaluation.kinds.comparison.support import noise
-from tests.support import write_photos
-
-RESEARCHER = (
-    "from django.contrib.auth.models import User; from iconic_site.accounts.tokens import *; "
-    "print(make_token(User.objects.create_user('reader', is_staff=True), 'tests'))"
-)
-
-
-@pytest.fixture(scope="module")
-def served(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("client")
-    served = Site(folder / "data")
-    served.run("add", write_photos(folder / "photos", count=14))
-    served.serve()
-    served.token = served.run("token").stdout.strip()
-    served.run("run", "--method", "random", "--method", "shape")
-    yield served
-    served.stop()
+from tests.support import make_category, make_run
 
 
 @pytest.fixture
-def iconic(served, tmp_path, monkeypatch):
-    """In a folder with two models' images, and their prompts."""
-    monkeypatch.chdir(tmp_path)
+def runs(iconic):
+    for name in ("tulip", "sailboat"):
+        photos = list((category := make_category(name, 14)).photos.all())
+        make_run(category, "random", photos, picks=6)
+        make_run(category, "shape", photos[::-1], picks=6)
+
+
+@pytest.fixture(autouse=True)
+def _models(iconic):
+    """Two models' images, and their prompts."""
     for at, model in enumerate(("ours", "base")):
         Path("out", model).mkdir(parents=True)
         for prompt in (1, 2):
             Path("out", model, f"{prompt}.png").write_bytes(noise(10 * at + prompt))
     Path("prompts.csv").write_text("id,prompt\n1,A kite\n2,A fox\n")
-    return Iconic(served.url, token=served.token)
 
 
 def picture(seed):
@@ -148,9 +136,9 @@ def test_a_folder_of_references_among_the_models_is_no_model(iconic):
     assert set(study._facts()["methods"]) == {"ours", "base"}
 
 
-@pytest.mark.parametrize(
-    ("models", "options", "said"),
-    [
+def test_a_comparison_that_cannot_be_is_refused_and_leaves_nothing(iconic):
+    Path("empty").mkdir()
+    for models, options, said in [
         ({"a": "out/ours", "b": "nowhere"}, {}, "no file or folder “nowhere”"),
         ({"a": "out/ours", "A": "out/base"}, {}, "named too alike"),
         ({"a": [picture(1)], "A": [picture(2)]}, {}, "named too alike"),
@@ -164,24 +152,18 @@ def test_a_folder_of_references_among_the_models_is_no_model(iconic):
         ("out", {"colour": "red"}, "A pairs study has no “colour”"),
         ("out", {"ties": "perhaps"}, "ties takes yes or no"),
         ("out", {"methods": "random"}, "bring their own models"),
-    ],
-)
-def test_a_comparison_that_cannot_be_is_refused_and_leaves_nothing(iconic, models, options, said):
-    Path("empty").mkdir()
-    with pytest.raises(IconicError, match=said):
-        iconic.compare(models, name="Refused", **options)
-    assert "Refused" not in set(iconic.studies().name)
+    ]:
+        with pytest.raises(IconicError, match=said):
+            iconic.compare(models, name="Refused", **options)
+    assert iconic.studies().empty
 
 
-def test_the_pages_show_why_a_programs_comparison_failed(iconic, served):
+def test_the_pages_show_why_a_programs_comparison_failed(iconic, admin_client):
     with pytest.raises(IconicError):
         iconic.compare("out", {"7": "A whale"})
-    browser = requests.Session()
-    browser.get(served.login_link)
-    browser.post(served.login_link, {"csrfmiddlewaretoken": browser.cookies["csrftoken"]})
     job = iconic.jobs("failed").id.max()
-    assert "No prompt can be compared" in browser.get(f"{served.url}/studies/uploads/{job}/").text
-    assert browser.get(f"{served.url}/studies/new/?kind=pairs&again={job}").ok
+    assert "No prompt can be compared" in admin_client.get(f"/studies/uploads/{job}/").text
+    assert admin_client.get(f"/studies/new/?kind=pairs&again={job}").status_code == 200
 
 
 @pytest.mark.parametrize(
@@ -196,7 +178,7 @@ def test_the_pages_show_why_a_programs_comparison_failed(iconic, served):
         ("boxes", {"photos": 3}),
     ],
 )
-def test_every_kind_is_made_rehearsed_and_gives_every_export(iconic, kind, options, tmp_path):
+def test_every_kind_is_made_rehearsed_and_gives_every_export(iconic, runs, kind, options):
     study = iconic.create_study(kind=kind, raters=3, **options)
     assert (study.kind, study.settings["quota"], study.progress().state) == (kind, 3, "waiting")
     rehearsal = study.simulate().wait()
@@ -209,7 +191,7 @@ def test_every_kind_is_made_rehearsed_and_gives_every_export(iconic, kind, optio
     assert "imulated" in rehearsal.text("description")
 
 
-def test_tables_are_those_of_the_command_and_text_stays_text(iconic, served):
+def test_tables_are_those_of_the_command_and_text_stays_text(iconic, printed_by):
     categories = ["007", "NA", "=x", "'=x"]
     rows = [
         (rater, category, f"{image}.jpg", f"m{image % 2}", (rater + image) % 3 == 0)
@@ -221,7 +203,7 @@ def test_tables_are_those_of_the_command_and_text_stays_text(iconic, served):
     study = iconic.import_votes("Elsewhere", votes)
     assert set(study.table("votes").category) == set(categories)
     assert study.table("votes")["rank"].isna().all()
-    printed = served.run("study", "export", "Elsewhere", "scores").stdout
+    printed = printed_by("study", "export", "Elsewhere", "scores")
     ours, theirs = study.table("scores"), pd.read_csv(StringIO(printed))
     pd.testing.assert_frame_equal(ours.select_dtypes("number"), theirs.select_dtypes("number"))
     with pytest.raises(IconicError, match="does not come as parquet"):
@@ -245,7 +227,7 @@ def test_votes_that_are_not_unicode_need_their_encoding(iconic):
     assert list(study.table("votes").rater) == ["René"]
 
 
-def test_a_dataset_is_unpacked_and_replaced_by_the_next(iconic):
+def test_a_dataset_is_unpacked_and_replaced_by_the_next(iconic, runs):
     study = iconic.create_study("Truthful", "cleanup", take="pool", raters=1, draft=True)
     truth = pd.DataFrame({"category": "tulip", "file": [f"tulip-00{n}.jpg" for n in range(1, 7)]})
     rehearsal = study.simulate(truth=truth)
@@ -264,7 +246,7 @@ def test_a_dataset_is_unpacked_and_replaced_by_the_next(iconic):
 
 
 @pytest.mark.parametrize("options", [{"methods": "random"}, {"take": "pool"}])
-def test_a_clean_up_is_done_when_its_photos_have_their_votes(iconic, options):
+def test_a_clean_up_is_done_when_its_photos_have_their_votes(iconic, runs, options):
     study = iconic.create_study(kind="cleanup", categories="tulip", raters=1, **options)
     assert (study.progress().state, study.progress().wanted) == ("waiting", None)
     rate(study.link)
@@ -272,7 +254,7 @@ def test_a_clean_up_is_done_when_its_photos_have_their_votes(iconic, options):
     assert (study.table("labels").votes == 1).all()
 
 
-def test_a_study_speaks_its_language_and_says_what_opening_leaves_out(iconic, capsys):
+def test_a_study_speaks_its_language_and_says_what_opening_leaves_out(iconic, runs, capsys):
     wording = {"language": "French", "wording": {"next": "Envoyer"}}
     study = iconic.create_study(instructions="Choisissez.", practice=True, **wording)
     assert (study.settings["language"], study.settings["wording"]) == ("fr", {"next": "Envoyer"})
@@ -306,12 +288,11 @@ def test_a_studys_life_and_when_waiting_is_in_vain(iconic, capsys):
         iconic.study("Life")
 
 
-def test_a_researcher_reads_and_gets_no_way_in(iconic, served):
-    token = served.run("shell", "--no-imports", "-c", RESEARCHER).stdout.strip()
+def test_a_researcher_reads_and_gets_no_way_in(iconic, researcher):
     admins = iconic.compare("out", name="Shared")
     (link,) = admins.invite("Rater A").link
     rate(link)
-    theirs = Iconic(served.url, token=token).study("Shared")
+    theirs = researcher.study("Shared")
     assert len(theirs.table("votes")) == 2
     assert theirs.export("latex").exists()
     seen = f"{theirs._facts()} {theirs._repr_html_()} {theirs.raters().to_csv()}"

@@ -1,4 +1,4 @@
-"""Schemathesis against our own schema, on a real site that holds some of everything.
+"""Schemathesis against our own schema, on a live site that holds some of everything.
 
 Made-up ids and names would all stop at 404, so most requests have real ones put in their place.
 For a harder search, set SCHEMA_EXAMPLES to the number of requests for each endpoint.
@@ -16,11 +16,13 @@ from hypothesis import HealthCheck, Phase, given, settings
 from PIL import Image
 from schemathesis import GenerationMode, checks
 
-from iconic_client import Iconic
 from iconic_client.uploads import send
-from tests.drivers.site import Site
-from tests.mock_web import MockWeb, picture
-from tests.support import eventually, write_photos
+from iconic_site.accounts.tokens import make_token
+from pipeline.imports import sample
+from tests.iconic_client.conftest import iconic  # noqa: F401
+from tests.mock_web import picture
+from tests.pipeline.imports.conftest import web  # noqa: F401
+from tests.support import work_off, write_photos
 
 EXAMPLES = int(os.environ.get("SCHEMA_EXAMPLES", 6))
 VOTES = "rater,category,method_a,method_b,choice\n1,kite,ours,base,a\n2,kite,ours,base,tie\n"
@@ -37,8 +39,7 @@ ORDER = ["get", "put", "patch", "post", "delete"]
 
 
 class Populated:
-    def __init__(self, site, token, folder):
-        self.client = client = Iconic(site.url, token=token)
+    def __init__(self, client, folder):
         self.connection, self.random = client._connection, Random(0)
         adding = client.add(write_photos(folder, count=12))
         pictures = [Image.open(BytesIO(picture(n))) for n in range(4)]
@@ -100,18 +101,17 @@ class Populated:
 
 
 @pytest.fixture
-def served(tmp_path):
-    with MockWeb(total=2) as web:
-        prolific = {"ICONIC_PROLIFIC_API": web.url, "ICONIC_PROLIFIC_SITE": web.url}
-        site = Site(tmp_path / "data", **web.environment, **prolific, HF_ENDPOINT=web.url).serve()
-        yield site
-        site.stop()
+def site(iconic, web, settings, monkeypatch, tmp_path):  # noqa: F811
+    settings.PROLIFIC_API = settings.PROLIFIC_SITE = web.url
+    monkeypatch.setenv("HF_ENDPOINT", web.url)
+    monkeypatch.setattr(sample, "SAMPLE_PHOTOS", 1)
+    web.total = 2
+    return Populated(iconic, tmp_path / "photos")
 
 
-def test_no_request_breaks_the_site_and_no_reply_breaks_the_schema(served, tmp_path):
-    token = served.run("token").stdout.strip()
-    site = Populated(served, token, tmp_path / "photos")
-    schema = schemathesis.openapi.from_url(f"{served.url}/api/openapi.json")
+def test_no_request_breaks_the_site_and_no_reply_breaks_the_schema(site, admin_user, caplog):
+    token = make_token(admin_user, "schemathesis")
+    schema = schemathesis.openapi.from_url(f"{site.connection.url}/api/openapi.json")
     schema.config.generation.update(with_security_parameters=False)  # or most would be 401
     checks.load_all_checks()
     wanted = checks.CHECKS.get_by_names(
@@ -145,7 +145,7 @@ def test_no_request_breaks_the_site_and_no_reply_breaks_the_schema(served, tmp_p
             fuzz(operation, GenerationMode.NEGATIVE)
     assert failures == {}
 
-    eventually(lambda: not {"waiting", "running"} & set(site.client.jobs().status), 30 * EXAMPLES)
-    assert "Traceback" not in (served.folder / "iconic.log").read_text()
+    work_off()
+    assert [one.getMessage() for one in caplog.records if one.exc_info] == []
     reached = {label for label, seen in statuses.items() if min(seen) < 300}
     assert len(reached) > 0.7 * len(operations), statuses.keys() - reached
