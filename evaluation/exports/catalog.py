@@ -15,10 +15,11 @@ from evaluation.results.tables import PAGES, Rows
 from pipeline.errors import UserError
 from pipeline.tables import columns
 from pipeline.tables.write import csv_file
+from pipeline.tables.xlsx import LONGEST_CELL
 
 LONGEST_WAIT = 2  # seconds
-LONGEST_CELL = 32_767  # Excel's limit
 FOR_FRAMES = "jsonl"  # a format of tables that only the API offers
+COMPRESSED = ("xlsx", "png")
 CONTENT_TYPES = {
     "csv": "text/csv; charset=utf-8",
     "json": "application/json",
@@ -166,12 +167,12 @@ def zip_cost(results: Results) -> float:
 def write_zip(results: Results) -> Iterator[bytes]:
     from zipstream import ZIP_DEFLATED, ZipStream
 
-    archive = ZipStream(compress_type=ZIP_DEFLATED, compress_level=1)
+    archive = ZipStream(compress_type=ZIP_DEFLATED)
     for output in outputs(results.study):
         if not isinstance(output, File) or output.zipped(results):
             for format in output.formats:
                 file = Export(results, output, format)
-                archive.add(iter(file), file.filename)
+                archive.add(iter(file), file.filename, compress_level=int(format not in COMPRESSED))
     return iter(archive)
 
 

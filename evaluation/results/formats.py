@@ -1,16 +1,19 @@
 """Tables as CSV, JSON and an Excel workbook, a piece at a time."""
 
 import json
-from collections.abc import Iterator, Sequence
-from itertools import chain, count, islice
-from tempfile import TemporaryDirectory, TemporaryFile
+from collections.abc import Callable, Iterator, Sequence
+from itertools import chain, islice
+from math import ceil
 from typing import Any
 
 from evaluation.results.loading import Results
 from evaluation.results.outputs import ROW_COST, SHEET_ROW_COST, Table
 from pipeline.storage.bulk import batched
+from pipeline.tables.cells import encoded_rows
 from pipeline.tables.write import csv_text
+from pipeline.tables.xlsx import Sheet, workbook
 
+ROWS_AT_ONCE = 2000
 SHEET_ROWS = 2**20 - 1  # Excel's limit, less the header
 COUNTED = "counted"  # a last column, only in tables that count excluded raters too
 
@@ -21,9 +24,13 @@ def columns_of(table: Table, results: Results) -> list[str]:
 
 def rows_of(table: Table, results: Results, cost: float) -> Iterator[Sequence[Any]]:
     """A table's rows, counted as written at this cost each."""
-    for rows in batched(table.rows(results), 2000):
-        yield from ([*row, "everyone"] for row in rows) if results.everyone else rows
-        results.on_written(cost * len(rows))
+
+    def batches() -> Iterator[list[Sequence[Any]]]:
+        for rows in batched(table.rows(results), ROWS_AT_ONCE):
+            yield [[*row, "everyone"] for row in rows] if results.everyone else rows
+            results.on_written(cost * len(rows))
+
+    return chain.from_iterable(batches())
 
 
 def as_csv(table: Table, results: Results) -> Iterator[str]:
@@ -31,43 +38,29 @@ def as_csv(table: Table, results: Results) -> Iterator[str]:
 
 
 def as_json(table: Table, results: Results) -> Iterator[str]:
-    columns = columns_of(table, results)
+    encode = json.JSONEncoder(ensure_ascii=False).encode
+
+    def member(name: str) -> Callable[[Any], str]:
+        key = encode(name)
+        return lambda cell: f"{key}: {encode(cell)}"
+
+    members = list(map(member, columns_of(table, results)))
     yield "["
-    for number, rows in enumerate(batched(rows_of(table, results, ROW_COST), 2000)):
-        records = [dict(zip(columns, row, strict=True)) for row in rows]
-        if number:
-            yield ",\n"
-        yield json.dumps(records, ensure_ascii=False)[1:-1]
+    for number, rows in enumerate(batched(rows_of(table, results, ROW_COST), ROWS_AT_ONCE)):
+        records = "}, {".join(map(", ".join, encoded_rows(rows, members)))
+        yield (",\n{" if number else "{") + records + "}"
     yield "]\n"
 
 
 def as_workbook(tables: Sequence[Table], results: Results) -> Iterator[bytes]:
-    """A sheet for each table. One that is too long for Excel continues on "votes 2"."""
-    from xlsxwriter import Workbook
-
-    with TemporaryDirectory() as scratch, TemporaryFile() as file:
-        options = {"constant_memory": True, "tmpdir": scratch, "use_zip64": True}
-        with Workbook(file, options) as book:
-            for table in tables:
-                rows = rows_of(table, results, SHEET_ROW_COST)
-                for number in count(1):
-                    name = table.name if number == 1 else f"{table.name} {number}"
-                    _add_sheet(book, name, columns_of(table, results), islice(rows, SHEET_ROWS))
-                    if (following := next(rows, None)) is None:
-                        break
-                    rows = chain([following], rows)
-        file.seek(0)
-        yield from iter(lambda: file.read(2**16), b"")
+    return workbook(sheet for table in tables for sheet in _sheets(table, results))
 
 
-def _add_sheet(book: Any, name: str, header: list[str], rows: Iterator[Sequence[Any]]) -> None:
-    sheet = book.add_worksheet(name)
-    sheet.freeze_panes(1, 0)
-    sheet.set_column(0, len(header) - 1, 16)
-    sheet.write_row(0, 0, header, book.add_format({"bold": True}))
-    for row, cells in enumerate(rows, 1):
-        for column, cell in enumerate(cells):
-            if isinstance(cell, str):  # `write` would make formulas and links of some text
-                sheet.write_string(row, column, cell)
-            elif cell is not None:
-                sheet.write_number(row, column, cell)
+def _sheets(table: Table, results: Results) -> Iterator[Sheet]:
+    """A table that is too long for Excel continues on "votes 2"."""
+    count = sum(map(len, batched(table.rows(results), ROWS_AT_ONCE)))
+    rows, last = rows_of(table, results, SHEET_ROW_COST), max(1, ceil(count / SHEET_ROWS))
+    for number in range(1, last + 1):
+        name = table.name if number == 1 else f"{table.name} {number}"
+        some = rows if number == last else islice(rows, SHEET_ROWS)
+        yield Sheet(name, columns_of(table, results), some)

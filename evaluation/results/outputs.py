@@ -13,7 +13,7 @@ from evaluation.results.loading import Results
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-ROW_COST, SHEET_ROW_COST, PHOTO_COST = 4e-6, 6e-5, 0.01
+ROW_COST, SHEET_ROW_COST, PHOTO_COST = 4e-6, 2e-5, 0.01
 
 R = TypeVar("R", bound=Results)
 

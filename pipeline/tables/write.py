@@ -5,10 +5,12 @@ import csv
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from io import StringIO
+from itertools import chain
 from typing import Any
 
 from pipeline.storage.bulk import batched
 
+ROWS_AT_ONCE = 2000
 FORMULA = re.compile(r"'*[=+\-@\t\r]")
 
 
@@ -19,7 +21,14 @@ def as_text(cell: Any) -> Any:
 
 def csv_text(columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> Iterator[str]:
     """Yield a table as CSV that is safe to open in a spreadsheet."""
-    return verbatim_csv(columns, (map(as_text, row) for row in rows))
+    return verbatim_csv(columns, chain.from_iterable(map(_defused, batched(rows, ROWS_AT_ONCE))))
+
+
+def _defused(rows: list[Sequence[Any]]) -> Iterable[Iterable[Any]]:
+    """Few batches have any such text, and looking at each distinct cell is much the quicker."""
+    if all(as_text(cell) is cell for cell in set(chain.from_iterable(rows))):
+        return rows
+    return (map(as_text, row) for row in rows)
 
 
 def verbatim_csv(columns: Sequence[str], rows: Iterable[Iterable[Any]]) -> Iterator[str]:
@@ -32,7 +41,7 @@ def verbatim_csv(columns: Sequence[str], rows: Iterable[Iterable[Any]]) -> Itera
         return text.getvalue()
 
     yield lines([columns])
-    yield from map(lines, batched(rows, 2000))
+    yield from map(lines, batched(rows, ROWS_AT_ONCE))
 
 
 def csv_file(text: Iterable[str]) -> Iterator[bytes]:
