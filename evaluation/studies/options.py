@@ -19,6 +19,7 @@ from pipeline.errors import UserError
 from pipeline.models import Category, Run
 from pipeline.models.photos import own_or_sample
 from pipeline.reporting import Report, unreported
+from pipeline.storage.keeping import keeping_files
 
 
 @dataclass(frozen=True)
@@ -112,6 +113,7 @@ def create_with_estimate(
     return create_study(kind, choices, settings)
 
 
+@keeping_files()
 def create_from_files(
     name: str,
     kind_name: str,

@@ -15,6 +15,7 @@ from evaluation.models import Assignment, Study
 from iconic_site.backups import databases
 from pipeline.errors import UserError
 from pipeline.models import Category, Image, Photo
+from pipeline.storage.keeping import keeping_files
 from pipeline.storage.photos import original_name, read_original
 from pipeline.storage.working import working_folder
 
@@ -25,13 +26,15 @@ DATABASE, SECRET = "iconic.sqlite3", "secret-key"
 
 def holds_a_site() -> bool:
     people = User.objects.exclude(password__startswith=UNUSABLE_PASSWORD_PREFIX)
-    return people.exists() or any(model.objects.exists() for model in (Category, Study, Image))
+    return people.exists() or any(
+        rows.exists() for rows in (Category.every, Study.objects, Image.objects)
+    )
 
 
 def contents(alias: str) -> str:
     answers = Assignment.objects.using(alias).exclude(submitted=None)
     return (
-        f"photos {Photo.objects.using(alias).count():,}, "
+        f"photos {Photo.every.using(alias).count():,}, "
         f"studies {Study.objects.using(alias).count():,}, answers {answers.count():,}"
     )
 
@@ -45,7 +48,7 @@ def back_up(path: Path, with_photos: bool = True) -> tuple[str, list[str]]:
     if not holds_a_site():
         raise UserError(f"There is no site in {settings.DATA_DIR}; set ICONIC_DATA_DIR to yours.")
     # Beside the backup, whose disk must have the room anyway. Only a whole one gets its name.
-    with working_folder(".iconic-backup-", path.parent) as folder:
+    with working_folder(".iconic-backup-", path.parent) as folder, keeping_files():
         database = Path(folder, DATABASE)
         databases.snapshot(database)
         with databases.opened(database) as alias:

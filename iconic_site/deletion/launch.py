@@ -7,10 +7,12 @@ from django.db.models import QuerySet
 
 from evaluation.models import Study
 from iconic_site.deletion.boxes import count_lost_boxes
+from iconic_site.deletion.hiding import can_hide_now, hide, stop_runs
 from iconic_site.models import Deletion
 from pipeline.errors import UserError
 from pipeline.jobs import queue
 from pipeline.models import Category, Image, Job, KeptOut, Photo, Run
+from pipeline.storage.keeping import reaches_every_host
 from pipeline.wording import counted
 
 Doomed = Category | Run | Photo | Image | KeptOut
@@ -58,10 +60,14 @@ def launch_deletion(doomed: Doomed, everywhere: bool = False) -> Deletion:
         return under_way
     if isinstance(doomed, Run):
         queue.cancel(doomed)
-    elif isinstance(doomed, Category):
-        for run in doomed.runs.filter(status__in=Job.ACTIVE):
-            queue.cancel(run)
     deletion = Deletion(title=title(doomed), alone=True, **wanted)
+    if isinstance(doomed, Category) and can_hide_now(doomed):
+        deletion.alone = not reaches_every_host()
+        queue.launch(deletion)
+        hide(doomed.pk, deletion)
+        return deletion
+    if isinstance(doomed, Category):
+        stop_runs(doomed)
     queue.launch(deletion)
     return deletion
 

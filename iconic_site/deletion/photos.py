@@ -33,7 +33,7 @@ def erase(claim: Claim[Deletion], image: Image | None) -> None:
             record_of(each, source, url, Reason.ERASED, None).save()
             erase_from_studies(each)
         Arrival.objects.filter(image__in=images).delete()
-        photos = Photo.objects.filter(image__in=images)
+        photos = Photo.every.filter(image__in=images)
         categories = list(Category.objects.filter(pk__in=photos.values("category")))
         take_out_of_runs(list(photos.values_list("pk", flat=True)), PHOTO_GONE)
         photos.delete()

@@ -2,20 +2,17 @@
 
 from django.db.models import Exists, OuterRef, QuerySet
 
-from evaluation.models import StudyCategory
 from evaluation.studies.freeing import FREEING, writing
 from evaluation.studies.saving import discard_abandoned
+from iconic_site.deletion.categories import LAYOUTS_AT_ONCE, delete_category
 from iconic_site.deletion.photos import delete_photos, erase, erase_kept_out
 from iconic_site.models import Deletion
 from pipeline.categories.leaving import restart_unfinished_runs
-from pipeline.imports.categories import stop_adding_to
 from pipeline.jobs.stages import Claim, Stage, register
-from pipeline.models import Category, Decision, DeletedRun, Image, Job, KeptOut, Layout, Photo, Run
-from pipeline.names import name_key
+from pipeline.models import Decision, DeletedRun, Image, Job, KeptOut, Layout, Photo, Run
 from pipeline.storage.bulk import batched
 
-# Each is a transaction of some tens of milliseconds.
-LAYOUTS_AT_ONCE, PHOTOS_AT_ONCE = 4000, 900
+PHOTOS_AT_ONCE = 900
 
 
 def ids(rows: QuerySet) -> list[int]:
@@ -25,7 +22,7 @@ def ids(rows: QuerySet) -> list[int]:
 def delete_records(claim: Claim[Deletion]) -> None:
     job, pk = claim.job, claim.job.target_id
     if job.target == Deletion.Target.CATEGORY:
-        delete_category(claim, pk)
+        delete_category(claim)
     elif job.target == Deletion.Target.RUN:
         delete_run(claim, pk)
     elif job.target == Deletion.Target.IMAGE:
@@ -40,24 +37,8 @@ def delete_records(claim: Claim[Deletion]) -> None:
         delete_photos(claim, [pk])
     discard_abandoned()  # or their photos would pass for being in use
     with claim.finishing():
-        restart_unfinished_runs()
-
-
-def delete_category(claim: Claim[Deletion], pk: int) -> None:
-    Category.objects.filter(pk=pk).update(pool_size=0)
-    for run in ids(Run.objects.filter(category=pk)):
-        delete_run(claim, run)
-    photos = ids(Photo.objects.filter(category=pk))
-    for done, batch in enumerate(batched(photos, PHOTOS_AT_ONCE)):
-        with writing(claim):
-            Photo.objects.filter(pk__in=batch).only("pk").delete()
-            claim.report(done * PHOTOS_AT_ONCE, len(photos))
-    with claim.holding():
-        stop_adding_to(pk, launched_before=claim.job)
-        for category in Category.objects.filter(pk=pk):
-            StudyCategory.objects.filter(source=category).update(last_name=category.name)
-            category.kept_out.update(waits_for=name_key(category.name))
-            category.delete()
+        if job.target != Deletion.Target.CATEGORY:  # which did so as it was hidden
+            restart_unfinished_runs()
 
 
 def delete_run(claim: Claim[Deletion], pk: int) -> None:
@@ -85,4 +66,4 @@ def delete_run(claim: Claim[Deletion], pk: int) -> None:
 STAGES = (Stage("Deleting records", delete_records), FREEING)
 
 
-register(Deletion, lambda job: STAGES)
+register(Deletion, lambda job: STAGES, makes_room=True)

@@ -5,6 +5,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import path
 
 from iconic_site.deletion.boxes import count_boxes_lost_with
+from iconic_site.deletion.hiding import is_out_of_view
 from iconic_site.deletion.launch import (
     ERASING,
     consequence,
@@ -73,12 +74,13 @@ def deletion(request: HttpRequest, pk: int) -> HttpResponse:
     job, back = get_object_or_404(Deletion, pk=pk), way_back(request)
     if back and job.status == Job.Status.DONE:
         return return_to_pool(request, f"{job.outcome}.")
-    context = {"job": job, "behind": is_behind(job), "back": back}
+    context = {"job": job, "behind": is_behind(job), "is_gone": is_out_of_view(job), "back": back}
     return render(request, "iconic_site/deletion/deletion.html", context)
 
 
 def is_behind(job: Job) -> bool:
-    return job.is_active and Job.objects.filter(status__in=Job.ACTIVE, pk__lt=job.pk).exists()
+    earlier = Job.objects.filter(status__in=Job.ACTIVE, pk__lt=job.pk)
+    return job.is_active and job.alone and earlier.exists()
 
 
 urlpatterns = [

@@ -6,7 +6,7 @@ from typing import Any
 from django.db.models import Count, F, QuerySet
 
 from pipeline.categories.kept_out import Reason, record_of
-from pipeline.jobs.stages import begin_stage
+from pipeline.jobs.stages import begin_stage, lock
 from pipeline.models import Category, Cluster, Image, KeptOut, Layout, Photo, Run
 from pipeline.storage.photos import read_original
 from pipeline.vision.decode import BadPhoto
@@ -70,7 +70,8 @@ def _same_picture(first: Image, second: Image) -> bool:
 
 
 def restart_unfinished_runs() -> None:
-    """For a job that works alone: what an unfinished run has worked out may name what is gone."""
+    """In a transaction. What an unfinished run has worked out may name what is gone."""
     for run in Run.objects.filter(chunks__stage__gt=0).distinct():
-        run.chunks.all().delete()
-        begin_stage(run, 0)
+        lock(run.pk)
+        if run.chunks.all().delete()[0]:  # or it has just ended
+            begin_stage(run, 0)

@@ -48,6 +48,14 @@ def retie(category_id: int, new_id: int) -> None:
             Import.objects.filter(pk=pk).update(category_ids=tied)
 
 
+def may_be_adding_to(category_id: int) -> bool:
+    """Whether an import under way has tied the category, or has yet to list its names."""
+    active = Import.objects.filter(status__in=Job.ACTIVE)
+    ties = active.values_list("category_ids", flat=True)
+    is_listing = active.filter(chunks__stage__lt=FETCHING).exclude(chunks__stage__gte=FETCHING)
+    return is_listing.exists() or any(category_id in ids.values() for ids in ties)
+
+
 def stop_adding_to(category_id: int, launched_before: Job) -> None:
     """Paused and stopped imports must not make a category again once it is deleted."""
     unfinished = Import.objects.filter(pk__lt=launched_before.pk).exclude(status=Job.Status.DONE)

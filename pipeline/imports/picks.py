@@ -28,6 +28,7 @@ from pipeline.sources.files.places import StagingArea
 from pipeline.sources.files.reading import Reading
 from pipeline.storage import local
 from pipeline.storage.bulk import batched
+from pipeline.storage.keeping import keeping_files
 from pipeline.storage.photos import save_original
 from pipeline.vision.decode import BadPhoto
 
@@ -36,6 +37,7 @@ MOST_LISTS = 5000
 IMAGES_A_WRITE = 200
 
 
+@keeping_files()
 def upload_path(
     path: Path,
     picks: int = DEFAULT_PICKS,

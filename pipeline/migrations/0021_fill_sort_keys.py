@@ -1,9 +1,11 @@
+from typing import Any
+
 from django.db import migrations
 
 from pipeline.names import sort_key
 
 
-def fill(apps, schema_editor):
+def fill(apps: Any, schema_editor: Any) -> None:
     categories = apps.get_model("pipeline", "Category").objects.using(
         schema_editor.connection.alias
     )

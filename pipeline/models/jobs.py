@@ -54,13 +54,14 @@ class Job(models.Model):
 
     @property
     def postponed_chunk(self) -> "Chunk | None":
-        """Of its chunks that were put back until a time, the one that goes on first."""
+        """Of its chunks that somebody asked to wait until a time, the one that goes on first."""
         postponed = self.chunks.filter(not_before__gt=timezone.now()).defer("items")
+        postponed = postponed.exclude(asked_by="")
         return postponed.order_by("not_before").first() if self.is_active else None
 
     def specific(self) -> "Job":
         """This job as an instance of its own subclass."""
-        return apps.get_model(self.kind).objects.get(pk=self.pk)
+        return apps.get_model(self.kind)._base_manager.get(pk=self.pk)
 
 
 class Chunk(models.Model):

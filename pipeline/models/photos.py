@@ -1,13 +1,16 @@
 from collections.abc import Iterable
-from typing import Any
+from typing import Any, TypeVar
 
 from django.core.exceptions import ValidationError
 from django.db import models
+from django.db.models.expressions import RawSQL
 from django.urls import reverse
 
 from pipeline.models.credit import Credited
 from pipeline.names import ALL_CATEGORIES, sort_key
 from pipeline.storage.photos import EDITION
+
+M = TypeVar("M", bound=models.Model)
 
 
 def validate_category_name(name: str) -> None:
@@ -27,6 +30,18 @@ class Worded:
         return str(self.description.strip() or self.name)
 
 
+class Undeleted(models.Manager["Category"]):
+    def get_queryset(self) -> models.QuerySet["Category"]:
+        return super().get_queryset().filter(is_deleted=False)
+
+
+class InUndeletedCategories(models.Manager[M]):
+    def get_queryset(self) -> models.QuerySet[M]:
+        # As SQL, which costs less to build than a subquery. A join would slow every count.
+        deleted = RawSQL("SELECT id FROM pipeline_category WHERE is_deleted", [])
+        return super().get_queryset().exclude(category__in=deleted)
+
+
 class Category(Worded, models.Model):
     name = models.CharField(max_length=200, unique=True, validators=[validate_category_name])
     sort_key = models.BinaryField(db_default=b"", help_text="Of its name.")
@@ -37,9 +52,20 @@ class Category(Worded, models.Model):
     is_sample = models.BooleanField(default=False, editable=False)
     pool_size = models.PositiveIntegerField(default=0, editable=False)
     shortlist_size = models.PositiveSmallIntegerField(default=5, db_default=5, editable=False)
+    is_deleted = models.BooleanField(
+        default=False, db_default=False, editable=False, help_text="Its rows are yet to go."
+    )
     created = models.DateTimeField(auto_now_add=True)
 
+    objects = Undeleted()
+    every = models.Manager["Category"]()
+
     class Meta:
+        indexes = [
+            models.Index(
+                fields=["id"], condition=models.Q(is_deleted=True), name="deleted_categories"
+            )
+        ]
         ordering = ["sort_key", "name"]
         verbose_name_plural = "categories"
 
@@ -107,6 +133,9 @@ class Photo(Credited):
     source = models.TextField(help_text="Its name as it was given.")
     position = models.PositiveBigIntegerField(default=0, help_text="Its rank in the source.")
     pooled = models.BooleanField(default=True, help_text="Off for copies and uploaded picks.")
+
+    objects = InUndeletedCategories["Photo"]()
+    every = models.Manager["Photo"]()
 
     class Meta:
         indexes = [models.Index(fields=["category", "position", "id", "pooled", "image"])]

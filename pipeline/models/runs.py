@@ -7,7 +7,7 @@ from django.db.models.functions import Coalesce
 from django.urls import reverse
 
 from pipeline.models.jobs import Job
-from pipeline.models.photos import Category, Photo
+from pipeline.models.photos import Category, InUndeletedCategories, Photo
 from pipeline.names import name_key
 from pipeline.wording import quoted
 
@@ -49,6 +49,9 @@ class RunQuerySet(models.QuerySet["Run"]):
         return self.done().exclude(pk__in=self.superseded()).latest_each()
 
 
+RunManager = InUndeletedCategories.from_queryset(RunQuerySet)
+
+
 class Run(Job):
     """One method's work on one category. Uploaded picks are a run that is born done."""
 
@@ -68,7 +71,7 @@ class Run(Job):
     details = models.JSONField(default=dict, blank=True, help_text="For the method's own page.")
     counts = models.JSONField(default=dict, blank=True, help_text="Photos at each funnel step.")
 
-    objects = RunQuerySet.as_manager()  # type: ignore[misc]
+    objects = RunManager()  # type: ignore[misc]
 
     def __str__(self) -> str:
         return f"{self.label} on {self.category}"

@@ -1,7 +1,7 @@
 """The lock between work that relies on photos' rows and files, and the job that frees them.
 
-An import stores a file before any row needs it, a study copies rows that may just have been
-deleted, and a backup reads the files of rows as they were. Any number may do so at once.
+An import stores a file before any row needs it, and a backup reads the files of rows as they
+were. Any number may do so at once.
 """
 
 import fcntl

@@ -12,7 +12,7 @@ from pipeline.errors import UserError
 from pipeline.jobs import execution, queue
 from pipeline.jobs.stages import stages_of
 from pipeline.methods import METHODS
-from pipeline.models import Category, Image, Layout, Photo, Run
+from pipeline.models import Category, Image, Job, Layout, Photo, Run
 from pipeline.runs import launch_runs
 from pipeline.storage.photos import display_copy
 from tests.support import make_category, make_run, work_off
@@ -84,9 +84,9 @@ def test_deleting_a_run_frees_its_uploaded_picks_and_keeps_the_pool(tulips):
 
 
 def test_deleting_a_category_stops_its_runs(tulips):
-    launch_runs([tulips], [METHODS["random"]])
+    (run,) = launch_runs([tulips], [METHODS["random"]])
     launch_deletion(tulips)
-    assert Run.objects.get().status == "cancelled"
+    assert Job.objects.get(pk=run.pk).status == "cancelled"
 
 
 @pytest.mark.parametrize("method", ["full", "typical"])

@@ -3,6 +3,7 @@ from argparse import ArgumentParser
 from typing import Any
 
 from iconic_site.deletion.boxes import count_lost_boxes
+from iconic_site.deletion.hiding import is_out_of_view
 from iconic_site.deletion.launch import (
     ERASING,
     Doomed,
@@ -14,6 +15,7 @@ from iconic_site.deletion.launch import (
 from iconic_site.management.photos import NAMED_HELP, find_photo, find_picture
 from pipeline.categories.matching import find_categories
 from pipeline.errors import UserError
+from pipeline.jobs import queue
 from pipeline.jobs.waiting import finish
 from pipeline.management import base
 from pipeline.models import Category, Photo, Run
@@ -39,6 +41,7 @@ class Command(base.Command):
             help="erase the photo from every category and study, keeping the votes on it",
         )
         parser.add_argument("--yes", action="store_true", help="do not ask first")
+        base.add_workers_argument(parser)
 
     def handle(self, *args: Any, **options: Any) -> None:
         everywhere = options["everywhere"]
@@ -50,7 +53,13 @@ class Command(base.Command):
         studies = list(studies_showing(doomed.image.sha256)) if isinstance(doomed, Photo) else []
         boxes = count_lost_boxes(doomed) if isinstance(doomed, Category | Photo) else 0
         deletion = launch_deletion(doomed, everywhere)
-        finish([deletion])
+        try:
+            finish([deletion], options["workers"])
+        except KeyboardInterrupt:
+            if is_out_of_view(deletion):
+                queue.retry(deletion)
+                self.say("The category is gone. Its files are freed when the site next runs.")
+            raise
         with_boxes = f", with {counted(boxes, 'box', 'es')}" if boxes and not everywhere else ""
         self.say(f"{deletion.outcome}{with_boxes}.")
         if studies and not everywhere:
