@@ -15,6 +15,7 @@ from benchmarks.scale.bench import Bench
 PARTS = {
     "small": parts.small,
     "sources": parts.sources,
+    "adding": parts.adding,
     "large": parts.large,
     "workers": parts.workers,
     "deep": parts.deep,

@@ -94,10 +94,14 @@ def sources(bench: Bench) -> None:
     cost_row("A zip", bench.site().cost("add", archive.filename))
 
 
-def large(bench: Bench) -> None:
+def adding(bench: Bench) -> None:
+    """Adding and composing, against a bare decode."""
     table(*PER_PHOTO)
-    for count in (SMALL, MEDIUM, bench.largest):
+    for count in sorted({SMALL, min(MEDIUM, bench.largest), bench.largest}):
         per_photo_row(bench, bench.photos(count), count)
+
+
+def large(bench: Bench) -> None:
     against_cleanvision(bench, bench.photos(MEDIUM), MEDIUM)
     few, many = (bench.composed(bench.photos(count)).site for count in (SMALL, bench.largest))
     runs(bench, many)

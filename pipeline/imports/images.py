@@ -5,13 +5,15 @@ from collections.abc import Iterable, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from typing import NamedTuple
 
+from PIL.Image import Image as Picture
+
 from pipeline.categories.kept_out import Gate
 from pipeline.models import Image
 from pipeline.sources.entries import check_size
 from pipeline.storage.bulk import insert
 from pipeline.storage.photos import save_original
-from pipeline.vision.decode import BadPhoto
-from pipeline.vision.fingerprint import Fingerprint, fingerprinted
+from pipeline.vision.decode import BadPhoto, Decoded
+from pipeline.vision.fingerprint import Fingerprint, fingerprinted, fingerprinted_and_reduced
 
 
 class NewImage(NamedTuple):
@@ -35,14 +37,28 @@ def digest(data: bytes) -> str:
 def examine(sha256: str, data: bytes) -> NewImage:
     """Describe a file, or raise BadPhoto if it is not a whole photo."""
     check_size(len(data))
-    picture, width, height, format = fingerprinted(data)
+    return _described(sha256, data, fingerprinted(data))
+
+
+def _described(sha256: str, data: bytes, fingerprint: Decoded) -> NewImage:
+    picture, width, height, format = fingerprint
     return NewImage(sha256, width, height, len(data), format, picture.tobytes())
 
 
 def admit(sha256: str, data: bytes, gate: Gate) -> NewImage:
     """Likewise if the picture was erased, so that its file is never stored again."""
-    image = examine(sha256, data)
-    if refusal := gate.refusal(sha256, image.picture):
+    return _let_through(examine(sha256, data), gate)
+
+
+def admit_with_picture(sha256: str, data: bytes, gate: Gate) -> tuple[NewImage, Picture]:
+    """Likewise, with the reduced picture that its fingerprint was made from."""
+    check_size(len(data))
+    fingerprint, reduced = fingerprinted_and_reduced(data)
+    return _let_through(_described(sha256, data, fingerprint), gate), reduced.picture
+
+
+def _let_through(image: NewImage, gate: Gate) -> NewImage:
+    if refusal := gate.refusal(image.sha256, image.picture):
         raise BadPhoto(refusal)
     return image
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from pipeline.categories.kept_out import Gate
-from pipeline.imports import images
+from pipeline.imports import composing, images
 from pipeline.imports.downloading import download
 from pipeline.imports.outcomes import Outcome, record
 from pipeline.imports.staging import staging_area
@@ -83,10 +83,16 @@ def _read_files(claim: Claim[Import], waiting: list[WaitingFile], at: At) -> Non
                 faults[pk] = str(fault)
     new, bad, gate = [], {}, Gate()
     arrivals = {sha256: pk for pk, sha256 in hashes.items()}
+    compositions = composing.Compositions() if composing.is_worthwhile(claim.job) else None
     for sha256 in images.unexamined(files):
         try:
             with at(arrivals[sha256]):
-                new.append(images.admit(sha256, files[sha256], gate))
+                if compositions:
+                    image, picture = images.admit_with_picture(sha256, files[sha256], gate)
+                    compositions.add(sha256, picture)
+                else:
+                    image = images.admit(sha256, files[sha256], gate)
+            new.append(image)
         except BadPhoto as fault:
             bad[sha256] = str(fault)
     # A pass of its own: alternating with decoding slows both.
@@ -96,5 +102,7 @@ def _read_files(claim: Claim[Import], waiting: list[WaitingFile], at: At) -> Non
     with claim.finishing():
         images.register(new)
         ids = images.image_ids(files)
+        if compositions:
+            compositions.store(ids)
         record([Outcome(pk, State.STORED, ids[hashes[pk]]) for pk in hashes if pk not in faults])
         record([Outcome(pk, State.SKIPPED, reason=reason) for pk, reason in faults.items()])

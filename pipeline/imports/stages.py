@@ -2,7 +2,7 @@
 
 from PIL import Image
 
-from pipeline.imports import arrivals, originals, pools, searching
+from pipeline.imports import arrivals, composing, originals, pools, searching
 from pipeline.jobs.stages import Stage, register
 from pipeline.models import Arrival, Import
 from pipeline.sources.entries import ON_WEB
@@ -33,4 +33,9 @@ def is_online(job: Import) -> bool:
     return job.origin in (Import.Origin.SEARCH, Import.Origin.FLOWERS) or links.exists()
 
 
-register(Import, lambda job: STAGES[job.origin], lambda job: Image.preinit(), is_online)
+def warm_up(job: Import) -> None:
+    Image.preinit()
+    composing.warm_up(job)
+
+
+register(Import, lambda job: STAGES[job.origin], warm_up, is_online)

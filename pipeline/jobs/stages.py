@@ -19,6 +19,7 @@ from django.utils import timezone
 
 from pipeline.models import Chunk, Job
 from pipeline.storage import local
+from pipeline.storage.unsynced import unsynced
 
 log = logging.getLogger(__name__)
 
@@ -143,6 +144,7 @@ class Claim(Generic[J]):
         """Add a chunk to this stage when this one finishes, for work found on the way."""
         self.added.append(Chunk(job=self.job, stage=self.chunk.stage, items=items, size=len(items)))
 
+    @unsynced()
     def take(self, items: list[Any]) -> None:
         """Turn a planning chunk into the only chunk of its plan, which spares claiming another."""
         self.items = self.chunk.items = items

@@ -1,7 +1,7 @@
 """A file's bytes as an upright sRGB picture."""
 
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import lru_cache
 from io import BytesIO
@@ -38,6 +38,8 @@ TURNS = {
     8: Image.Transpose.ROTATE_90,
 }
 SRGB = ImageCms.createProfile("sRGB")
+
+Squares = Sequence[int | None]
 
 pillow_heif.register_heif_opener(depth_images=False, aux_images=False)
 Image.MAX_IMAGE_PIXELS = MAX_PIXELS
@@ -95,13 +97,20 @@ def decode_file(
 
     Squares are for comparing copies. They ignore colour profiles, which copies often lose.
     """
+    return decode_each(data, at_least, [square], stored=stored)[0]
+
+
+def decode_each(
+    data: bytes, at_least: int | None, squares: Squares, *, stored: bool = False
+) -> list[Decoded]:
+    """What `decode_file` gives for each of these, at the cost of one decode."""
     with within_memory():
         opened = open_file(data, at_least)
         # Reduced, it is little to send back. A whole picture would only be held twice.
         if at_least and opened.pixels_held > HUGE:
             del opened
-            return call_apart(_open_and_decode, data, at_least, square, stored)
-        return _decode(opened, at_least, square, stored)
+            return call_apart(_open_and_decode, data, at_least, squares, stored)
+        return _decode(opened, at_least, squares, stored)
 
 
 def decode_exactly(data: bytes) -> Image.Image:
@@ -134,12 +143,12 @@ def decode_exactly(data: bytes) -> Image.Image:
 
 
 def open_file(data: bytes, at_least: int | None = None) -> Opened:
+    check_opening(data[:100])
     with _blaming_the_file(webp_pixels(data)):  # WebP's decoder takes its memory on opening
         try:
             file = Image.open(BytesIO(jpeg.with_end_marker(data)), formats=FORMATS)
             size = file.size
         except UnidentifiedImageError as error:
-            check_opening(data[:100])
             if not (float_size := depth.float_tiff_size(data)):
                 raise BadPhoto(UNREADABLE) from error
             file, size = None, float_size
@@ -182,26 +191,33 @@ def _blaming_the_file(pixels: int) -> Iterator[None]:
         raise BadPhoto(DAMAGED) from error
 
 
-def _open_and_decode(data: bytes, at_least: int, square: int | None, stored: bool) -> Decoded:
-    return _decode(open_file(data, at_least), at_least, square, stored)
+def _open_and_decode(data: bytes, at_least: int, squares: Squares, stored: bool) -> list[Decoded]:
+    return _decode(open_file(data, at_least), at_least, squares, stored)
 
 
-def _decode(opened: Opened, at_least: int | None, square: int | None, stored: bool) -> Decoded:
+def _decode(opened: Opened, at_least: int | None, squares: Squares, stored: bool) -> list[Decoded]:
     _, file, width, height, drafted = opened
+    pictures = []
     with _blaming_the_file(opened.pixels_held):
-        picture = _opaque(_load(opened, stored))
-        if square:
-            picture = picture.resize((square, square), Image.Resampling.BILINEAR, drafted)
-        elif at_least and (factor := min(picture.size) // at_least) > 1 and not drafted:
-            picture = picture.reduce(factor)
-        picture = _srgb(picture, file.info.get("icc_profile") if file and not square else None)
+        loaded = _opaque(_load(opened, stored))
+        for square in squares:
+            picture = loaded
+            if square:
+                picture = loaded.resize((square, square), Image.Resampling.BILINEAR, drafted)
+            elif at_least and (factor := min(loaded.size) // at_least) > 1 and not drafted:
+                picture = loaded.reduce(factor)
+            profile = file.info.get("icc_profile") if file and not square else None
+            pictures.append(_srgb(picture, profile))
+        del loaded, picture  # or a large one would be held once more as it is turned
         if file and (orientation := _orientation(file)) in TURNS:
-            picture = picture.transpose(TURNS[orientation])
+            pictures = [picture.transpose(TURNS[orientation]) for picture in pictures]
             if orientation > 4:
                 width, height = height, width
-    picture.info = {}  # Or saving it would carry over a turn and a profile already applied.
+    for picture in pictures:
+        picture.info = {}  # Or saving it would carry over a turn and a profile already applied.
     format = str(file.format) if file else "TIFF"
-    return Decoded(picture, width, height, "JPEG" if format == "MPO" else format)
+    format = "JPEG" if format == "MPO" else format
+    return [Decoded(picture, width, height, format) for picture in pictures]
 
 
 def _load(opened: Opened, stored: bool) -> Image.Image:

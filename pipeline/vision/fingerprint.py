@@ -17,12 +17,14 @@ from pipeline.vision.decode import (
     Decoded,
     Opened,
     OutOfMemory,
+    decode_each,
     decode_file,
     open_file,
     within_memory,
 )
 
 SIDE = 8
+DECODED_SIDE = 60  # as composition needs, so that one decode can serve both
 # In grey levels: the root-mean-square distance between fingerprints that earns a comparison,
 # and the width of the index's cells, which finds copies whose keys moved by up to half of it.
 NEAR = 6.0
@@ -47,7 +49,12 @@ class Fingerprint(NamedTuple):
 
 def fingerprinted(data: bytes, *, stored: bool = False) -> Decoded:
     """Decode a file to its fingerprint, `picture.tobytes()`. Damaged files raise BadPhoto."""
-    return decode_file(data, at_least=4 * SIDE, square=SIDE, stored=stored)
+    return decode_file(data, DECODED_SIDE, SIDE, stored=stored)
+
+
+def fingerprinted_and_reduced(data: bytes) -> list[Decoded]:
+    """That, and the picture as `decode(data, DECODED_SIDE)` gives it."""
+    return decode_each(data, DECODED_SIDE, [SIDE, None])
 
 
 def find_copies(

@@ -1,16 +1,18 @@
 """`full`: Berg and Berg's method of composition, then distinctiveness, then clusters."""
 
+from functools import cache
 from itertools import chain
 
 import numpy as np
 from django import forms
 
-from pipeline.cache import measuring
+from pipeline.cache import Measure, measuring
 from pipeline.methods import appearance
 from pipeline.methods.appearance import count_field
 from pipeline.methods.base import Method, selecting
 from pipeline.methods.full.ranking import (
     KEEP_BEST,
+    composing,
     composition_measure,
     kept_images,
     prepare,
@@ -73,9 +75,20 @@ class Parameters(appearance.AppearanceParameters):
             )
 
 
+def default_composition() -> Measure:
+    """What a run would measure if it were launched now, with no parameter changed."""
+    defaults = {name: field.initial for name, field in Parameters.base_fields.items()}
+    return composing(CompositionVersion.current().digest, defaults)
+
+
+@cache
+def warm_up_composition() -> None:
+    CompositionVersion(arrays=SHIPPED.read_bytes()).model.compose(np.zeros((1, 1, 3), np.uint8))
+
+
 def warm_up() -> None:
     appearance.warm_up()
-    CompositionVersion(arrays=SHIPPED.read_bytes()).model.compose(np.zeros((1, 1, 3), np.uint8))
+    warm_up_composition()
 
 
 METHOD = Method(

@@ -1,10 +1,10 @@
 """The first half of `full`: rank photos by composition, and keep the best, own and foreign."""
 
 import json
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
 from itertools import chain
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from django.db.models import Exists, OuterRef, QuerySet, Subquery
@@ -44,8 +44,11 @@ def version_of(digest: str) -> CompositionVersion:
 
 
 def composition_measure(run: Run) -> Measure:
-    digest = run.inputs["model"]
-    numbers = [run.parameters[name] for name in ("smallest_box", "largest_box", "horizon")]
+    return composing(run.inputs["model"], run.parameters)
+
+
+def composing(digest: str, parameters: Mapping[str, Any]) -> Measure:
+    numbers = [parameters[name] for name in ("smallest_box", "largest_box", "horizon")]
 
     def compute(picture: Picture, image_id: int) -> bytes:
         return np.array(

@@ -19,7 +19,7 @@ def do_chunks(count):
 
 
 @pytest.mark.parametrize(
-    ("category", "chunks_done"), [("FOX", 0), *(("", count) for count in range(6))]
+    ("category", "chunks_done"), [("FOX", 0), *(("", count) for count in range(5))]
 )
 def test_photos_follow_a_category_that_is_renamed_at_any_stage(tmp_path, category, chunks_done):
     Category.objects.create(name="fox")
