@@ -109,7 +109,7 @@ def main() -> None:
     for name in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "OPENCV_FOR_THREADS_NUM"):
         os.environ[name] = "1"
 
-    from pipeline.errors import UserError
+    from pipeline.errors import NO_MEMORY, UserError, is_out_of_memory
     from pipeline.jobs.startup import loading
 
     try:
@@ -122,4 +122,8 @@ def main() -> None:
         execute_from_command_line(["iconic", *sys.argv[1:]])
     except UserError as error:
         sys.exit(f"Error: {error}")
+    except Exception as error:
+        if not is_out_of_memory(error):
+            raise
+        sys.exit(f"Error: {NO_MEMORY}")
     gc.freeze()  # or Python would go through every object once more as it exits

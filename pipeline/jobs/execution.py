@@ -10,14 +10,14 @@ from django.db.models import Q, QuerySet
 from django.db.models.functions import Now
 from django.utils import timezone
 
-from pipeline import memory
-from pipeline.errors import UserError
+from pipeline.errors import NO_MEMORY, UserError, is_out_of_memory
 from pipeline.jobs.stages import Claim, ClaimLost, J, Postponed, lock, type_of
 from pipeline.models import Chunk, Job
 from pipeline.storage import disk, local
 from pipeline.storage.bulk import IDS_A_QUERY, batched
 from pipeline.storage.keeping import keeping_files
 from pipeline.storage.logs import redact
+from pipeline.storage.unsynced import unsynced
 
 log = logging.getLogger(__name__)
 
@@ -52,6 +52,7 @@ def _is_ready() -> Q:
     return Q(not_postponed, status=Chunk.Status.WAITING)
 
 
+@unsynced()  # a power cut ends the claim anyway
 @transaction.atomic
 def claim_chunk(chunk_id: int, ticket: str) -> Claim[Job] | None:
     # Or a job that works alone could begin just as another's postponement ends.
@@ -123,7 +124,7 @@ def fail(claim: Claim[Job], error: Exception) -> list[Chunk]:
         connection.close()  # it may be what broke
     if not claim.held().exists():
         return []
-    expected = full or isinstance(error, UserError) or memory.is_out_of_memory(error)
+    expected = full or isinstance(error, UserError) or is_out_of_memory(error)
     log.error("Job %s (%s): %s", claim.job.pk, claim.job, error, exc_info=not expected)
     if not full and isinstance(error, OperationalError | ConnectionError) and try_again(claim):
         return [claim.chunk]
@@ -145,8 +146,8 @@ def explain(error: Exception) -> str:
         return disk.FULL
     if isinstance(error, UserError):
         return str(error)
-    if memory.is_out_of_memory(error):
-        return memory.NO_MEMORY
+    if is_out_of_memory(error):
+        return NO_MEMORY
     if isinstance(error, FileNotFoundError) and "originals/" in str(error.filename):
         return (
             "A photo's file is missing from storage; give every worker the site's ICONIC_S3_URL "

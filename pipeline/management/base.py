@@ -11,8 +11,7 @@ from django.conf import settings
 from django.core.management.base import BaseCommand
 from django.db import DatabaseError
 
-from pipeline.errors import UserError
-from pipeline.memory import NO_MEMORY, is_out_of_memory
+from pipeline.errors import NO_MEMORY, UserError, is_out_of_memory
 from pipeline.storage import disk
 from pipeline.storage.upgrade import upgrade_database
 from pipeline.storage.working import clear_working_folders

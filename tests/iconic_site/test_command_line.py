@@ -4,7 +4,7 @@ import pytest
 import requests
 
 from iconic_site import environment
-from pipeline.errors import UserError
+from pipeline.errors import NO_MEMORY, UserError
 from pipeline.imports.launch import launch_path
 from pipeline.models import Category, Import
 from tests.support import make_category, write_photos
@@ -54,3 +54,12 @@ def test_a_public_address_that_cannot_work_is_refused(monkeypatch, given):
     monkeypatch.setenv("ICONIC_PUBLIC_URL", given)
     with pytest.raises(UserError, match="ICONIC_PUBLIC_URL is not an address"):
         environment.public_url()
+
+
+@pytest.mark.parametrize(
+    "fault",
+    ["bytearray(2**60)", "__import__('numpy').ones(2**57)", "raise RuntimeError('bad_alloc')"],
+)
+def test_running_out_of_memory_ends_in_one_sentence(commands, fault):
+    result = commands.run("shell", "--command", fault, check=False)
+    assert (result.returncode, result.stderr) == (1, f"Error: {NO_MEMORY}\n")
