@@ -11,11 +11,13 @@ from django.urls import path
 from django.utils.http import url_has_allowed_host_and_scheme
 from django.views.decorators.cache import never_cache
 
-from iconic_site.accounts.forms import JoinForm, tidied, username_key
+from iconic_site.accounts.forms import JoinForm, LoginForm, tidied, username_key
 from iconic_site.accounts.links import unused
 from pipeline.views.access import allow, any_staff, public
 
-password_form = LoginView.as_view(template_name="iconic_site/accounts/login.html")
+password_form = LoginView.as_view(
+    form_class=LoginForm, template_name="iconic_site/accounts/login.html"
+)
 
 
 @public

@@ -18,6 +18,7 @@ from iconic_site.accounts.forms import tidied
 from iconic_site.accounts.tokens import make_token, tokens_in_reach
 from pipeline.errors import UserError
 from pipeline.views.access import any_staff
+from pipeline.views.links import is_local, site_address
 from pipeline.wording import counted
 
 
@@ -39,6 +40,7 @@ def account_page(request: HttpRequest, **more: Any) -> HttpResponse:
         "team": User.objects.filter(is_staff=True).order_by("username"),
         "pending": links.pending().select_related("user", "maker").order_by("pk"),
         "tokens": tokens_in_reach(own_user(request)).select_related("user").order_by("pk"),
+        "is_local": is_local(site_address()),
     }
     response = render(request, "iconic_site/accounts/account.html", context | more)
     add_never_cache_headers(response)  # it may hold a new link or token

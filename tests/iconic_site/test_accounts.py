@@ -93,6 +93,13 @@ def test_admin_cannot_remove_themselves(admin_client, admin_user):
     assert response.status_code == 404
 
 
+def test_a_name_logs_in_whatever_its_letter_case(client):
+    User.objects.create_user("Zoë", password="tall grey tower", is_staff=True)
+    assert "do not match" in client.post("/login/", {"username": "zoë", "password": "no"}).text
+    client.post("/login/", {"username": "ZOË", "password": "tall grey tower"})
+    assert get_user(client).username == "Zoë"
+
+
 def test_guessing_one_password_is_stopped_but_classmates_are_not(client):
     def attempt(name):
         return client.post("/login/", {"username": name, "password": "guess"}).status_code
@@ -244,3 +251,10 @@ def test_first_releases_links_are_kept_if_nobody_could_misuse_them(history, kept
     call_command("migrate", verbosity=0)
     assert {token for token in links if unused(token)} == kept
     assert unused("reset").get().sets_password
+
+
+def test_a_link_that_cannot_work_elsewhere_says_so(admin_client, settings):
+    warning = "works only on this machine"
+    assert warning in admin_client.post("/account/invite/").text
+    settings.PUBLIC_URL = "https://study.example.org"
+    assert warning not in admin_client.post("/account/invite/").text

@@ -231,3 +231,5 @@ def test_no_large_body_of_a_strangers_is_read(urls, study, settings):
         assert sent.tell() == 0, url
         assert status in ((404, 413) if url.startswith(PUBLIC) else (302, 401, 404)), url
     assert status == 413
+    assert client.generic("POST", "/", HTTP_HOST="other.invalid", **request).status_code == 400
+    assert sent.tell() == 0

@@ -53,7 +53,8 @@ def test_a_researcher_is_offered_nothing_that_would_be_refused(researcher_client
     assert len(pages) > 40
     assert [url for url, page in pages.items() if page.status_code != 200] == []
     posting = re.compile(r'<form [^>]*method="post"((?!</form>).)*<button(?! type="button")', re.S)
-    assert [url for url, page in pages.items() if posting.search(page.text)] == ["/account/"]
+    with_forms = {url for url, page in pages.items() if posting.search(page.text)}
+    assert with_forms == {"/account/", "/login/"}
 
 
 def test_an_upload_shows_that_it_is_at_work_and_is_sent_once(admin_client, page, live_server):
