@@ -44,17 +44,12 @@ def pay(request: HttpRequest, pk: int) -> HttpResponse:
         with errors_shown_on(form):
             drafts.save_draft(study, drafts.Offer(**form.cleaned_data), author(request))
             return redirect("evaluation:publish", pk)
-    owed = Sum(F("bonus") - F("bonus_paid"))
     context = {
         **listing_context(study, listing),
-        "unpaid": payments.with_unpaid_bonus(study).aggregate(raters=Count("pk"), cents=owed),
-        "approval_lines": payments.approval_lines(study),
-        "bonus_lines": payments.bonus_lines(study),
         "plan": plan,
         "has_paid_raters": study.raters.filter(recruited__in=PLATFORMS).exists(),
         "is_long": plan.minutes > LONG_MINUTES,
         "form": form,
-        "bonus_form": BonusForm(),
         "local_only": is_local_only(),
         "is_shared": bool(shared_address()),
     }
@@ -75,7 +70,8 @@ def first_offer(study: Study, plan: places.Plan, listing: Listing | None) -> dic
 
 
 def listing_context(study: Study, listing: Listing | None) -> dict[str, Any]:
-    """For the part of the page that refreshes itself."""
+    """For the parts of the page that refresh themselves."""
+    owed = Sum(F("bonus") - F("bonus_paid"))
     return {
         "study": study,
         "connected": api.is_connected(),
@@ -85,6 +81,10 @@ def listing_context(study: Study, listing: Listing | None) -> dict[str, Any]:
         "standing": Standing(listing) if listing and not listing.is_draft else None,
         "finishers": payments.finishers(study).count(),
         "bonuses_paid": study.raters.aggregate(cents=Sum("bonus_paid"))["cents"],
+        "unpaid": payments.with_unpaid_bonus(study).aggregate(raters=Count("pk"), cents=owed),
+        "approval_lines": payments.approval_lines(study),
+        "bonus_lines": payments.bonus_lines(study),
+        "bonus_form": BonusForm(),
     }
 
 
@@ -92,7 +92,7 @@ def listing_context(study: Study, listing: Listing | None) -> dict[str, Any]:
 def live(request: HttpRequest, pk: int) -> HttpResponse:
     study = find_payable(pk)
     context = listing_context(study, Listing.objects.filter(study=study).first())
-    return render(request, "evaluation/staff/pay/listing.html", context)
+    return render(request, "evaluation/staff/pay/live.html", context)
 
 
 @admin_only

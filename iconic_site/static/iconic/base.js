@@ -33,6 +33,29 @@ function resend(event) {
 document.addEventListener("htmx:beforeSwap", resend);
 document.addEventListener("htmx:sendError", resend);
 
+// A refresh replaces the focused control, so its twin in the new content takes the focus.
+function identity(control) {
+  const { tagName, id, form, textContent } = control;
+  const [href, name] = ["href", "name"].map((key) => control.getAttribute(key));
+  const words = href || id ? "" : textContent.replace(/[\d,.]+/g, ""); // its figures may have moved on
+  return [tagName, id, href, name, form?.getAttribute("action"), words].join();
+}
+
+function noteFocus() {
+  const control = document.activeElement;
+  const wanted = identity(control);
+  const twins = () => [...document.getElementsByTagName(control.tagName)].filter((one) => identity(one) === wanted);
+  const place = twins().indexOf(control);
+  return () => document.activeElement === document.body && twins()[place]?.focus({ preventScroll: true });
+}
+
+let restoreFocus = null;
+document.addEventListener("htmx:beforeSwap", ({ detail }) => {
+  const isFree = document.activeElement !== document.body && !detail.requestConfig.elt.dataset.thenFocus;
+  restoreFocus = isFree ? noteFocus() : null;
+});
+document.addEventListener("htmx:afterSwap", () => restoreFocus?.());
+
 // If a swap takes the focus away with its form, the focus goes where `data-then-focus` says.
 document.addEventListener("htmx:afterSettle", ({ detail }) => {
   const next = detail.requestConfig?.elt.dataset.thenFocus;
@@ -78,9 +101,24 @@ function renewTokens() {
 document.addEventListener("submit", renewTokens, { capture: true });
 document.addEventListener("htmx:confirm", renewTokens);
 
-// A refused form cannot bring a chosen file back, so the browser asks for what it `data-needs`.
+// Choosing a file makes the field that it `data-needs` a required one.
 document.addEventListener("change", ({ target }) => {
   if (target.dataset.needs) document.getElementById(target.dataset.needs).required = !!target.value;
+});
+
+// Browsers offer no way to take a chosen file back.
+document.addEventListener("change", ({ target }) => {
+  if (target.type !== "file") return;
+  if (target.nextElementSibling?.matches(".unchoose")) target.nextElementSibling.remove();
+  if (!target.value) return;
+  const button = Object.assign(document.createElement("button"), { type: "button", className: "small unchoose" });
+  button.textContent = "Remove file";
+  button.addEventListener("click", () => {
+    target.value = "";
+    target.dispatchEvent(new Event("change", { bubbles: true }));
+    target.focus();
+  });
+  target.after(button);
 });
 
 // Typing in a field ticks the box that it `data-ticks`, so that what was typed is not left out.

@@ -1,7 +1,9 @@
+import re
 from datetime import timedelta
 
 import pytest
 from django.db.models import F
+from playwright.sync_api import expect
 
 from evaluation.crowd import payments
 from evaluation.crowd.prolific import bonuses
@@ -45,6 +47,29 @@ def test_a_bonus_is_paid_on_confirmation_once_and_then_only_what_is_added(
     payments.set_bonus(Rater.objects.get(participant=finishers[0].id), 200)
     pay(listing, priced(listing))
     assert paid(finishers) == [[105, 95], [105]]
+
+
+def test_the_pay_page_follows_a_payment_and_keeps_focus_and_typing(
+    listing, finishers, admin_client, page, live_server
+):
+    def refresh():
+        page.evaluate("""() => new Promise((resolve) => {
+            const live = document.querySelector("section[hx-get]");
+            document.addEventListener("htmx:afterSettle", () => resolve(), { once: true });
+            htmx.ajax("GET", live.getAttribute("hx-get"), live);
+        })""")
+
+    batches, session = priced(listing), admin_client.cookies["sessionid"].value
+    page.context.add_cookies([{"name": "sessionid", "value": session, "url": live_server.url}])
+    page.goto(f"{live_server.url}/studies/{listing.study.pk}/payments/")
+    page.fill("[name=bonus]", "3.5")
+    page.get_by_role("button", name="Cancel unpaid bonuses").focus()
+    refresh()
+    assert page.evaluate("document.activeElement.textContent") == "Cancel unpaid bonuses"
+    pay(listing, batches)
+    refresh()
+    expect(page.get_by_text(re.compile("owed|bulk bonus"))).to_have_count(0)
+    assert page.input_value("[name=bonus]") == "3.5"
 
 
 def test_a_bonus_that_changed_after_its_price_was_shown_is_not_paid(listing, finishers):

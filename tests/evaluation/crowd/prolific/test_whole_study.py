@@ -47,7 +47,7 @@ def take_part(site, participant, fate):
     with closing(Browser(site.port)) as browser:
         page = browser.open(local(participant.link()))
         if fate == "declines":
-            query = page.find('href="([^"]*)">decline')[0]
+            query = page.find('href="([^"]*)">[^<]*decline')[0]
             page = browser.open(page.path.partition("?")[0] + query)
         while "<form" in page.html:
             if "Page 3 of" in page.html and fate in ("returns", "times out"):
@@ -108,6 +108,7 @@ def test_every_page_gets_its_quota_and_everybody_is_paid_once(site, tmp_path):
 
         def look_in():
             """What an admin does who looks in now and then: whatever the page offers."""
+            assert not any(one.exception() for one in at_work if one.done())
             page = admin.send(home, f"{home}poll/")
             if "Approve all finished raters" in page.html:
                 admin.send(home, f"{home}approve/")
