@@ -28,6 +28,7 @@ PALETTE = (
     *("#0072b2", "#e69f00", "#999999", "#009e73", "#56b4e9"),
     *("#444444", "#d55e00", "#cc79a7", "#332288", "#882255"),
 )
+NARROW = 3.6  # inches, at which a phone shows a chart's words large enough to read
 HATCHES = ("", "////", "....", "xxxx")
 INK, GRID, STAMP = "#222222", "#e4e4e4", "#a8261b"
 

@@ -87,7 +87,10 @@ def export_link(
 @register.inclusion_tag("evaluation/results/chart.html")
 def chart(results: Results, name: str) -> dict[str, Any]:
     """The browser fetches the drawing afterwards, so the page never waits for Matplotlib."""
-    return {"results": results, "chart": catalog.export(results, name).output}
+    url = export_url(results, name, "svg")
+    narrow_url = f"{url}{'&' if '?' in url else '?'}narrow"
+    output = catalog.export(results, name).output
+    return {"results": results, "chart": output, "url": url, "narrow_url": narrow_url}
 
 
 @register.filter

@@ -8,6 +8,7 @@ from evaluation.models import Arm
 from evaluation.results import latex
 from evaluation.results.drawing import (
     INK,
+    NARROW,
     arm_labels,
     colour,
     draw_nothing,
@@ -30,8 +31,10 @@ def draw_overall(findings: Findings, figure: "Figure") -> None:
         draw_nothing(figure, "No method has votes.")
         return
     arms, rates = [arm for arm, _ in scores], [score.rate for _, score in scores]
-    names = list(arm_labels(arms, 28).values())
-    figure.set_size_inches(3.2 + 0.07 * longest_line(names), 0.6 + 0.36 * len(arms))
+    is_narrow = findings.results.is_narrow
+    names = list(arm_labels(arms, 14 if is_narrow else 28).values())
+    width = NARROW if is_narrow else 3.2 + 0.07 * longest_line(names)
+    figure.set_size_inches(width, 0.6 + 0.36 * len(arms))
     axes, places = figure.subplots(), range(len(arms))
     for place, arm, rate in zip(places, arms, rates, strict=True):
         axes.barh(place, rate.value, 0.62, color=colour(arm), hatch=hatch(arm))

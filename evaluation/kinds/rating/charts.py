@@ -10,6 +10,7 @@ from evaluation.models import Arm
 from evaluation.results import lettering
 from evaluation.results.drawing import (
     INK,
+    NARROW,
     arm_labels,
     colour,
     draw_nothing,
@@ -29,6 +30,7 @@ if TYPE_CHECKING:
 
 SLOTS_A_ROW = 76  # bars, and the gaps between their groups
 MOST_ROWS = 6
+SLOTS_A_NARROW_ROW = 20
 MOST_DIFFERENCES = 45
 
 
@@ -41,7 +43,7 @@ def draw_scores(results: GridResults, figure: "Figure") -> None:
         draw_nothing(figure, "No method has votes.")
         return
     groups = scopes(results)[len(results.categories) == 1 :]
-    most = max(2, SLOTS_A_ROW // (len(arms) + 1))
+    most = max(2, (SLOTS_A_NARROW_ROW if results.is_narrow else SLOTS_A_ROW) // (len(arms) + 1))
     if len(groups) > most * MOST_ROWS:
         groups = groups[: most * MOST_ROWS]
         footnote(figure, f"The first {len(groups) - 1} of {len(results.categories):,} categories.")
@@ -50,7 +52,7 @@ def draw_scores(results: GridResults, figure: "Figure") -> None:
         footnote(figure, f"“All”: {findings.coverage}")
     rows = ceil(len(groups) / most)
     across = ceil(len(groups) / rows)
-    width = min(11, max(5, 1.5 + across * (len(arms) + 1) * 0.28))
+    width = min(NARROW if results.is_narrow else 11, max(5, 1.5 + across * (len(arms) + 1) * 0.28))
     names = list(arm_labels(arms).values())
     columns = max(1, int(width / (0.6 + 0.08 * longest_line(names))))
     figure.set_size_inches(width, 3.3 * rows + 0.3 * ceil(len(arms) / columns))
@@ -142,7 +144,7 @@ def draw_positions(results: GridResults, figure: "Figure") -> None:
     if not rows:
         draw_nothing(figure, "No vote has a known position.")
         return
-    figure.set_size_inches(6.5, 2.6)
+    figure.set_size_inches(NARROW if results.is_narrow else 6.5, 2.6)
     axes, (places, _, rates) = figure.subplots(), zip(*rows, strict=True)
     axes.fill_between(places, *ends(list(rates)), color="#d5d5d5", linewidth=0)
     axes.plot(places, [rate.value for rate in rates], ".-", color=INK, linewidth=1, markersize=3)

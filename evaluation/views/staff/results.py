@@ -60,7 +60,9 @@ def export_file(request: HttpRequest, pk: int, name: str, format: str) -> HttpRe
         messages.error(request, str(error))
         return redirect("evaluation:results", pk)
     try:
-        file = export(results_for(request, pk), name, format, split)
+        results = results_for(request, pk)
+        results.is_narrow = "narrow" in asked
+        file = export(results, name, format, split)
     except UserError as error:
         raise Http404(error) from error
     if request.method == "POST":

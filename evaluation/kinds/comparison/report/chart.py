@@ -7,6 +7,7 @@ from evaluation.kinds.comparison.report.findings import Findings
 from evaluation.models import Arm
 from evaluation.results.drawing import (
     INK,
+    NARROW,
     arm_labels,
     colour,
     draw_nothing,
@@ -30,14 +31,18 @@ def draw(findings: Findings, figure: "Figure") -> None:
         draw_nothing(figure, "No model has votes.")
         return
     lines = 2 if len(arms) <= 12 else 1
-    names = list(arm_labels(arms, 28, lines).values())
-    panel = max(1.6, 4 / len(boards))
-    size = 0.4 + 0.07 * longest_line(names) + panel * len(boards), 0.9 + 0.17 * lines * len(arms)
-    figure.set_size_inches(*size)
-    panels = figure.subplots(1, len(boards), sharex=True, sharey=True, squeeze=False)[0]
+    names = list(arm_labels(arms, 18 if findings.is_narrow else 28, lines).values())
+    margin = 0.4 + 0.07 * longest_line(names)
+    if findings.is_narrow:
+        down, across, panel = len(boards), 1, NARROW - margin
+    else:
+        down, across, panel = 1, len(boards), max(1.6, 4 / len(boards))
+    figure.set_size_inches(margin + panel * across, down * (0.9 + 0.17 * lines * len(arms)))
+    panels = figure.subplots(down, across, sharex=True, sharey=True, squeeze=False).ravel()
     titles = labels([board.question.name for board in boards], int(panel / 0.085))
     for axes, board, title in zip(panels, boards, titles, strict=True):
         draw_panel(axes, board, arms)
+        axes.tick_params("x", labelbottom=True)
         axes.set_title(title, size=9, weight="bold")
         axes.set_xlabel(findings.measure[0].upper() + findings.measure[1:])
     panels[0].set_yticks(range(len(arms)), names)

@@ -31,6 +31,13 @@ def drag(page, start, end):
     page.mouse.up()
 
 
+def stroke(page, start, end):
+    screen = page.context.new_cdp_session(page)
+    for kind, points in (("Start", [start]), ("Move", [end]), ("End", [])):
+        touches = [at(page, *point) for point in points]
+        screen.send("Input.dispatchTouchEvent", {"type": f"touch{kind}", "touchPoints": touches})
+
+
 def sent(page, study):
     page.wait_for_selector(".canvas", state="detached")
     return study.answers().get().answer[0]
@@ -46,13 +53,13 @@ def test_a_finger_on_a_phone_boxes_a_rotated_photo_and_the_export_agrees(
         # The mark is found in the pixels on show, as a rater would find it.
         seen = page.locator(".canvas img").evaluate(FIND_RED)
         assert seen == pytest.approx(MARK, abs=0.01)
-        screen = context.new_cdp_session(page)
-        for kind, points in (("Start", [seen[:2]]), ("Move", [seen[2:]]), ("End", [])):
-            touches = [at(page, *point) for point in points]
-            screen.send(
-                "Input.dispatchTouchEvent", {"type": f"touch{kind}", "touchPoints": touches}
-            )
-        page.get_by_role("button", name="Finish").tap()
+        stroke(page, (0.7, 0.7), (0.8, 0.8))
+        stroke(page, (0.74, 0.74), (0.84, 0.84))  # a box smaller than its handles moves
+        corners = list(map(float, page.input_value("[name=box]").split(",")))
+        assert corners == pytest.approx([0.8, 0.8, 0.9, 0.9], abs=0.01)
+        stroke(page, seen[:2], seen[2:])
+        expect(finish := page.get_by_role("button", name="Finish")).to_be_in_viewport(ratio=1)
+        finish.tap()
         sent(page, study)
     coco = json.loads(download(study, "annotations"))
     assert (coco["images"][0]["width"], coco["images"][0]["height"]) == (300, 400)

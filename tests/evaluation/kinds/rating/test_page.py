@@ -39,6 +39,20 @@ def text_of(study, name, format=None):
     return b"".join(export(results_of(study), name, format)).decode()
 
 
+def test_a_study_cannot_tell_yet_only_while_votes_may_come(imported):
+    study = one_category(imported, 9, [1, 1, 0], [1, 0, 0])
+    assert "yet" not in headline(study)
+    study.status = "open"
+    assert "cannot tell yet" in headline(study)
+
+
+def test_a_phone_gets_charts_that_fit_it(researcher_client, imported):
+    study = imported(("r", f"c{n}", f"{m}{n}", m, 1) for n in range(9) for m in "ab")
+    addresses = re.findall(r'srcset="([^"]+)"', show(researcher_client, study).text)
+    drawn = [researcher_client.get(address).getvalue().decode() for address in addresses]
+    assert {re.search(r'width="([\d.]+)pt"', svg)[1] for svg in drawn} == {"259.2"}
+
+
 def test_page_opens_with_the_leader_its_margin_and_an_interval(researcher_client, imported):
     text = show(researcher_client, one_category(imported, 4, [1] * 9, [0] * 9)).text
     assert (
