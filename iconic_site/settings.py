@@ -64,6 +64,7 @@ MIDDLEWARE = [
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "iconic_site.serving.health.FullDiskMiddleware",
+    "pipeline.views.numbers.HugeNumberMiddleware",
 ]
 ROOT_URLCONF = "iconic_site.urls"
 TEMPLATES = [

@@ -9,12 +9,13 @@ from pipeline.errors import UserError
 from pipeline.models import Category, Run
 from pipeline.storage.archives import safe_name
 from pipeline.views.downloads import download, download_csv
+from pipeline.views.numbers import number
 
 
 def asked_categories(request: HttpRequest) -> list[Category]:
     categories = Category.objects.all()
-    if (category := request.GET.get("category", "")).isdecimal():
-        categories = categories.filter(pk=category)
+    if category := request.GET.get("category"):
+        categories = categories.filter(pk=number(category))
     return list(categories)
 
 

@@ -65,7 +65,7 @@ def refused(request: HttpRequest, error: UserError) -> HttpResponse:
 
 urlpatterns = [
     re_path(
-        rf"^photos/(?P<pk>[0-9]+)/shortlist/(?P<action>move|{'|'.join(ACTIONS)})/$",
+        rf"^photos/(?P<pk>[0-9]{{1,18}})/shortlist/(?P<action>move|{'|'.join(ACTIONS)})/$",
         decide,
         name="decide",
     ),

@@ -16,6 +16,7 @@ from pipeline.errors import UserError
 from pipeline.methods import weights
 from pipeline.models import Category, Layout, Photo, Run
 from pipeline.models.photos import own_or_sample
+from pipeline.views.numbers import number
 from pipeline.vision.networks.sources import DINOV2_SMALL
 
 MOST_PHOTOS = 100_000
@@ -164,8 +165,7 @@ class CleanupForm(ArmsForm):
             del self.fields["categories"], self.fields["methods"]
             field: Any = self.fields["run"]
             field.required, field.empty_label = True, None
-            known = chosen.isdecimal() and len(chosen) < 19
-            field.queryset = field.queryset.filter(pk=int(chosen) if known else None)
+            field.queryset = field.queryset.filter(pk=number(chosen))
         else:
             self.fields["run"].widget = forms.HiddenInput()
             self.offer_pools(kwargs.get("initial", {}))

@@ -18,6 +18,7 @@ from evaluation.views.staff.pay_forms import PlacesForm, PublishForm
 from pipeline.errors import UserError
 from pipeline.views.access import admin_only
 from pipeline.views.errors import errors_shown_on
+from pipeline.views.pool import chosen_ids
 from pipeline.wording import counted
 
 
@@ -93,7 +94,7 @@ def approve(request: HttpRequest, study: Study) -> None:
 @action
 def pay_bonuses(request: HttpRequest, study: Study) -> None:
     listing = listing_of(study)
-    batches = [int(pk) for pk in request.POST.getlist("batch") if pk.isdecimal() and len(pk) < 18]
+    batches = chosen_ids(request.POST, "batch")
     with transaction.atomic():
         bonuses.agree(listing, batches, author(request))
         polling.wake(listing)

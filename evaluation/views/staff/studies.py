@@ -17,6 +17,7 @@ from evaluation.views.staff import reach
 from evaluation.views.staff.actions import action, author
 from pipeline.errors import UserError
 from pipeline.models import Job
+from pipeline.views.numbers import number
 
 
 def jobs_to_mention() -> list[Job]:
@@ -75,7 +76,7 @@ def change_status(request: HttpRequest, study: Study) -> None:
 @action
 def raise_quota(request: HttpRequest, study: Study) -> None:
     quota = request.POST.get("quota", "").strip()
-    lifecycle.raise_quota(study, int(quota[:9]) if quota.isdecimal() else 0, author(request))
+    lifecycle.raise_quota(study, number(quota), author(request))
 
 
 @action
