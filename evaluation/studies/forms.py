@@ -10,6 +10,7 @@ from evaluation.models import Flag, Study
 from evaluation.studies.settings import SETTINGS, StudySettings, label_of
 from pipeline.errors import UserError
 from pipeline.sources.entries import check_size
+from pipeline.views.kept_files import KeptFileField, KeptFileInput
 
 
 class LanguageField(forms.ChoiceField):
@@ -97,8 +98,8 @@ class ExampleForm(forms.Form):
     prefix = "example"
     use_required_attribute = False
 
-    photo = forms.FileField(
-        widget=forms.FileInput({"accept": "image/*", "data-needs": "id_example-caption"}),
+    photo = KeptFileField(
+        widget=KeptFileInput({"accept": "image/*", "data-needs": "id_example-caption"}),
         error_messages={"required": "Choose a photo."},
     )
     good = forms.BooleanField(label="It is a good example", required=False)

@@ -17,12 +17,13 @@ from pipeline.imports.boxes import set_undone
 from pipeline.models import Box, BoxImport, Photo
 from pipeline.views.access import admin_only
 from pipeline.views.errors import upload_errors_shown_on
+from pipeline.views.kept_files import KeptFileField, with_kept_files
 
 IMPORTS_A_PAGE, BOXES_A_PAGE = 20, 60
 
 
 class ImportForm(forms.Form):
-    file = forms.FileField(label="File of boxes", help_text="CSV, TSV, Excel or COCO (.json).")
+    file = KeptFileField(label="File of boxes", help_text="CSV, TSV, Excel or COCO (.json).")
     subject = forms.ChoiceField(
         label="They are drawn round",
         choices=[(Box.Subject.OBJECT, "Objects"), (Box.Subject.SKY, "Sky")],
@@ -45,7 +46,7 @@ class ImportForm(forms.Form):
 
 @admin_only
 def import_page(request: HttpRequest) -> HttpResponse:
-    form = ImportForm(request.POST or None, request.FILES or None)
+    form = ImportForm(request.POST or None, with_kept_files(request))
     if form.is_valid():
         file, subject, labels = (form.cleaned_data[name] for name in ("file", "subject", "labels"))
         with upload_errors_shown_on(form):

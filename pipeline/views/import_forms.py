@@ -1,17 +1,18 @@
 """The forms that start an import. Each `launch` raises UserError if it cannot."""
 
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 from django import forms
 from django.conf import settings
-from django.core.files.uploadedfile import UploadedFile
 
 from pipeline.errors import UserError
-from pipeline.imports.launch import launch_listed_path, launch_upload, receive_batch
+from pipeline.imports.launch import launch_listed_path, launch_upload
 from pipeline.jobs import scratch
 from pipeline.models import Import
 from pipeline.names import LONGEST_CATEGORY
+from pipeline.views.kept_files import SentFiles
 
 
 def category_field(if_empty: str) -> forms.CharField:
@@ -29,20 +30,16 @@ class BatchForm(forms.Form):
 
 
 class UploadForm(forms.Form):
-    """Script sends the files ahead in batches. Without it they come with the form."""
-
     category = category_field("each sub-folder becomes a category, or a manifest decides")
-    token = forms.RegexField(f"^{scratch.TOKEN}$", required=False, widget=forms.HiddenInput)
-    batches = forms.IntegerField(min_value=1, required=False, widget=forms.HiddenInput)
+
+    @cached_property
+    def sent(self) -> dict[str, Any]:
+        return SentFiles(self.data, self.files).keep()
 
     def launch(self) -> Import:
-        token, batches = self.cleaned_data["token"], self.cleaned_data["batches"]
+        token, batches = self.sent["token"], self.sent["batches"]
         if not (token and batches):
-            files: list[UploadedFile] = self.files.getlist("files")
-            if not files:
-                raise UserError("No file came with the form; choose some.")
-            token, batches = scratch.new_token(), 1
-            receive_batch(token, 0, [(file.name or "", file) for file in files])
+            raise UserError("No file came with the form; choose some.")
         return launch_upload(token, batches, self.cleaned_data["category"])
 
 

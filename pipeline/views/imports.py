@@ -19,6 +19,7 @@ from pipeline.views.access import admin_only
 from pipeline.views.downloads import download_csv
 from pipeline.views.errors import upload_errors_shown_on
 from pipeline.views.import_forms import BatchForm, FolderForm, UploadForm
+from pipeline.views.kept_files import files_in_words
 from pipeline.views.search_form import SearchForm
 
 FORMS: dict[str, Any] = {"upload": UploadForm, "search": SearchForm, "folder": FolderForm}
@@ -29,14 +30,18 @@ PHOTOS_SHOWN = 24  # Flickr's terms allow 30 a page.
 @admin_only
 def add(request: HttpRequest, way: str) -> HttpResponse:
     form = FORMS[way](initial={"category": request.GET.get("category", "")})
+    sent: dict[str, Any] = {}
     if request.method == "POST":
         form = FORMS[way](request.POST, request.FILES)
-        if form.is_valid():
-            with upload_errors_shown_on(form):
+        with upload_errors_shown_on(form):
+            sent = getattr(form, "sent", {})  # an upload's files are kept through a refusal
+            if form.is_valid():
                 return redirect(form.launch())
     context = {
         "form": form,
         "way": way,
+        "sent": sent,
+        "kept": files_in_words(sent.get("token"), sent.get("batches")),
         "token": scratch.new_token(),
         "names": Category.objects.filter(is_sample=False).values_list("name", flat=True)[:500],
         "recent": Import.objects.filter(is_sample=False).order_by("-pk")[:10],

@@ -10,12 +10,13 @@ from pipeline.imports.picks_job import launch_picks_upload
 from pipeline.models import Job, PicksUpload
 from pipeline.views.access import admin_only
 from pipeline.views.errors import upload_errors_shown_on
+from pipeline.views.kept_files import KeptFileField, with_kept_files
 
 RUNS_SHOWN = 60
 
 
 class PicksForm(forms.Form):
-    file = forms.FileField(label="Table or zip")
+    file = KeptFileField(label="Table or zip")
     picks = forms.IntegerField(
         label="Most picks in a category",
         help_text="The top of each list counts as its picks. Ranking studies use the whole list.",
@@ -28,7 +29,7 @@ class PicksForm(forms.Form):
 
 @admin_only
 def upload_picks(request: HttpRequest) -> HttpResponse:
-    form = PicksForm(request.POST or None, request.FILES or None)
+    form = PicksForm(request.POST or None, with_kept_files(request))
     if form.is_valid():
         file, picks = form.cleaned_data["file"], form.cleaned_data["picks"] or DEFAULT_PICKS
         with upload_errors_shown_on(form):

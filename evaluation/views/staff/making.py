@@ -20,13 +20,14 @@ from evaluation.views.staff.actions import action, author
 from pipeline.errors import UserError
 from pipeline.views.access import admin_only
 from pipeline.views.errors import errors_shown_on, upload_errors_shown_on
+from pipeline.views.kept_files import KeptFileField, with_kept_files
 
 ESSENTIALS = ("name", "quota", "pages_per_rater", "recruiting", "language")
 
 
 class VotesForm(forms.Form):
     name = forms.CharField(label="Name of the study", max_length=LONGEST_NAME)
-    file = forms.FileField(label="Table of votes", help_text="CSV, TSV or Excel (.xlsx).")
+    file = KeptFileField(label="Table of votes", help_text="CSV, TSV or Excel (.xlsx).")
 
 
 def asked_kind(request: HttpRequest) -> Kind:
@@ -80,7 +81,7 @@ def estimate(request: HttpRequest) -> HttpResponse:
 @admin_only
 def import_page(request: HttpRequest) -> HttpResponse:
     initial = {"name": request.GET.get("name", "")}
-    form = VotesForm(request.POST or None, request.FILES or None, initial=initial)
+    form = VotesForm(request.POST or None, with_kept_files(request), initial=initial)
     if form.is_valid():
         name, file = form.cleaned_data["name"], form.cleaned_data["file"]
         with upload_errors_shown_on(form):

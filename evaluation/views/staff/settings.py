@@ -18,6 +18,7 @@ from evaluation.views.staff.actions import action, author
 from evaluation.views.staff.studies import change_status
 from evaluation.views.staff.wording import wording
 from pipeline.views.errors import errors_shown_on, upload_errors_shown_on
+from pipeline.views.kept_files import with_kept_files
 from pipeline.wording import listed
 
 ONWARD = {name: f"evaluation:{name}" for name in ("preview", "opening", "wording")}
@@ -30,8 +31,7 @@ def settings(request: HttpRequest, pk: int) -> HttpResponse:
     edit, example = Edit(study), ExampleForm()
     if request.method == "POST":
         edit = save_settings(request, study)
-        # Even if the settings were refused, since a page cannot bring a chosen file back.
-        example = save_example(request, study)
+        example = save_example(request, study)  # even if the settings were refused
         if not (edit.form.errors or edit.late or example.errors):
             return follow_button(request, study)
     context = {
@@ -61,7 +61,7 @@ def save_settings(request: HttpRequest, study: Study) -> Edit:
 
 def save_example(request: HttpRequest, study: Study) -> ExampleForm:
     """Add the example, if one was begun. Gives the form to show next."""
-    form = ExampleForm(request.POST, request.FILES)
+    form = ExampleForm(request.POST, with_kept_files(request))
     if not ("add" in request.POST or {"photo", "caption"} & set(form.changed_data)):
         return ExampleForm()
     if form.is_valid():

@@ -3,15 +3,19 @@
 const BATCH_FILES = 90; // Django takes 100 a request.
 const BATCH_BYTES = 16e6;
 const TRIES = 3;
+const MOST_LISTED = 500;
 
 const $ = (id) => document.getElementById(id);
 const form = $("upload");
-const chosen = []; // { path, file }
+const list = $("selection").querySelector("ul");
+const kept = form.querySelector(".kept:has([name=token])"); // sent before, with a refused form
+let chosen = []; // { path, file }
 let reading = Promise.resolve();
 let batches = [];
 let delivered = 0;
 
 const bytesIn = (files) => files.reduce((sum, { file }) => sum + file.size, 0);
+const counted = ({ length }) => `${length.toLocaleString("en")} file${length === 1 ? "" : "s"}`;
 const megabytes = (bytes) => `${(bytes / 1e6).toLocaleString("en", { maximumFractionDigits: 1 })} MB`;
 
 function complain(message) {
@@ -20,10 +24,44 @@ function complain(message) {
 }
 
 function choose(files) {
-  files.forEach((each) => chosen.push(each));
-  const count = `${chosen.length.toLocaleString("en")} file${chosen.length === 1 ? "" : "s"}`;
-  $("chosen").textContent = `${count} chosen, ${megabytes(bytesIn(chosen))}.`;
+  const identity = ({ path, file }) => [path, file.size, file.lastModified].join();
+  const had = new Set(chosen.map(identity));
+  chosen = chosen.concat(files.filter((each) => !had.has(identity(each))));
+  showChosen();
+}
+
+function remove(files) {
+  const unwanted = new Set(files);
+  chosen = chosen.filter((each) => !unwanted.has(each));
+  [batches, delivered] = [[], 0]; // those of an interrupted upload may hold them
+  showChosen();
+  (chosen.length ? list : form.querySelector("[data-open]")).focus();
+}
+
+// A line for each loose file, and one for each folder.
+function showChosen() {
+  const tops = new Map();
+  for (const each of chosen) {
+    const top = each.path.replace(/\/.*/s, "/");
+    (tops.get(top) ?? tops.set(top, []).get(top)).push(each);
+  }
+  list.replaceChildren(...[...tops].slice(0, MOST_LISTED).map(line));
+  const unlisted = tops.size > MOST_LISTED ? ` The first ${MOST_LISTED} are listed.` : "";
+  const instead = kept ? " They replace what you sent before." : "";
+  $("chosen").textContent = `${counted(chosen)} chosen, ${megabytes(bytesIn(chosen))}.${unlisted}${instead}`;
+  $("selection").hidden = !chosen.length;
+  if (kept) kept.hidden = chosen.length > 0;
   complain("");
+}
+
+function line([top, files]) {
+  const item = $("selection").querySelector("template").content.firstElementChild.cloneNode(true);
+  const [name, size, button] = item.children;
+  name.textContent = top;
+  size.textContent = top.endsWith("/") ? counted(files) : "";
+  button.setAttribute("aria-label", `Remove ${top}`);
+  button.addEventListener("click", () => remove(files));
+  return item;
 }
 
 async function filesIn(entry) {
@@ -110,19 +148,19 @@ async function upload() {
 form.addEventListener("submit", async (event) => {
   event.preventDefault();
   await reading;
-  if (!chosen.length && form.elements.batches.value) return form.submit(); // they were sent before
+  if (!chosen.length && form.elements.token.checked) return form.submit();
   if (!chosen.length) return complain("There is nothing to add yet; drop or choose some files.");
   complain("");
-  $("send").disabled = $("drop").inert = true;
+  $("send").disabled = $("drop").inert = $("selection").inert = true;
   $("sending").hidden = false;
   try {
     await upload();
-    form.elements.token.value = form.dataset.token;
+    Object.assign(form.elements.token, { value: form.dataset.token, checked: true });
     form.elements.batches.value = batches.length;
     form.submit();
   } catch (error) {
     complain(error.message);
-    $("send").disabled = $("drop").inert = false;
+    $("send").disabled = $("drop").inert = $("selection").inert = false;
   }
 });
 
@@ -135,6 +173,7 @@ for (const input of [$("files"), $("folder")]) {
 for (const button of form.querySelectorAll("[data-open]")) {
   button.addEventListener("click", () => $(button.dataset.open).click());
 }
+$("remove-all").addEventListener("click", () => remove(chosen));
 document.addEventListener("dragover", (event) => {
   event.preventDefault();
   $("drop").classList.add("over");
@@ -144,10 +183,14 @@ document.addEventListener("drop", (event) => {
   event.preventDefault();
   $("drop").classList.remove("over");
   if ($("send").disabled) return;
+  $("selection").hidden = false;
   $("chosen").textContent = "Looking through the files…";
   reading = Promise.all([reading, ...[...event.dataTransfer.items].map(dropped)]).then(
     ([, ...found]) => choose(found.flat()),
-    () => complain("Some of the dropped files cannot be read; use “Choose a folder” instead."),
+    () => {
+      showChosen();
+      complain("Some of the dropped files cannot be read; use “Choose a folder” instead.");
+    },
   );
 });
 // A page restored by the Back button would otherwise reuse a finished upload's token.

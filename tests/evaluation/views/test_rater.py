@@ -133,7 +133,8 @@ def test_photos_come_in_one_size_and_encoding_without_metadata(study):
     )
     responses = [visitor.client.get(url) for url in visitor.photos]
     copies = [Pillow.open(BytesIO(response.content)) for response in responses]
-    assert len({(max(copy.size), copy.format, str(copy.quantization)) for copy in copies}) == 1
+    assert {(max(copy.size), copy.format) for copy in copies} == {(320, "JPEG")}
+    assert copies[0].quantization != Pillow.open(camera).quantization
     assert not copies[0].getexif()
     assert b"omega" not in responses[0].content
 

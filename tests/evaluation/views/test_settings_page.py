@@ -91,7 +91,7 @@ def test_a_refusal_by_the_operation_keeps_what_was_typed(admin_client, draft):
 
 @pytest.mark.parametrize(
     ("data", "caption", "cause"),
-    [(b"text", "Just so", "cannot be an example"), (PHOTO, "", "choose the photo again")],
+    [(b"text", "Just so", "cannot be an example"), (PHOTO, "", "unless you choose again")],
     ids=["broken", "unexplained"],
 )
 def test_a_refused_example_loses_no_text(admin_client, draft, data, caption, cause):

@@ -1,9 +1,13 @@
+import hashlib
+import re
+
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
 from pipeline.jobs import scratch
 from pipeline.jobs.supervisor import supervising
-from pipeline.models import Import
+from pipeline.models import Import, PicksUpload
+from pipeline.storage import disk
 from tests.importing import pools, reasons, write, zipped
 from tests.mock_web import picture
 from tests.support import work_off
@@ -29,6 +33,53 @@ def test_the_plain_form_adds_files_and_reports_as_text(admin_client):
     assert pools() == {"fox": ["a.jpg"]}
     assert "&lt;i&gt;.jpg" in page
     assert "It is not a photo" in page
+
+
+@pytest.mark.parametrize(
+    ("data", "advice"),
+    [
+        (b"Rar!\x1a\x07\x01\0", "unpack it"),
+        (b"8BPS\0\1", "save it as JPEG"),
+        (b"\0\0\0 ftypisom\0\0\2\0isomiso2", "It is a video"),
+        (b"BMW and other cars", "leave it out"),
+    ],
+)
+def test_only_a_picture_is_told_to_be_saved_as_jpeg(admin_client, data, advice):
+    upload(admin_client, {"a.jpg": picture(1), "other": data}, category="fox")
+    assert advice in reasons(Import.objects.get())["other"]
+
+
+def test_retry_is_the_main_button_only_where_it_can_help(admin_client):
+    page = upload(admin_client, {"a.rar": b"Rar!\x1a\x07\x01\0"})
+    assert "a.rar is not a zip or tar archive" in page
+    assert re.findall(r'primary"[^>]*>([^<]+)', page) == ["Choose other files"]
+    Import.objects.update(error=disk.FULL)
+    page = admin_client.get(Import.objects.get().get_absolute_url()).text
+    assert re.findall(r'primary"[^>]*>([^<]+)', page) == ["Retry"]
+
+
+def ticked(response):
+    return dict(re.findall(r'name="([\w-]+)" value="([\w-]+)" checked', response.text))
+
+
+def test_a_refused_name_loses_no_files(admin_client):
+    sent = [SimpleUploadedFile(f"{n}.jpg", picture(n)) for n in range(2)]
+    refused = admin_client.post("/add/", {"files": sent, "category": "x" * 201})
+    assert "2 files (0.jpg and 1.jpg)" in refused.text
+    admin_client.post("/add/", ticked(refused) | {"batches": 1, "category": "fox"})
+    work_off()
+    assert pools() == {"fox": ["0.jpg", "1.jpg"]}
+
+
+def test_a_form_of_one_file_keeps_it_through_every_refusal(admin_client):
+    table = b"category,method,file\nfox,mine,a.jpg"
+    form = {"file": SimpleUploadedFile("mine.csv", table)}
+    for _ in range(2):
+        form = ticked(admin_client.post("/runs/upload/", form | {"picks": 0}))
+    assert admin_client.post("/runs/upload/", {"file-kept": "../x"}).status_code == 400
+    assert admin_client.post("/runs/upload/", form).status_code == 302
+    job = PicksUpload.objects.get()
+    assert (job.file_name, job.sha256) == ("mine.csv", hashlib.sha256(table).hexdigest())
 
 
 def test_several_archives_become_a_category_each(admin_client):
@@ -132,6 +183,12 @@ def test_a_dropped_folder_goes_up_in_batches(live_server, page, admin_client, tm
             "Input.dispatchDragEvent", {"type": step, "x": 300, "y": 300, "data": dragged}
         )
     page.get_by_text("210 files chosen").wait_for()
+    page.set_input_files("#files", {"name": "x.jpg", "mimeType": "image/jpeg", "buffer": b"x"})
+    page.get_by_role("button", name="Remove x.jpg").click()
+    page.fill("[name=category]", "(all)")
+    page.click("#send")
+    page.get_by_text("210 files (trip/)").wait_for()
+    page.fill("[name=category]", "")
     page.click("#send")
     page.get_by_role("heading", name="Adding trip").wait_for()
     work_off()

@@ -1,6 +1,6 @@
 """Making a comparison in the browser: one form, then a summary to confirm."""
 
-from typing import Any
+from typing import ClassVar
 
 from django import forms
 from django.http import HttpRequest, HttpResponse
@@ -14,31 +14,19 @@ from evaluation.models import MaterialUpload
 from evaluation.views.staff.actions import author
 from evaluation.views.staff.making import ESSENTIALS, essentials_form
 from pipeline.errors import UserError
-from pipeline.imports.launch import receive_batch
-from pipeline.imports.staging import uploaded_files
 from pipeline.jobs import scratch
 from pipeline.views.errors import upload_errors_shown_on
+from pipeline.views.kept_files import SentFiles, files_in_words
 
 
-class SentFiles(forms.Form):
-    """Script sends the images ahead, in batches. All files are kept through a refusal."""
+class SentMaterial(SentFiles):
+    TOKENS: ClassVar = {**SentFiles.TOKENS, "prompts": "prompts_token"}
 
-    token = forms.RegexField(f"^{scratch.TOKEN}$", required=False)
-    batches = forms.IntegerField(min_value=1, max_value=10**6, required=False)
     prompts_token = forms.RegexField(f"^{scratch.TOKEN}$", required=False)
 
-    def keep(self) -> dict[str, Any]:
-        """Keep those that came with the form, and say where all that are still kept lie."""
-        self.is_valid()
-        sent: dict[str, Any] = {name: self.cleaned_data.get(name) for name in self.fields}
-        for field, token in (("files", "token"), ("prompts", "prompts_token")):
-            if files := self.files.getlist(field) if self.files else []:
-                sent[token] = scratch.new_token()
-                receive_batch(sent[token], 0, [(file.name or "", file) for file in files])
-                sent["batches"] = 1 if field == "files" else sent["batches"]
-            elif not sent[token] or "batch-0" not in scratch.names(sent[token]):
-                sent[token] = ""
-        return sent
+    def clean_prompts_token(self) -> str:
+        token = self.cleaned_data["prompts_token"]
+        return token if files_in_words(token) else ""
 
 
 def upload_page(request: HttpRequest, kind: Kind) -> HttpResponse:
@@ -51,7 +39,7 @@ def upload_page(request: HttpRequest, kind: Kind) -> HttpResponse:
     material, sent = kind.files_form(data), {}
     valid = all([settings.is_valid(), material.is_valid()])
     with upload_errors_shown_on(material):
-        sent = SentFiles(data, request.FILES).keep() if data else {}
+        sent = SentMaterial(data, request.FILES).keep() if data else {}
         if request.method == "POST" and not (sent["token"] and sent["batches"]):
             raise UserError("No images came with the form; drop or choose some.")
         if request.method == "POST" and valid:
@@ -66,13 +54,13 @@ def upload_page(request: HttpRequest, kind: Kind) -> HttpResponse:
                 author=author(request),
             )
             return redirect(launch_reading(job))
-    prompts = uploaded_files(sent["prompts_token"], 1) if sent.get("prompts_token") else []
     context = {
         "kind": kind,
         "settings": settings,
         "material": material,
         "sent": sent,
-        "prompts_name": prompts and prompts[0][0],
+        "kept": files_in_words(sent.get("token"), sent.get("batches")),
+        "kept_prompts": files_in_words(sent.get("prompts_token")),
         "token": scratch.new_token(),
     }
     return render(request, "evaluation/kinds/comparison/upload.html", context)
