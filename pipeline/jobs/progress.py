@@ -11,6 +11,8 @@ from pipeline.jobs.stages import Stage, stages_of
 from pipeline.models import Chunk, Job
 from pipeline.storage.bulk import IDS_A_QUERY, batched
 
+ROUND = ", round "  # people see the stages “Look, round 1” and “Look, round 2” as one, “Look”
+
 
 @dataclass(frozen=True)
 class StageProgress:
@@ -20,9 +22,12 @@ class StageProgress:
     total: int = 0
     seconds: float = 0  # summed over workers
     in_percent: bool = False
+    rounds: tuple["StageProgress", ...] = ()
 
     @property
     def share(self) -> float:
+        if self.rounds:  # the total grows with each
+            return sum(one.share for one in self.rounds) / len(self.rounds)
         return 1 if self.state == "done" else self.done / max(self.total, 1)
 
     @property
@@ -34,6 +39,24 @@ class StageProgress:
 
 
 def progress(job: Job) -> list[StageProgress]:
+    shown = defaultdict(list)
+    for stage in _each_stage(job):
+        shown[stage.name.partition(ROUND)[0]].append(stage)
+    return [_joined(name, same) if same[1:] else same[0] for name, same in shown.items()]
+
+
+def _joined(name: str, rounds: list[StageProgress]) -> StageProgress:
+    return StageProgress(
+        name,
+        current_stage(rounds).state,
+        sum(one.done for one in rounds),
+        sum(one.total for one in rounds),
+        sum(one.seconds for one in rounds),
+        rounds=tuple(rounds),
+    )
+
+
+def _each_stage(job: Job) -> list[StageProgress]:
     return progress_of_each([job])[0]
 
 

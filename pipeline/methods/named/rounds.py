@@ -9,6 +9,7 @@ from functools import partial
 import numpy as np
 
 from pipeline.cache import measuring
+from pipeline.jobs.progress import ROUND
 from pipeline.jobs.stages import Claim, Stage, outputs
 from pipeline.methods.deep.descriptors import close_look
 from pipeline.methods.named.looks import LOOK, LOOKS_A_CHUNK
@@ -45,7 +46,9 @@ def choose_shortlist(claim: Claim[Run]) -> bytes:
     return survey.images[survey.rows[best]].astype(IDS).tobytes()
 
 
-CHOICES = [Stage(f"Choose, round {n + 1}", partial(choose, n)) for n in range(ROUNDS)]
+CHOICES = [
+    Stage(f"Compare with the words{ROUND}{n + 1}", partial(choose, n)) for n in range(ROUNDS)
+]
 SHORTLIST = Stage("Best so far", choose_shortlist)
 
 
@@ -59,10 +62,8 @@ def last_survey(run: Run) -> Survey:
 
 
 def looking_stages() -> Iterator[Stage[Run]]:
-    for number, choice in enumerate(CHOICES, 1):
+    for choice in CHOICES:
         yield choice
-        yield measuring(
-            f"Look, round {number}", lambda run: LOOK, partial(chosen, choice), LOOKS_A_CHUNK
-        )
+        yield measuring(choice.name, lambda run: LOOK, partial(chosen, choice), LOOKS_A_CHUNK)
     yield SHORTLIST
     yield measuring("Close look", close_look, partial(chosen, SHORTLIST), per_chunk=20)

@@ -203,6 +203,13 @@ def test_job_that_works_alone_waits_for_earlier_jobs_and_holds_up_later_ones(cou
         queue.cancel(job)
 
 
+def test_rounds_share_one_bar(counting):
+    counting.stages[:1] = [Stage(f"Look, round {n}", lambda claim: None) for n in (1, 2)]
+    run = launch()
+    execution.perform(run.chunks.get().pk, "first")
+    assert [(stage.name, stage.share) for stage in progress(run)] == [("Look", 0.5), ("Close", 0)]
+
+
 def test_estimated_progress_is_shown_in_percent(counting):
     counting.stages[0] = Stage("Guess", print, in_percent=True)
     run = launch()
