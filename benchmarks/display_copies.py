@@ -1,4 +1,4 @@
-"""What a page of photos weighs on a phone, and what a page of large photos costs the server.
+"""How long a page of photos takes on a phone, and what large photos cost the server.
 
 python -m benchmarks.display_copies [DATA]
 
@@ -14,19 +14,23 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from io import BytesIO
 from pathlib import Path
+from statistics import median
 from tempfile import TemporaryDirectory
 
 import pillow_heif
 from PIL import Image
+from playwright.sync_api import Browser as Chromium
 from playwright.sync_api import sync_playwright
 
 from benchmarks.raters.photos import DATA, real_photos
 from tests.drivers.browser import Browser, Page
 from tests.drivers.site import Site, process_tree
 
-PHOTOS, RATERS, CONNECTIONS = 50, 4, 6
+PHOTOS, QUOTA, RATERS, CONNECTIONS = 50, 10, 4, 6
 HEICS, HEIC_SIZE = 12, (6000, 4000)
-PHONE = {"viewport": {"width": 390, "height": 844}, "is_mobile": True, "has_touch": True}
+PHONE = {"viewport": {"width": 390, "height": 844}, "device_scale_factor": 3, "is_mobile": True}
+SLOW = {"offline": False, "latency": 150, "downloadThroughput": 200_000, "uploadThroughput": 90_000}
+LAST_ARRIVAL = "Math.max(...performance.getEntriesByType('resource').map(e => e.responseEnd)) / 1e3"
 
 
 def first_page(site: Site, link: str) -> Page:
@@ -43,27 +47,33 @@ def sources(page: Page) -> list[str]:
     return page.find(r'<img src="(/r/[^"]+)"')
 
 
-def phone_bytes(site: Site, page: Page, ratio: int) -> int:
-    """Everything that a browser with an empty cache receives, headers included."""
+def load(chromium: Chromium, address: str, *, is_slow: bool = False) -> tuple[float, int]:
+    """With an empty cache: the seconds until the last photo, and all the bytes received."""
+    with chromium.new_page(**PHONE) as tab:  # type: ignore[arg-type]
+        network, sizes = tab.context.new_cdp_session(tab), []
+        network.send("Network.enable")
+        network.on("Network.loadingFinished", lambda one: sizes.append(one["encodedDataLength"]))
+        if is_slow:
+            network.send("Network.emulateNetworkConditions", SLOW)
+        tab.goto(address, wait_until="networkidle")
+        assert len(sizes) > PHOTOS
+        return tab.evaluate(LAST_ARRIVAL), sum(sizes)
+
+
+def time_pages(site: Site, name: str, photos: list[bytes], categories: int) -> None:
+    """The study is made by its command, before the server starts."""
+    site.upload(photos, categories, PHOTOS)
+    link = site.create_study("pages", "--raters", QUOTA)
     with sync_playwright() as playwright:
         flags = ["--disable-background-networking", "--disable-component-update"]
         chromium = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=flags)
-        tab, sizes = chromium.new_page(device_scale_factor=ratio, **PHONE), []  # type: ignore[arg-type]
-        network = tab.context.new_cdp_session(tab)
-        network.send("Network.enable")
-        network.on("Network.loadingFinished", lambda one: sizes.append(one["encodedDataLength"]))
-        tab.goto(site.url + page.path, wait_until="networkidle")
-        assert len(sizes) > PHOTOS
-        return sum(sizes)
-
-
-def weigh(site: Site, name: str, photos: list[bytes]) -> None:
-    site.upload(photos, 1, PHOTOS)
-    link = site.create_study("weight")
-    page = first_page(site.serve("--workers", 1), link)
-    plain = len(page.html.encode()) + sum(fetch(site, source) for source in sources(page))
-    sizes = [phone_bytes(site, page, 2), phone_bytes(site, page, 3), plain]
-    print(f"| {name} | {' | '.join(f'{size / 1000:.0f} kB' for size in sizes)} |")
+        chromium.new_page()  # so that its own start is not the first rater's wait
+        site.serve("--workers", 1)
+        loads = [load(chromium, site.url + first_page(site, link).path) for _ in range(QUOTA)]
+        slow, _ = load(chromium, site.url + first_page(site, link).path, is_slow=True)
+    seconds, sizes = zip(*loads, strict=True)
+    times = (f"{value:.2f} s" for value in (seconds[0], median(seconds), seconds[-1], slow))
+    print(f"| {categories * PHOTOS:,} {name} | {' | '.join(times)} | {max(sizes) / 1000:.0f} kB |")
 
 
 def heic(photo: bytes) -> bytes:
@@ -120,9 +130,10 @@ def on_a_new_site(measure, *arguments) -> None:
 
 def main() -> None:
     photos = list(real_photos(Path(sys.argv[1]) if sys.argv[1:] else DATA))
-    print(f"| A page of {PHOTOS} | Phone, 2x | Phone, 3x | Plain client |\n|---|---|---|---|")
-    on_a_new_site(weigh, "The first photos", photos)
-    on_a_new_site(weigh, "The most detailed", sorted(photos, key=len, reverse=True))
+    print(f"| A page of {PHOTOS}, in a study of | First rater | Median | Last ", end="")
+    print("| At 1.6 Mbit/s and 150 ms | Heaviest |\n|---|---|---|---|---|---|")
+    on_a_new_site(time_pages, "detailed photos", sorted(photos, key=len, reverse=True), 2)
+    on_a_new_site(time_pages, "photos", photos, 80)
     print(f"\n| {RATERS} raters, {HEICS} HEICs of 24 MP | Time | Server CPU | More memory ", end="")
     print("| Another visitor's longest wait |\n|---|---|---|---|---|")
     on_a_new_site(load_large_photos, photos)

@@ -94,3 +94,24 @@ def test_export_has_only_each_methods_latest_picks():
         ("1", photos[3].source),
         ("2", photos[2].source),
     ]
+
+
+@pytest.mark.parametrize("method", ["full", "shape", "random", "typical"])
+def test_a_run_whose_pool_was_emptied_fails_and_says_so(method):
+    (run,) = launch_runs([make_category("tulip", 4)], find_methods([method]))
+    Photo.objects.update(pooled=False)
+    work_off(run)
+    assert run.status == "failed"
+    assert "have all left its pool" in run.error
+
+
+def test_a_launch_takes_no_more_queries_for_more_categories(django_assert_max_num_queries):
+    categories = [make_category(f"tulip {number}", 1, "tulip") for number in range(40)]
+    with django_assert_max_num_queries(40):
+        runs = launch_runs(categories, find_methods([]))
+    assert launch_runs(categories, find_methods([])) == runs
+    stored = Run.objects.filter(chunks__stage=0).order_by("pk")
+    assert [(run.pk, str(run), run.inputs) for run in stored] == [
+        (run.pk, str(run), run.inputs) for run in runs
+    ]
+    assert len(runs) == 120
