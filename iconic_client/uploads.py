@@ -17,7 +17,7 @@ Content = Path | bytes | Callable[[], bytes]
 Pair = tuple[str, Content]
 
 BATCH_BYTES, BATCH_FILES = 16_000_000, 5000
-AT_ONCE = 2
+AT_ONCE = 4  # batches, so that some arrive while the site waits for its disk to take others
 BLOCK = 512  # of a tar
 
 

@@ -1,5 +1,6 @@
 import os
 import shutil
+from contextlib import nullcontext
 from urllib.parse import urlsplit
 
 import pytest
@@ -10,9 +11,10 @@ from django.test import Client
 from hypothesis import HealthCheck
 from hypothesis import settings as hypothesis_settings
 
+from pipeline.jobs import waiting
 from pipeline.jobs.supervisor import supervising
 from tests.real_weights import real_weights_folders
-from tests.support import Site
+from tests.support import Site, work_off
 
 hypothesis_settings.register_profile(
     "seeded",
@@ -73,6 +75,14 @@ def workers(transactional_db):
     """A real queue and two real workers on the test database, for `pipeline.jobs.waiting.wait`."""
     with supervising(2) as supervisor:
         yield supervisor
+
+
+@pytest.fixture
+def jobs_in_process(monkeypatch):
+    """For `call_command`: the jobs are the real ones, but this process does them."""
+    wait = waiting.wait
+    monkeypatch.setattr(waiting, "supervising", lambda *_: nullcontext())
+    monkeypatch.setattr(waiting, "wait", lambda jobs, _: (work_off(), wait(jobs, None)))
 
 
 @pytest.fixture

@@ -3,16 +3,15 @@
 import re
 import shlex
 import shutil
-from contextlib import nullcontext, redirect_stdout
+from contextlib import redirect_stdout
 from itertools import filterfalse, pairwise
 from pathlib import Path
 
 import pytest
 from django.core.management import call_command, get_commands, load_command_class
 
-from pipeline.jobs import waiting
 from tests.evaluation.kinds.comparison.support import noise
-from tests.support import make_category, make_run, work_off, write_photos
+from tests.support import make_category, make_run, write_photos
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]
@@ -49,7 +48,7 @@ def pages_with(wanted):
 
 
 @pytest.fixture
-def reader(transactional_db, tmp_path, monkeypatch):
+def reader(transactional_db, jobs_in_process, tmp_path, monkeypatch):
     """A site with photos and picks, and a working folder with the files that the manual names."""
     for name in CATEGORIES:
         category = make_category(name, 12)
@@ -67,11 +66,6 @@ def reader(transactional_db, tmp_path, monkeypatch):
         Path("outputs", model, "1.png").write_bytes(noise(at))
     Path("prompts.csv").write_text("id,prompt\n1,A kite\n")
     Path("choices.csv").write_text("rater,category,method_a,method_b,choice\nr1,1,ours,base,a\n")
-
-    # The jobs are the real ones, but this process does them: workers take seconds to start.
-    wait = waiting.wait
-    monkeypatch.setattr(waiting, "supervising", nullcontext)
-    monkeypatch.setattr(waiting, "wait", lambda jobs, _: (work_off(), wait(jobs, None)))
 
 
 def run(words):

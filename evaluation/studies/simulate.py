@@ -53,7 +53,7 @@ def simulate(
     lead: int = 0,
     seed: int = 0,
     report: Report = unreported,
-    claim: Claim[Rehearsal] | None = None,
+    claim: Claim[Any] | None = None,
     truth: Truth | None = None,
 ) -> Study:
     """Fill a copy of a study, through the same claims and submissions as people make.

@@ -41,7 +41,7 @@ def unknown(request: HttpRequest) -> HttpResponse:
 
 
 endpoints = [
-    path(f"api/{each.pattern}", with_token(each.callback))  # type: ignore[arg-type, union-attr]
+    path(f"api/{each.pattern}", with_token(each.callback))  # type: ignore[arg-type]
     for each in api.urls[0]
     if str(each.pattern)
 ]

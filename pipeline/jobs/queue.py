@@ -24,6 +24,7 @@ from django.conf import settings
 from django.core.files.storage import FileSystemStorage, default_storage
 from django.db import DatabaseError, connections, transaction
 from django.db.models import QuerySet
+from django.utils.encoding import force_str
 from redis import RedisError
 from rq.exceptions import NoSuchJobError
 
@@ -149,7 +150,7 @@ def take_ticket() -> Chunk | None:
     with suppress(RedisError, NoSuchJobError):
         queue = django_rq.get_queue()
         if ticket_id := queue.connection.lpop(queue.key):
-            ticket = rq.job.Job.fetch(ticket_id.decode(), queue.connection, queue.serializer)
+            ticket = rq.job.Job.fetch(force_str(ticket_id), queue.connection, queue.serializer)
             queue.connection.delete(ticket.key)
             return Chunk(job_id=ticket.args[0], pk=ticket.args[1])
     return None

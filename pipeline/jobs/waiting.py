@@ -78,7 +78,7 @@ def first_active(unended: list[int]) -> list[tuple[int, str]]:
 
 def refresh(jobs: Sequence[Job]) -> None:
     """`refresh_from_db`, without a query for each."""
-    for model, alike in groupby(jobs, type):
+    for model, alike in groupby(jobs, lambda job: type(job)):
         for some in batched(alike, IDS_A_QUERY):
             stored = model._default_manager.in_bulk([job.pk for job in some])
             for job in some:

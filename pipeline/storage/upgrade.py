@@ -86,7 +86,8 @@ def create_tables(alias: str) -> None:
     """Make an empty database as the migrations would, without the seconds that they take."""
     record = MigrationRecorder.Migration
     with connections[alias].schema_editor() as editor:  # one transaction
-        for model in (record, *apps.get_models()):
+        editor.create_model(record)
+        for model in apps.get_models():
             if model._meta.can_migrate(alias):
                 editor.create_model(model)
         record.objects.using(alias).bulk_create(

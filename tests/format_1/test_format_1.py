@@ -25,6 +25,8 @@ EXPECTED = json.loads(visit.EXPECTED.read_text(encoding="utf-8"))
 ASKED = EXPECTED["asked"]
 # Later releases may estimate these better from the same votes.
 ESTIMATES = {"low", "high", "p", "p_uncorrected", "alpha", "note", "confidence", "accuracy"}
+# Runs share their numbers with other jobs, so those of later ones are not fixed.
+LAST_STORED_RUN = max(ASKED["unfinished runs"])
 
 
 @contextmanager
@@ -91,6 +93,8 @@ def assert_same_rows(name, found, expected):
 
     def cell(row, column):
         """The first release listed the code beside raters who had not finished, too."""
+        if column == "run" and row[column].isdecimal() and int(row[column]) > LAST_STORED_RUN:
+            return "new"
         is_unearned = column == "completion_code" and not row["finished"]
         return "" if is_unearned else row[column]
 

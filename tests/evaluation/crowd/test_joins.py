@@ -5,6 +5,7 @@ from datetime import timedelta
 from itertools import count, islice
 
 import pytest
+from django.core import signing
 from django.db.models import F
 from django.test import Client
 from django.utils import timezone
@@ -99,8 +100,9 @@ def test_a_proof_works_once_and_only_whole_in_time_and_for_its_study(study, monk
     assert not gets_in(study, proof=proof_of(text.replace(":256:", ":128:")))
     assert not gets_in(other, proof=proof)
     with monkeypatch.context() as patch:
-        patch.setattr(puzzles, "LIFETIME", timedelta(seconds=-1))
-        assert not gets_in(study, proof=proof)
+        patch.setattr(signing.TimestampSigner, "timestamp", lambda self: "1")  # in 1970
+        stale = fresh_proof(study)
+    assert not gets_in(study, proof=stale)
     assert gets_in(study, proof=proof)
     assert not gets_in(study, ELSEWHERE, proof)
 

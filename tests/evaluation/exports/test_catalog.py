@@ -123,7 +123,8 @@ def test_zip_has_every_format_and_a_meaning_for_every_column(rated):
         table = pd.read_csv(archive.open(f"{name}.csv"))
         assert list(table) == columns[name]
         for other in (book[name], pd.DataFrame(json.load(archive.open(f"{name}.json")))):
-            pd.testing.assert_frame_equal(table.fillna(""), other.fillna(""), check_dtype=False)
+            filled = (one.astype(object).fillna("").infer_objects() for one in (table, other))
+            pd.testing.assert_frame_equal(*filled, check_dtype=False)
     assert archive.read("chart.pdf").startswith(b"%PDF")
     assert Image.open(archive.open("chart.png")).width >= 1000
     assert {"chart.svg", "latex.tex", "description.txt", "crowdkit.csv"} < set(archive.namelist())

@@ -55,7 +55,7 @@ def test_from_consent_to_receipt_and_from_login_to_upload(caddy, commands, pilot
     commands.serve("--https", f"localhost:{port}", "--workers", 1)
     assert commands.url == address
     assert commands.run("login").stdout.startswith(f"{address}/login/")
-    assert commands.run("study", "create", "Second").stdout.startswith(f"{address}/join/")
+    assert pilot.link.startswith(f"{address}/join/")
     root = str(settings.DATA_DIR / "caddy/pki/authorities/local/root.crt")
     trusting = ssl.create_default_context(cafile=root)
 

@@ -21,6 +21,7 @@ from django.urls import is_valid_path
 from playwright.sync_api import expect
 
 from evaluation.models import Assignment, Rater
+from evaluation.studies import lifecycle
 from pipeline.views.links import shared_address
 from tests.drivers import cloudflared
 from tests.iconic_site.fronts.support import (
@@ -123,10 +124,9 @@ def test_every_raters_view_is_shareable_and_no_other(urls):
 
 
 def test_a_room_joins_by_the_code_and_goes_on_when_the_address_changes(commands, pilot, edge, tab):
-    commands.serve("--share", "--workers", 1)
+    commands.serve("--share", "--workers", 0)
     first = pilot.link
     assert first.startswith("https://localhost:")
-    assert commands.run("study", "create", "Second").stdout.startswith(shared_address())
     tab.clock.install()
     log_in(tab, commands.login_link)
     tab.goto(commands.url + pilot.get_absolute_url())
@@ -156,7 +156,7 @@ def test_a_room_joins_by_the_code_and_goes_on_when_the_address_changes(commands,
     for private in (cookie["value"], pilot.code, cloudflared.VISITOR, "198.51.100.7"):
         assert private not in log
 
-    commands.run("study", "status", pilot.name, "pause")
+    lifecycle.pause_study(pilot)
     tab.clock.fast_forward(POLL)
     expect(tab.get_by_role("status")).to_contain_text("Nobody can join", **PATIENCE)
 

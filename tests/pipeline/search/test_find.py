@@ -1,13 +1,12 @@
 """The command and the pages, with the real networks where words are read."""
 
 import csv
-from contextlib import nullcontext
 
 import pytest
 from django.core.management import call_command
 
 from pipeline.errors import UserError
-from pipeline.jobs import queue, waiting
+from pipeline.jobs import queue
 from pipeline.models import Category, Looking, Measurement, Photo, Saving
 from pipeline.runs import find_methods, launch_runs
 from pipeline.search.likeness import glance_key
@@ -20,11 +19,8 @@ pytestmark = pytest.mark.django_db
 
 
 @pytest.fixture
-def find(monkeypatch, capsys):
-    """Run the command, doing its jobs in this process. Gives its rows and what it said."""
-    wait = waiting.wait
-    monkeypatch.setattr(waiting, "supervising", nullcontext)
-    monkeypatch.setattr(waiting, "wait", lambda jobs, _: (work_off(), wait(jobs, None)))
+def find(jobs_in_process, capsys):
+    """Run the command. Gives its rows and what it said."""
 
     def run(*arguments):
         call_command("find", *arguments)

@@ -26,7 +26,7 @@ def test_run_page_shows_the_funnel(researcher_client):
     ((pick, members),) = response.context["clusters"]
     assert [pick.photo, *(member.photo for member in members)] == [photos[i] for i in (1, 2, 0)]
     assert [layout.photo for layout in response.context["dropped"]] == [photos[3]]
-    assert (response.context["kept"], response.context["passed"]) == (4, 3)
+    assert (response.context["candidates"], response.context["passed"]) == (4, 3)
     w, h = photos[1].image.width, photos[1].image.height
     assert f"M{0.1 * w:.1f} {0.2 * h:.1f}H{0.7 * w:.1f}V{0.9 * h:.1f}H" in response.text
 
