@@ -26,8 +26,11 @@ def ids_of(photos: Any) -> list[int]:
     """From a data frame, a row of one, an id or several."""
     if hasattr(photos, "keys") and "photo_id" in photos.keys():  # noqa: SIM118
         photos = photos["photo_id"]
+    given = list(photos) if isinstance(photos, Iterable) else [photos]
+    if any(isinstance(one, bool) for one in given):  # True would pass for photo 1
+        raise IconicError("That is a mask, not photos; give the rows, as in frame[mask].")
     try:
-        return [index(one) for one in (photos if isinstance(photos, Iterable) else [photos])]
+        return [index(one) for one in given]
     except TypeError:
         raise IconicError("Give a photo_id, or a data frame or row that has that column.") from None
 

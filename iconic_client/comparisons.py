@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
-from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
 
@@ -11,7 +10,9 @@ from iconic_client import uploads
 from iconic_client.connection import Connection
 from iconic_client.errors import IconicError
 from iconic_client.files import AnyPath, existing, is_picture, png_of
-from iconic_client.frames import csv_of, is_frame
+from iconic_client.finding import Finder, if_photo
+from iconic_client.frames import is_frame
+from iconic_client.sources import is_path, table_file
 from iconic_client.uploads import Content, Pair
 
 if TYPE_CHECKING:
@@ -35,8 +36,8 @@ class Material:
     def __init__(self, connection: Connection, encoding: str) -> None:
         self._connection, self._encoding = connection, encoding
         self._pictures: dict[str, Content] = {}  # by the cells that stand for them in a table
-        self._folders: list[Path] = []  # where a table's paths may start
-        self._named: dict[str, str] = {}  # the name to send each cell's file by
+        self._finders: dict[str, Finder] = {}  # for the table of "images", and that of "prompts"
+        self._named: dict[str, dict[str, str]] = {}  # for each, its cells' files' names to be
 
     def send(self, models: Any, prompts: Any) -> dict[str, Any]:
         """Give the fields of the request that makes the study."""
@@ -55,9 +56,7 @@ class Material:
             files = [(existing(models).name, existing(models))]
         else:
             files = self._listed(models)
-        found = ((name, self._find(cell)) for cell, name in self._named.items())
-        files += [(name, content) for name, content in found if content]
-        return fields | {"images": uploads.send(self._connection, files)}
+        return fields | {"images": uploads.send(self._connection, files + self._named_files())}
 
     def _by_model(self, models: Mapping[str, Any], prompts: Any) -> tuple[Files, dict[str, str]]:
         if not models:
@@ -92,12 +91,12 @@ class Material:
 
     def _table(self, table: Any, of: str) -> Pair:
         if is_frame(table):
-            self._folders.append(Path())
+            self._finders[of] = Finder(Path())
             table = table.copy()
             for column in table.select_dtypes(object, exclude="string"):
                 table[column] = list(map(self._as_cell, table[column]))
         elif is_path(table):
-            self._folders.append(existing(table).parent)
+            self._finders[of] = Finder(existing(table).parent)
         return table_file(table, of)
 
     def _as_cell(self, value: Any) -> Any:
@@ -110,26 +109,24 @@ class Material:
         """The site reads a table, and says which files it names."""
         upload = uploads.send(self._connection, [file])
         asked = {"table": upload, "of": of, "encoding": self._encoding}
-        self._named |= self._connection.post("image-tables", asked)
+        self._named[of] = self._connection.post("image-tables", asked)
         return upload
 
-    def _find(self, cell: str) -> Content | None:
-        """Only an image is sent, whatever a table or a site may ask for."""
-        paths = (folder / cell.replace("\\", "/") for folder in self._folders)
-        on_disk = (path for path in paths if IMAGE.search(cell) and path.is_file())
-        return self._pictures.get(cell) or next(on_disk, None)
+    def _named_files(self) -> Files:
+        files: dict[str, Content] = {}
+        for of, named in self._named.items():
+            for cell, name in named.items():
+                found = self._pictures.get(cell) or self._find(cell, of)
+                if found and files.setdefault(name, found) != found:
+                    raise IconicError(f"“{cell}” is another file in each table; rename one.")
+        return list(files.items())
 
-
-def is_path(value: Any) -> bool:
-    return isinstance(value, str | PathLike)
-
-
-def table_file(table: Any, of: str) -> Pair:
-    if is_frame(table):
-        return f"{of}.csv", csv_of(table)
-    if not is_path(table) or not (path := existing(table)).is_file():
-        raise IconicError(f"Give the {of} as a table's path or a data frame.")
-    return path.name.lstrip("."), path
+    def _find(self, cell: str, of: str) -> Content | None:
+        """A path starts at its own table's folder. A reference may also lie among the images."""
+        for table in (of, "images"):
+            if table in self._finders and (path := self._finders[table](cell)):
+                return if_photo(path.resolve())
+        return None
 
 
 def is_plain_list(prompts: Any) -> bool:

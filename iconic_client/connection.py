@@ -47,10 +47,6 @@ class TryAgain(Exception):
     """The request failed in a way that may pass."""
 
 
-class Busy(TryAgain):
-    """The site is there, and asks for patience."""
-
-
 class Connection:
     def __init__(self, check: Callable[[], None] = lambda: None) -> None:
         """`check` comes before each try, and raises if that would be pointless."""
@@ -145,13 +141,10 @@ class Connection:
         url = f"{self.url}/api/{path}?{urlencode(given, doseq=True)}".rstrip("?")
         # A site that has never answered is more likely mistyped than restarting.
         pauses = iter(PAUSES if self._has_answered else PAUSES[:2])
-        deadline = time.monotonic() + READ_SECONDS
         while True:
             self._check()
             try:
                 return self._try(method, url, read, body, headers)
-            except Busy as failure:
-                reason, pause = str(failure), 1.0 if time.monotonic() < deadline else None
             except TryAgain as failure:
                 reason, pause = str(failure), next(pauses, None)
             if pause is None:
@@ -215,8 +208,6 @@ class Connection:
         with suppress(ValueError, LookupError, TypeError):
             said = jsonlib.loads(reply.read())
             sentence, code = str(said["detail"]), said.get("code", "")
-        if sentence and "Retry-After" in reply.headers:
-            return Busy(sentence.rstrip("."))
         if reply.status in (*GATEWAY_ERRORS, 429):
             return TryAgain(sentence.rstrip(".") or f"status {reply.status}")
         other = f"{self.url} answers with status {reply.status}, and not as an Iconic site's API."

@@ -6,14 +6,15 @@ from io import BytesIO
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
+from iconic_client.categories import Categories
 from iconic_client.choices import Names, chosen, gallery, id_of, ids_of
 from iconic_client.errors import IconicError
-from iconic_client.files import AnyPath, existing
-from iconic_client.frames import csv_of, frame_of, is_frame
-from iconic_client.jobs import Job, wait_for
+from iconic_client.files import AnyPath
+from iconic_client.frames import frame_of, is_frame
+from iconic_client.jobs import Job
 from iconic_client.progress import say
 from iconic_client.search import Search
-from iconic_client.sources import FRAME, Sending, with_categories
+from iconic_client.sources import Sending, table_file, with_categories
 from iconic_client.uploads import send
 
 if TYPE_CHECKING:
@@ -31,7 +32,7 @@ class Import(Job):
         return self._connection.table(f"imports/{self.id}/table")
 
 
-class Photos(Search):
+class Photos(Categories, Search):
     def add(
         self,
         source: Any,
@@ -107,10 +108,7 @@ class Photos(Search):
         wait: bool = True,
     ) -> Job:
         """Add a table of `file,x0,y0,x1,y1`, or COCO JSON. `labels` maps labels to categories."""
-        if isinstance(source, str | os.PathLike):
-            upload = send(self._connection, [(existing(source).name, existing(source))])
-        else:
-            upload = send(self._connection, [(FRAME, csv_of(source))])
+        upload = send(self._connection, [table_file(source, "boxes")])
         meanings = [f"{label}={category}" for label, category in (labels or {}).items()]
         body = {"upload": upload, "subject": subject, "labels": meanings, "encoding": encoding}
         job = Job(self._connection, self._connection.post("box-imports", body))
@@ -120,35 +118,6 @@ class Photos(Search):
         """Those that people drew. `sha256` joins them to `photos()`."""
         columns = ("sha256", "subject", "label", "origin", "counts", "x0", "y0", "x1", "y1")
         return frame_of(self._connection.items("boxes"), columns)
-
-    def categories(self) -> "pd.DataFrame":
-        columns = ("name", "pool_size", "description", "group", "shortlist_size", "is_sample")
-        return frame_of(self._connection.items("categories"), columns)
-
-    def change_category(
-        self,
-        category: str,
-        *,
-        name: str | None = None,
-        description: str | None = None,
-        group: str | None = None,
-        shortlist_size: int | None = None,
-    ) -> None:
-        wording = {"name": name, "description": description, "group": group}
-        self._connection.patch(self._path(category), wording | {"shortlist_size": shortlist_size})
-
-    def merge_category(self, category: str, into: str) -> None:
-        target = int(self._path(into).rpartition("/")[2])
-        self._finish(self._connection.post(f"{self._path(category)}/merge", {"into": target}))
-
-    def delete_category(self, category: str) -> None:
-        self._finish(self._connection.delete(self._path(category)))
-
-    def _path(self, category: str) -> str:
-        return f"categories/{self._connection.get('categories', name=category)['items'][0]['id']}"
-
-    def _finish(self, *jobs: dict[str, Any]) -> None:
-        wait_for([Job(self._connection, job) for job in jobs])
 
     def photos(self, category: Names = None) -> "pd.DataFrame":
         """A row for each photo of these pools, or of all."""

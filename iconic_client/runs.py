@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterable
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal, Self
+from typing import TYPE_CHECKING, Any, Literal, Self, cast
 
 from iconic_client.choices import Names, chosen, gallery, id_of, ids_of
 from iconic_client.connection import Connection, Part
@@ -90,7 +90,7 @@ class Runs(Part):
         Where a method's latest run had the same photos, parameters and seed, that one is given.
         """
         if "category" in parameters and categories is None:  # as the other methods call it
-            categories = str(parameters.pop("category"))
+            categories = cast(Names, parameters.pop("category"))
         names = [name for given in methods for name in chosen(given)]
         body = {"methods": names, "categories": chosen(categories), "parameters": parameters}
         runs = _runs(self._connection, self._connection.post("runs", body | {"seed": seed}))

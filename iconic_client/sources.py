@@ -3,11 +3,7 @@
 import csv
 import hashlib
 import os
-import re
-import unicodedata
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import suppress
-from functools import cache
 from io import StringIO
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
@@ -15,6 +11,7 @@ from typing import TYPE_CHECKING, Any, Literal
 from iconic_client.connection import Connection
 from iconic_client.errors import IconicError
 from iconic_client.files import AnyPath, existing, is_picture, png_of
+from iconic_client.finding import Finder, if_photo
 from iconic_client.frames import csv_of, is_frame
 from iconic_client.uploads import Pair, Upload, files_under
 
@@ -22,9 +19,6 @@ if TYPE_CHECKING:
     import pandas as pd
 
 FRAME, LIST = "the data frame", "the list"
-# The site's word alone must not fetch other files from this machine.
-PHOTO = re.compile(rb"\xff[\xd8\x4f]|\x89PNG|GIF8|BM|RIFF|II[*+]|MM\0|\0\0\0|P[1-6]\s")
-NO_PHOTO = b"This file was not sent."
 
 
 class Sending:
@@ -81,13 +75,25 @@ class Sending:
     def _with_named_files(self, folder: Path, file: str) -> dict[str, Any]:
         asked = {**self._fields(folder), "file": file, "of": self._of}
         named = self._connection.post("named-files", asked)["files"]
-        found = zip(named.values(), map(_Finder(folder), named), strict=True)
-        self.upload.add([(name, _if_photo(path)) for name, path in found if path])
+        found = zip(named.values(), map(Finder(folder), named), strict=True)
+        self.upload.add([(name, if_photo(path)) for name, path in found if path])
         return {**self._fields(folder), "file": file}
 
     def _fields(self, folder: Path) -> dict[str, Any]:
         name = _text(folder.absolute().name) or "photos"
         return {"upload": self.upload.reference, "folder": name, "encoding": self._encoding}
+
+
+def is_path(value: Any) -> bool:
+    return isinstance(value, str | os.PathLike)
+
+
+def table_file(table: Any, of: str) -> Pair:
+    if is_frame(table):
+        return f"{of}.csv", csv_of(table)
+    if not is_path(table) or not (path := existing(table)).is_file():
+        raise IconicError(f"Give the {of} as a table's path or a data frame.")
+    return path.name.lstrip("."), path
 
 
 def with_categories(source: Any, category: str) -> Iterator[tuple[str, Any]]:
@@ -139,40 +145,6 @@ def _folder_of(photo: Any) -> str:
     if not isinstance(photo, str | os.PathLike) or "://" in os.fspath(photo):
         raise IconicError('Say which category these photos join, as in category="fox".')
     return Path(photo).absolute().parent.name
-
-
-class _Finder:
-    """Finds the file that a table's cell names, whichever system the table was written on."""
-
-    def __init__(self, folder: Path) -> None:
-        self._folder, self._children = folder, cache(_children_by_key)
-
-    def __call__(self, cell: str) -> Path | None:
-        given = Path(cell.replace("\\", "/"))
-        with suppress(OSError, ValueError, RuntimeError):
-            if (path := self._folder / given.expanduser()).is_file():
-                return path
-            path = self._folder
-            for part in given.parts:
-                is_there = os.path.lexists(path / part)
-                path /= part if is_there else self._children(path).get(_key(part), part)
-            return path if path.is_file() else None
-        return None
-
-
-def _children_by_key(folder: Path) -> dict[str, str]:
-    return {_key(child.name): child.name for child in sorted(folder.iterdir())}
-
-
-def _key(name: str) -> str:
-    return unicodedata.normalize("NFKC", name).casefold()
-
-
-def _if_photo(path: Path) -> Path | bytes:
-    with suppress(OSError), path.open("rb") as file:  # or else sending it will say why
-        if (opening := file.read(4)) and not PHOTO.match(opening):
-            return NO_PHOTO
-    return path
 
 
 def _text(name: str) -> str:

@@ -1,21 +1,21 @@
 """Making and finding studies."""
 
-from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, Literal
 
 from iconic_client import uploads
-from iconic_client.comparisons import Material, Models, Prompts, table_file
+from iconic_client.choices import Names, chosen
+from iconic_client.comparisons import Material, Models, Prompts
 from iconic_client.connection import Part
 from iconic_client.errors import IconicError
 from iconic_client.files import AnyPath
 from iconic_client.frames import frame_of
+from iconic_client.sources import table_file
 from iconic_client.study import Study, made_by
 
 if TYPE_CHECKING:
     import pandas as pd
 
 Kind = Literal["rating", "ranking", "pairs", "scales", "cleanup", "boxes"]
-Names = str | Sequence[str] | None
 
 COLUMNS = ("id", "name", "kind", "status", "simulated", "imported", "created")
 
@@ -95,8 +95,7 @@ class Studies(Part):
 def request(name: str | None, kind: str, **options: Any) -> dict[str, Any]:
     asked: dict[str, Any] = {"name": name, "kind": kind}
     for option in ("categories", "methods", "questions"):
-        given = options.pop(option, None)
-        asked[option] = [given] if isinstance(given, str) else given
+        asked[option] = chosen(options.pop(option, None)) or None
     for option in ("raters", "pages", "recruiting"):
         asked[option] = options.pop(option, None)
     return asked | {"settings": {key: as_setting(one) for key, one in options.items()}}

@@ -9,13 +9,13 @@ from urllib.parse import quote
 
 from iconic_client import display, uploads
 from iconic_client.charts import Chart
-from iconic_client.comparisons import table_file
 from iconic_client.connection import Connection
 from iconic_client.errors import IconicError
 from iconic_client.files import AnyPath, is_folder
 from iconic_client.frames import frame_of
 from iconic_client.jobs import Job
 from iconic_client.progress import bar, say
+from iconic_client.sources import table_file
 
 if TYPE_CHECKING:
     import pandas as pd

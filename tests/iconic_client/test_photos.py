@@ -10,7 +10,7 @@ import pandas as pd
 import pytest
 from PIL import Image
 
-from iconic_client import IconicError, sources, uploads
+from iconic_client import IconicError, finding, uploads
 from pipeline.imports import report
 from tests.importing import add, write, zipped
 from tests.mock_web import picture
@@ -80,7 +80,7 @@ def test_pictures_and_frames_keep_their_order_and_are_added_once(iconic, tmp_pat
     assert (job.result["added"], job.result["skipped"]) == (2, 1)
     assert iconic.photos("=NA").author[0] == "007"
     assert iconic.save_photo(iconic.photos("=NA").iloc[1], "back.jpg").read_bytes() == picture(11)
-    assert sources._if_photo(Path("secret.txt")) == sources.NO_PHOTO
+    assert finding.if_photo(Path("secret.txt")) == finding.NO_PHOTO
 
 
 def test_what_cannot_be_added_is_said(iconic, tmp_path, capsys):
@@ -180,3 +180,13 @@ def test_a_job_that_stops_at_an_encoding_goes_on_with_one(iconic, tmp_path):
         job.wait()
     assert job.id in set(iconic.jobs("failed").id)
     assert job.retry("windows-1252").wait().result["categories"] == ["château"]
+
+
+def test_neither_none_nor_a_mask_is_taken_for_the_first_of_all(iconic):
+    make_category("tulip", 2)
+    with pytest.raises(IconicError, match="category's name"):
+        iconic.delete_category(None)
+    with pytest.raises(IconicError, match="mask"):
+        iconic.delete_photos(iconic.photos()["rank"] < 9, everywhere=True)
+    assert [run.status for run in iconic.run("random", category=["tulip"])] == ["done"]
+    assert len(iconic.photos()) == 2

@@ -18,6 +18,7 @@ from tests.support import eventually
 
 SCRIPT = """
 import evaluation, iconic_client, signal, sys, time
+signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job ignores it
 site = iconic_client.Iconic("data")
 study = site.compare("out", name="Mine")
 print(iconic_client.__file__, evaluation.MINE, study.link, flush=True)

@@ -13,7 +13,9 @@ import pytest
 import requests
 from PIL import Image
 
+from evaluation.models import Item
 from iconic_client import IconicError
+from pipeline.storage.photos import read_original
 from tests.evaluation.kinds.comparison.support import noise
 from tests.support import make_category, make_run
 
@@ -126,6 +128,18 @@ def test_one_source_holds_every_model_and_references_lie_elsewhere(iconic, form)
     }[form]
     options = {"questions": "closeness", "encoding": "windows-1252", "draft": True}
     assert shown(iconic.compare(source, "tables/prompts.csv", **options)) == {"1": {"ours", "base"}}
+
+
+def test_a_tables_paths_start_at_its_own_folder(iconic):
+    for at, run in enumerate(("old", "new")):
+        Path(run).mkdir()
+        for number, name in enumerate("ab"):
+            Path(run, f"{name}.png").write_bytes(noise(40 + 2 * at + number))
+    Path("old/prompts.csv").write_text("id,prompt\n1,A kite\n")
+    Path("new/images.csv").write_text("prompt,model,file\n1,ours,a.png\n1,base,b.png\n")
+    iconic.compare("new/images.csv", "old/prompts.csv", draft=True)
+    sent = {read_original(item.image.sha256) for item in Item.objects.all()}
+    assert sent == {noise(42), noise(43)}
 
 
 def test_a_folder_of_references_among_the_models_is_no_model(iconic):
