@@ -1,10 +1,9 @@
 """Per-photo results, computed once for each image and key, whatever the run or category."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from math import ceil
-from operator import itemgetter
 
 from django.db.models import Avg
 from PIL.Image import Image as Picture
@@ -12,11 +11,10 @@ from PIL.Image import Image as Picture
 from pipeline.jobs.stages import Claim, J, Stage
 from pipeline.jobs.whereabouts import At, noting, unnoted
 from pipeline.models import Image, Measurement
-from pipeline.storage.bulk import batched, insert
+from pipeline.storage.bulk import IDS_A_QUERY, batched, insert
 from pipeline.storage.photos import is_on_disk, read_original
 from pipeline.vision.decode import BadPhoto, OutOfMemory, decode, within_memory
 
-IDS_A_QUERY = 5000
 BYTES_A_CHUNK = 100_000_000  # about a second of decoding
 DECODED_TOGETHER = 16  # alternating decoding with computing, photo by photo, slows both
 LARGE = 16_000_000  # pixels. If a smaller photo does not fit in memory, the worker is at fault.
@@ -38,7 +36,7 @@ class Measure:
 
 def cached(key: str, image_ids: Iterable[int]) -> Iterator[tuple[int, bytes]]:
     """Yield (image id, value) in the order asked for, without the images that have none."""
-    for batch in batched(map(int, image_ids), IDS_A_QUERY // 5):
+    for batch in batched(map(int, image_ids), IDS_A_QUERY):
         rows = Measurement.objects.filter(key=key, image__in=batch)
         values = dict(rows.values_list("image", "value"))
         yield from ((pk, bytes(values[pk])) for pk in batch if pk in values)
@@ -70,10 +68,9 @@ def measuring(
 
     def work(claim: Claim[J]) -> None:
         with noting(claim.chunk.claim) as at:
-            # By key, so that heads lie side by side on the disk.
-            rows = sorted(measure_images(measure(claim.job), claim.items, at), key=itemgetter(1))
+            values = dict(measure_images(wanted := measure(claim.job), claim.items, at))
         with claim.finishing():
-            insert(Measurement, ["image_id", "key", "value"], rows)
+            store_values(wanted, values)
 
     def on_crash(job: J, image_id: int) -> None:
         set_aside(image_id, "It hung or crashed its worker, perhaps for lack of memory.")
@@ -83,16 +80,20 @@ def measuring(
 
 def measure_images(
     measure: Measure, image_ids: list[int], at: At = unnoted
-) -> Iterator[tuple[int, str, bytes]]:
+) -> Iterator[tuple[int, bytes]]:
     # Another run may have measured some since this chunk was planned.
     pictures = decoded(list(missing(measure.key, image_ids)), measure.at_least, at)
     for batch in batched(pictures, DECODED_TOGETHER if measure.at_least else 1):
         for pk, picture in batch:
             with at(pk), setting_aside(pk, picture.width * picture.height):
-                value = measure.compute(picture, pk)
-                yield pk, measure.key, value
-                if measure.head:
-                    yield pk, measure.head_key, value[: measure.head]
+                yield pk, measure.compute(picture, pk)
+
+
+def store_values(measure: Measure, values: Mapping[int, bytes]) -> None:
+    """By image id. Heads come last, so that they lie side by side on the disk."""
+    rows = [(pk, measure.key, values[pk]) for pk in sorted(values)]
+    heads = [(pk, measure.head_key, value[: measure.head]) for pk, _, value in rows if measure.head]
+    insert(Measurement, ["image_id", "key", "value"], rows + heads)
 
 
 def decoded(image_ids: list[int], at_least: int | None, at: At) -> Iterator[tuple[int, Picture]]:

@@ -98,3 +98,8 @@ def unused_name(name: str, used: set[str]) -> str:
         name = next(other for n in count(2) if (other := f"{name} ({n})") not in used)
     used.add(name)
     return name
+
+
+def tidied_text(text: str) -> str:
+    """Without its outer spaces and a browser's line endings."""
+    return text.replace("\r\n", "\n").replace("\r", "\n").strip()

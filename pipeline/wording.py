@@ -1,12 +1,19 @@
 """Numbers and lists as they are written in a sentence."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from typing import TypeVar
+
+T = TypeVar("T")
 
 MOST_NAMED = 20
 
 
+def shortened(words: str, longest: int = 60) -> str:
+    return words if len(words) <= longest else f"{words[: longest - 1]}…"
+
+
 def quoted(words: str, longest: int = 80) -> str:
-    return f"“{words if len(words) <= longest else words[: longest - 1] + '…'}”"
+    return f"“{shortened(words, longest)}”"
 
 
 def counted(count: int, noun: str, endings: str = "s") -> str:
@@ -15,8 +22,8 @@ def counted(count: int, noun: str, endings: str = "s") -> str:
     return f"{count:,} {noun}{singular if count == 1 else plural}"
 
 
-def listed(names: Sequence[object]) -> str:
-    shown = [str(name) for name in names[:MOST_NAMED]]
-    if len(names) > MOST_NAMED:
-        shown.append(f"{len(names) - MOST_NAMED:,} more")
+def listed(names: Sequence[T], most: int = MOST_NAMED, name: Callable[[T], str] = str) -> str:
+    shown = list(map(name, names[:most]))
+    if len(names) > most:
+        shown.append(f"{len(names) - most:,} more")
     return " and ".join([", ".join(shown[:-1]), shown[-1]] if shown[1:] else shown)

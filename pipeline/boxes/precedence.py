@@ -14,7 +14,8 @@ from django.db.models import Case, Exists, OuterRef, Q, QuerySet, When
 
 from pipeline.models import Box, BoxImport, Category, Photo
 from pipeline.names import name_key
-from pipeline.tables.boxes import EDGES, area
+from pipeline.tables.boxes import EDGES
+from pipeline.vision.overlap import area
 
 
 class Topic(NamedTuple):

@@ -3,9 +3,10 @@
 from collections.abc import Collection, Iterable
 from typing import Any
 
-from django.db.models import Count, F, QuerySet
+from django.db.models import Count, F, Q, QuerySet
 
 from pipeline.categories.kept_out import Reason, record_of
+from pipeline.errors import UserError
 from pipeline.jobs.stages import begin_stage, lock
 from pipeline.models import Category, Cluster, Image, KeptOut, Layout, Photo, Run
 from pipeline.storage.photos import read_original
@@ -70,8 +71,14 @@ def _same_picture(first: Image, second: Image) -> bool:
 
 
 def restart_unfinished_runs() -> None:
-    """In a transaction. What an unfinished run has worked out may name what is gone."""
-    for run in Run.objects.filter(chunks__stage__gt=0).distinct():
+    """In a transaction. What an unfinished run has planned or worked out may name what is gone."""
+    for run in Run.objects.filter(Q(chunks__stage__gt=0) | Q(chunks__size__gt=0)).distinct():
         lock(run.pk)
         if run.chunks.all().delete()[0]:  # or it has just ended
             begin_stage(run, 0)
+
+
+def chosen_in_pool(category: Category, photo_ids: Collection[int]) -> list[int]:
+    if ids := sorted(category.pool().filter(pk__in=photo_ids).values_list("pk", flat=True)):
+        return ids
+    raise UserError(f"Choose at least one photo of the pool of “{category}”.")

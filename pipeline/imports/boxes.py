@@ -19,8 +19,10 @@ from pipeline.models import Box, BoxImport, Category, Job
 from pipeline.names import path_key, storable
 from pipeline.reporting import Report, phase, unreported
 from pipeline.storage.bulk import insert
+from pipeline.storage.keeping import keeping_files
 from pipeline.tables.box_placing import place
-from pipeline.tables.boxes import EDGES, ListedBox, area, boxes_on_photos
+from pipeline.tables.boxes import EDGES, ListedBox, boxes_on_photos
+from pipeline.vision.overlap import area
 from pipeline.wording import counted, listed
 
 COLUMNS = (
@@ -93,6 +95,7 @@ class CheckedBoxes:
         return said
 
 
+@keeping_files()
 def import_boxes(
     file: IO[bytes],
     name: str,

@@ -11,7 +11,7 @@ from django.db import transaction
 
 from pipeline.categories.naming import categories_named
 from pipeline.jobs.stages import begin_stage, lock
-from pipeline.models import Arrival, Category, Import, Job
+from pipeline.models import Arrival, Category, Import, Job, PicksUpload
 
 GONE = 0  # the id of a category that was deleted
 FETCHING = 1  # the stage that reads or downloads photos
@@ -42,10 +42,11 @@ def deleted_names(job: Import) -> set[str]:
 
 def retie(category_id: int, new_id: int) -> None:
     """In every import: after a merge, or with GONE after a deletion, since ids can be reused."""
-    for pk, ids in Import.objects.values_list("pk", "category_ids"):
-        if category_id in ids.values():
-            tied = {name: new_id if old == category_id else old for name, old in ids.items()}
-            Import.objects.filter(pk=pk).update(category_ids=tied)
+    for jobs in (Import.objects.all(), PicksUpload.objects.exclude(status=Job.Status.DONE)):
+        for pk, ids in jobs.values_list("pk", "category_ids"):
+            if category_id in ids.values():
+                tied = {name: new_id if old == category_id else old for name, old in ids.items()}
+                jobs.filter(pk=pk).update(category_ids=tied)
 
 
 def may_be_adding_to(category_id: int) -> bool:

@@ -5,19 +5,23 @@ from contextlib import suppress
 
 from PIL.Image import Image as Picture
 
+from pipeline.cache import store_values
+from pipeline.imports.categories import FETCHING
 from pipeline.methods import full
-from pipeline.models import Import, Measurement
-from pipeline.storage.bulk import insert
+from pipeline.models import Arrival, Import
+from pipeline.sources.entries import ON_WEB
 
 FEWEST_CHUNKS = 8  # With fewer, loading the model would take longer than decoding again.
 
 
 def is_worthwhile(job: Import) -> bool:
-    return job.origin != Import.Origin.SEARCH and job.chunks.count() >= FEWEST_CHUNKS
+    chunks = job.chunks.filter(stage=FETCHING, planning=False)
+    return job.origin != Import.Origin.SEARCH and chunks.count() >= FEWEST_CHUNKS
 
 
 def warm_up(job: Import) -> None:
-    if is_worthwhile(job):
+    unread = job.arrivals.filter(state=Arrival.State.LISTED).exclude(kind=ON_WEB)
+    if is_worthwhile(job) and unread.exists():
         full.warm_up_composition()
 
 
@@ -33,5 +37,4 @@ class Compositions:
             self.values[sha256] = self.measure.compute(picture, 0)
 
     def store(self, image_ids: Mapping[str, int]) -> None:
-        rows = [(image_ids[each], self.measure.key, value) for each, value in self.values.items()]
-        insert(Measurement, ["image_id", "key", "value"], sorted(rows))
+        store_values(self.measure, {image_ids[each]: value for each, value in self.values.items()})

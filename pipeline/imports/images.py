@@ -1,15 +1,18 @@
 """From a file's bytes to a stored image."""
 
 import hashlib
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from typing import NamedTuple
 
+from django.db import transaction
 from PIL.Image import Image as Picture
 
 from pipeline.categories.kept_out import Gate
+from pipeline.errors import UserError
 from pipeline.models import Image
 from pipeline.sources.entries import check_size
+from pipeline.storage import local
 from pipeline.storage.bulk import insert
 from pipeline.storage.photos import save_original
 from pipeline.vision.decode import BadPhoto, Decoded
@@ -79,6 +82,20 @@ def register(images: Sequence[NewImage]) -> None:
     insert(Image, NewImage._fields, sorted(images))
     hashes = [image.sha256 for image in images]
     Image.objects.filter(sha256__in=hashes).exclude(fault="").update(fault="")
+
+
+def store_examined(images: Sequence[NewImage], read: Callable[[NewImage], bytes]) -> None:
+    """Store those that are new. Their files are read again, and must not have changed."""
+    wanted, gate = unexamined(image.sha256 for image in images), Gate()
+    new = list({image.sha256: image for image in images if image.sha256 in wanted}.values())
+    with local.flushing_together():
+        for image in new:
+            data = read(image)
+            if digest(data) != image.sha256 or gate.refusal(image.sha256, image.picture):
+                raise UserError("A file was changed or erased after it had been read; start again.")
+            save_original(image.sha256, data)
+    with transaction.atomic():
+        register(new)
 
 
 def store_image(data: bytes, decoding: AbstractContextManager[None] | None = None) -> Image:

@@ -6,12 +6,11 @@ from pathlib import Path
 from typing import IO
 
 from django.conf import settings
-from django.db import transaction
 
 from pipeline import wording
 from pipeline.categories.kept_out import Gate
 from pipeline.errors import UserError
-from pipeline.imports.images import NewImage, digest, examine, register
+from pipeline.imports.images import NewImage, digest, examine, store_examined
 from pipeline.imports.named_photos import NamedPhotos
 from pipeline.imports.staging import temporary_staging
 from pipeline.imports.uploaded_runs import CheckedPicks, Upload, store_runs
@@ -26,10 +25,8 @@ from pipeline.sources.files.paths import Finder, disk_finder
 from pipeline.sources.files.picks import Pick, picks_in_file, picks_in_tree
 from pipeline.sources.files.places import StagingArea
 from pipeline.sources.files.reading import Reading
-from pipeline.storage import local
 from pipeline.storage.bulk import batched
 from pipeline.storage.keeping import keeping_files
-from pipeline.storage.photos import save_original
 from pipeline.vision.decode import BadPhoto
 
 DEFAULT_PICKS, MOST_PICKS = 100, 1000
@@ -131,14 +128,10 @@ class IncludedFiles:
         return self.hashes[pick.place]
 
     def store(self, hashes: set[str], report: Report) -> None:
-        wanted = [each for sha256, each in self.images.items() if sha256 in hashes]
+        wanted = [image for sha256, (image, _) in self.images.items() if sha256 in hashes]
         for number, batch in enumerate(batched(wanted, IMAGES_A_WRITE)):
             report(number * IMAGES_A_WRITE, len(wanted))
-            with local.flushing_together():
-                for image, place in batch:
-                    save_original(image.sha256, self.staging.read(place))
-            with transaction.atomic():
-                register([image for image, _ in batch])
+            store_examined(batch, lambda image: self.staging.read(self.images[image.sha256][1]))
 
 
 class MethodNames:

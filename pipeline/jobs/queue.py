@@ -21,7 +21,6 @@ from typing import Any, ClassVar
 import django_rq
 import rq
 from django.conf import settings
-from django.core.files.storage import FileSystemStorage, default_storage
 from django.db import DatabaseError, connections, transaction
 from django.db.models import QuerySet
 from django.utils.encoding import force_str
@@ -31,7 +30,7 @@ from rq.exceptions import NoSuchJobError
 from pipeline.jobs import execution, recovery, stages
 from pipeline.jobs.stages import J
 from pipeline.models import Chunk, Job
-from pipeline.storage.photos import warm_up_storage
+from pipeline.storage.photos import is_on_disk, warm_up_storage
 
 log = logging.getLogger(__name__)
 
@@ -71,6 +70,8 @@ def cancel_all(job_ids: Iterable[int]) -> None:
 
 def retry(job: Job) -> None:
     """Go on from the finished chunks of a failed or cancelled job."""
+    if not type(job)._default_manager.filter(pk=job.pk).exists():  # its category is deleted
+        return
     halted = Job.objects.filter(pk=job.pk, status__in=Job.HALTED)
     with transaction.atomic():
         if job.chunks.exists() and halted.update(
@@ -241,7 +242,7 @@ def needs_new_interpreter(job_id: int) -> bool:
     """On macOS a fork can crash in the system's libraries, even on looking up a host's name."""
     if platform.system() != "Darwin":
         return False
-    if settings.DATABASE_URL or not isinstance(default_storage, FileSystemStorage):
+    if settings.DATABASE_URL or not is_on_disk():
         return True
     if not settings.RQ_QUEUES["default"]["URL"].startswith("unix:"):
         return True

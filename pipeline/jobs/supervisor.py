@@ -25,6 +25,7 @@ from pipeline.jobs.forks import Fork, can_fork
 from pipeline.jobs.startup import Startup, loading
 from pipeline.models import Job
 from pipeline.storage import disk, logs
+from pipeline.storage.locks import data_folder_lock
 from pipeline.storage.photos import storage_answers
 
 log = logging.getLogger(__name__)
@@ -247,14 +248,3 @@ def supervising(workers: int | None = None, launched: Sequence[Job] = ()) -> Ite
         finally:
             supervisor.stop()
             settings.RQ_QUEUES["default"]["URL"] = configured
-
-
-@contextmanager
-def data_folder_lock(mode: int, refusal: str, name: str = "running.lock") -> Iterator[None]:
-    """Commands with workers share the data folder; a restore has it to itself."""
-    with (settings.DATA_DIR / name).open("a") as file:
-        try:
-            fcntl.flock(file, mode | fcntl.LOCK_NB)
-        except BlockingIOError:
-            raise UserError(refusal) from None
-        yield

@@ -78,14 +78,16 @@ def first_active(unended: list[int]) -> list[tuple[int, str]]:
 
 def refresh(jobs: Sequence[Job]) -> None:
     """`refresh_from_db`, without a query for each."""
+    is_any_gone = False
     for model, alike in groupby(jobs, lambda job: type(job)):
         for some in batched(alike, IDS_A_QUERY):
             stored = model._default_manager.in_bulk([job.pk for job in some])
             for job in some:
-                if job.pk not in stored:
-                    raise UserError("The job was deleted before it ended.")
+                is_any_gone |= job.pk not in stored
                 for field in job._meta.concrete_fields:
-                    setattr(job, field.attname, getattr(stored[job.pk], field.attname))
+                    setattr(job, field.attname, getattr(stored.get(job.pk, job), field.attname))
+    if is_any_gone:
+        raise UserError("A job was deleted before it ended.")
 
 
 def pause_notice(job: Job) -> str:

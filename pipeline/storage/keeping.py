@@ -7,10 +7,10 @@ were. Any number may do so at once.
 import fcntl
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from typing import IO
 
-from django.conf import settings
 from django.db import DatabaseError, connection
+
+from pipeline.storage.locks import lock_file
 
 ADVISORY_LOCK = int.from_bytes(b"files")
 
@@ -28,7 +28,7 @@ def reaches_every_host() -> bool:
 @contextmanager
 def keeping_files() -> Iterator[None]:
     """Nothing is freed inside this. It waits only for the few files that are going just now."""
-    with _lock_file() as file:
+    with lock_file("files") as file:
         fcntl.flock(file, fcntl.LOCK_SH)
         if not _has_advisory_locks():
             yield
@@ -44,7 +44,7 @@ def keeping_files() -> Iterator[None]:
 @contextmanager
 def freeing_files() -> Iterator[None]:
     """Raises FilesInUse rather than wait, since others would then queue behind it."""
-    with _lock_file() as file:
+    with lock_file("files") as file:
         try:
             fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
         except BlockingIOError:
@@ -56,12 +56,6 @@ def freeing_files() -> Iterator[None]:
                 yield
         else:
             raise FilesInUse
-
-
-def _lock_file() -> IO[str]:
-    folder = settings.DATA_DIR / "locks"
-    folder.mkdir(mode=0o700, exist_ok=True)
-    return (folder / "files.lock").open("a+")
 
 
 def _has_advisory_locks() -> bool:

@@ -47,11 +47,6 @@ LARGEST_FRACTION = 1.5  # a table with a larger number is in pixels
 UPLOAD_PREFIX = re.compile(r"(?!(19|20)\d\d[01]\d[0-3]\d)([0-9a-f]{8}__)?[0-9a-f]{8}(-|__)")
 
 
-def area(corners: Sequence[float]) -> float:
-    x0, y0, x1, y1 = corners
-    return (x1 - x0) * (y1 - y0)
-
-
 class Size(NamedTuple):
     width: float
     height: float

@@ -11,9 +11,9 @@ from pipeline.cache import Measure, cached, measuring
 from pipeline.errors import UserError
 from pipeline.jobs import queue
 from pipeline.jobs.stages import Claim, Stage, register
-from pipeline.methods.full.ranking import CUE_SIDE
 from pipeline.models import Box, CompositionVersion, Image, Retraining
 from pipeline.models.composition import photo_name
+from pipeline.vision.fingerprint import DECODED_SIDE
 
 if TYPE_CHECKING:
     from pipeline.vision.composition.fitting import Example
@@ -88,7 +88,7 @@ def squeezed(picture: Picture, image_id: int) -> bytes:
     return squeeze(np.asarray(picture)).tobytes()
 
 
-PIXELS = Measure("composition pixels 1", squeezed, CUE_SIDE)
+PIXELS = Measure("composition pixels 1", squeezed, DECODED_SIDE)
 
 
 def examples(images: list[BoxedImage]) -> dict[int, "Example"]:

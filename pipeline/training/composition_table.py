@@ -7,15 +7,15 @@ import numpy as np
 
 from pipeline.errors import UserError
 from pipeline.imports.images import digest
-from pipeline.methods.full.ranking import CUE_SIDE
 from pipeline.models import CompositionVersion
 from pipeline.models.composition import photo_name
-from pipeline.tables.boxes import area
 from pipeline.training.box_tables import BoxOnFile, Tell, decode_photo, read_box_table, untold
 from pipeline.training.composition import FEWEST_FITTED, FEWEST_TESTED, MOST_FITTED
 from pipeline.vision.composition.box_scores import compare
 from pipeline.vision.composition.cues import squeeze
 from pipeline.vision.composition.fitting import Example, fit
+from pipeline.vision.fingerprint import DECODED_SIDE
+from pipeline.vision.overlap import area
 
 MOST_ROWS = 4 * MOST_FITTED
 
@@ -63,5 +63,5 @@ def read_examples(table: Path, tell: Tell = untold, encoding: str = "") -> list[
 
 def _without_boxes(box: BoxOnFile) -> Example:
     data = box.file.read_bytes()
-    picture = decode_photo(box.listed, data, CUE_SIDE).picture
+    picture = decode_photo(box.listed, data, DECODED_SIDE).picture
     return Example(photo_name(digest(data)), squeeze(np.asarray(picture)), None)

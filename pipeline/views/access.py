@@ -7,15 +7,11 @@ from urllib.parse import urlsplit
 from django.conf import settings
 from django.contrib.auth.models import AnonymousUser
 from django.contrib.auth.views import redirect_to_login
-from django.core.cache import cache
 from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest, HttpResponse
 from django.template.loader import render_to_string
-from django.utils.crypto import salted_hmac
 from django.utils.deprecation import MiddlewareMixin
 from django.utils.http import url_has_allowed_host_and_scheme
-
-from pipeline.views.visitors import visitor_address
 
 View = TypeVar("View", bound=Callable[..., Any])
 
@@ -88,16 +84,3 @@ def referring_page(request: HttpRequest) -> str:
     if not url_has_allowed_host_and_scheme(referer, request.get_host()):
         return "/"
     return urlsplit(referer)._replace(scheme="", netloc="").geturl()
-
-
-def allow(request: HttpRequest, action: str, *, times: int, seconds: int) -> bool:
-    """Count an action from this address, and say whether it is within its limit.
-
-    The count lives in this process's memory under a keyed hash, so no address is stored.
-    """
-    key = salted_hmac(action, visitor_address(request)).hexdigest()
-    cache.add(key, 0, seconds)
-    try:
-        return cache.incr(key) <= times
-    except ValueError:  # the count lapsed between the two calls
-        return True

@@ -8,7 +8,8 @@ from django.db import connection
 from django.http import Http404, HttpRequest, HttpResponse
 
 from pipeline.errors import UserError
-from pipeline.storage.photos import SMALL, SMALL_WEBP, SUFFIXES, display_copy, stored_copy
+from pipeline.storage.copies import display_copy, stored_copy
+from pipeline.storage.photos import SMALL, SMALL_WEBP, SUFFIXES
 
 NOT_YET = 503  # a rater's page then asks again by itself
 CONTENT_TYPES = {"jpg": "image/jpeg", "webp": "image/webp", "png": "image/png"}

@@ -8,7 +8,7 @@ from pipeline.models import Category
 from pipeline.names import LONGEST_CATEGORY, plain_name
 from pipeline.search.wanted import Wanted
 from pipeline.search.words import LONGEST_WORDS
-from pipeline.views.pool import chosen_ids
+from pipeline.views.numbers import chosen_ids
 
 
 class PoolsForm(forms.Form):

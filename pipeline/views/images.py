@@ -3,6 +3,7 @@ from django.shortcuts import get_object_or_404, render
 from django.urls import path, re_path
 
 from pipeline.models import Image, Photo
+from pipeline.sources.entries import web_address
 from pipeline.views.copies import send_copy
 
 
@@ -17,7 +18,7 @@ def image(request: HttpRequest, sha256: str, size: str) -> HttpResponse:
 def photo(request: HttpRequest, pk: int) -> HttpResponse:
     photo = get_object_or_404(Photo.objects.select_related("category", "image"), pk=pk)
     layouts = photo.layouts.select_related("run", "cluster").order_by("-run")[:20]
-    is_link = photo.page.startswith(("https://", "http://"))
+    is_link = bool(web_address(photo.page))
     context = {"photo": photo, "layouts": layouts, "page_is_link": is_link}
     return render(request, "pipeline/photo.html", context)
 

@@ -14,7 +14,7 @@ from pipeline.categories.kept_out import let_in
 from pipeline.models import KeptOut
 from pipeline.names import storable
 from pipeline.views.access import admin_only
-from pipeline.views.pool import chosen_ids
+from pipeline.views.numbers import chosen_ids
 from pipeline.wording import counted
 
 ROWS_A_PAGE = 100

@@ -16,8 +16,7 @@ from pipeline.runs import LARGEST_SEED, find_methods, launch_runs
 from pipeline.views.access import admin_only
 from pipeline.views.category_field import CategoriesField
 from pipeline.views.errors import errors_shown_on
-from pipeline.views.numbers import number
-from pipeline.views.pool import chosen_ids
+from pipeline.views.numbers import chosen_ids, number
 
 
 class LaunchForm(forms.Form):

@@ -3,7 +3,7 @@
 from django.contrib import messages
 from django.core.paginator import Paginator
 from django.db.models import Q
-from django.http import HttpRequest, HttpResponse, QueryDict
+from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import path, reverse
 from django.utils.http import urlencode
@@ -12,11 +12,6 @@ from pipeline.models import Category, Job, Photo
 from pipeline.views.numbers import number
 
 PHOTOS_A_PAGE = 120
-
-
-def chosen_ids(sent: QueryDict, name: str = "photo") -> list[int]:
-    """The ids of the photos that were ticked on a page."""
-    return list(filter(None, map(number, sent.getlist(name))))
 
 
 def pool(request: HttpRequest, pk: int) -> HttpResponse:

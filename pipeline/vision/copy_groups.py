@@ -12,7 +12,8 @@ from numpy.typing import NDArray
 from scipy import sparse
 from scipy.sparse.csgraph import minimum_spanning_tree
 
-from pipeline.vision.fingerprint import SIDE
+from pipeline.vision.deep.arrays import unit
+from pipeline.vision.fingerprint import contrasts_of
 
 Rows = NDArray[np.intp]
 Vectors = NDArray[np.float32]
@@ -75,8 +76,12 @@ def group(links: Links, room: NDArray[np.intp]) -> Rows:
 
 def _nearest_pairs(fingerprints: NDArray[np.uint8], contents: NDArray[np.int8]) -> sparse.coo_array:
     """A spanning forest of the near pairs. It holds 2 - likeness, since 0 would be no pair."""
-    contrasts = _contrasts(fingerprints)
-    plain, mirrored, content = _unit(contrasts), _unit(contrasts[:, :, ::-1]), _unit(contents)
+    contrasts = contrasts_of(fingerprints)
+    plain, mirrored, content = (
+        _flat_unit(contrasts),
+        _flat_unit(contrasts[:, :, ::-1]),
+        _flat_unit(contents),
+    )
     layout = np.maximum(plain @ plain.T, plain @ mirrored.T)
     likeness = np.maximum(
         CONTENT_WEIGHT * (content @ content.T) + (1 - CONTENT_WEIGHT) * layout,
@@ -97,7 +102,7 @@ def _rounds(fingerprints: NDArray[np.uint8], contents: NDArray[np.int8]) -> Iter
     rng = np.random.default_rng(0)
     for known, vectors in (
         (rows, lambda some: _symmetric(fingerprints[some])),
-        (rows[contents.any(axis=1)], lambda some: _unit(contents[some])),
+        (rows[contents.any(axis=1)], lambda some: _flat_unit(contents[some])),
     ):
         for _ in range(TREES if len(known) else 0):
             depth = int(np.ceil(np.log2(max(len(known) / LEAF, 2))))
@@ -117,17 +122,11 @@ def _leaves(places: Vectors, rng: np.random.Generator) -> list[Rows]:
     return parts
 
 
-def _contrasts(fingerprints: NDArray[np.uint8]) -> Vectors:
-    colours = fingerprints.reshape(-1, SIDE, SIDE, 3).astype(np.float32)
-    return colours - colours.mean(axis=(1, 2), keepdims=True)
-
-
 def _symmetric(fingerprints: NDArray[np.uint8]) -> Vectors:
     """The part of a layout that a mirror keeps."""
-    contrasts = _contrasts(fingerprints)
-    return _unit(contrasts + contrasts[:, :, ::-1])
+    contrasts = contrasts_of(fingerprints)
+    return _flat_unit(contrasts + contrasts[:, :, ::-1])
 
 
-def _unit(values: NDArray[np.number]) -> Vectors:
-    flat = values.reshape(len(values), -1).astype(np.float32)
-    return flat / np.maximum(np.linalg.norm(flat, axis=1, keepdims=True), np.float32(1e-6))
+def _flat_unit(values: NDArray[np.number]) -> Vectors:
+    return unit(values.reshape(len(values), -1))

@@ -24,7 +24,7 @@ from pipeline.vision.decode import (
 )
 
 SIDE = 8
-DECODED_SIDE = 60  # as composition needs, so that one decode can serve both
+DECODED_SIDE = 60  # pixels of the shorter side. Composition uses it too, so one decode serves both.
 # In grey levels: the root-mean-square distance between fingerprints that earns a comparison,
 # and the width of the index's cells, which finds copies whose keys moved by up to half of it.
 NEAR = 6.0
@@ -55,6 +55,12 @@ def fingerprinted(data: bytes, *, stored: bool = False) -> Decoded:
 def fingerprinted_and_reduced(data: bytes) -> list[Decoded]:
     """That, and the picture as `decode(data, DECODED_SIDE)` gives it."""
     return decode_each(data, DECODED_SIDE, [SIDE, None])
+
+
+def contrasts_of(fingerprints: NDArray[np.uint8]) -> NDArray[np.float32]:
+    """Their layouts: (N, SIDE, SIDE, 3) colours, less each picture's mean."""
+    colours = fingerprints.reshape(-1, SIDE, SIDE, 3).astype(np.float32)
+    return colours - colours.mean(axis=(1, 2), keepdims=True)
 
 
 def find_copies(

@@ -5,23 +5,24 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from pipeline.vision.deep.arrays import unit
+from pipeline.vision.fingerprint import contrasts_of
+
 # Cosines. Different photos seldom reach them, even of one subject.
 SAME_LAYOUT, SAME_CONTENT = 0.95, 0.95
 
 
 class Likeness(NamedTuple):
-    """Unit vectors, or None for what is not known of a photo."""
+    """Unit vectors, or empty ones for what is not known of a photo."""
 
-    layout: NDArray[np.float32] | None
-    content: NDArray[np.float32] | None
+    layout: NDArray[np.float32]
+    content: NDArray[np.float32]
 
     @classmethod
     def of(cls, fingerprint: bytes, embedding: bytes) -> "Likeness":
         """From a thumbnail's RGB bytes and an embedding's signed ones. Either may be empty."""
-        colours = np.frombuffer(fingerprint, np.uint8).reshape(-1, 3).astype(np.float32)
-        contrasts = colours - colours.sum(axis=0) / max(len(colours), 1)
-        content = np.frombuffer(embedding, np.int8).astype(np.float32)
-        return cls(_unit(contrasts.ravel()), _unit(content))
+        layout = contrasts_of(np.frombuffer(fingerprint, np.uint8)).ravel()
+        return cls(unit(layout), unit(np.frombuffer(embedding, np.int8)))
 
     def is_near(self, other: "Likeness") -> bool:
         return (
@@ -30,10 +31,5 @@ class Likeness(NamedTuple):
         )
 
 
-def _unit(vector: NDArray[np.float32]) -> NDArray[np.float32] | None:
-    length = np.linalg.norm(vector)
-    return vector / length if length else None
-
-
-def _cosine(a: NDArray[np.float32] | None, b: NDArray[np.float32] | None) -> float:
-    return 0 if a is None or b is None else float(a @ b)
+def _cosine(a: NDArray[np.float32], b: NDArray[np.float32]) -> float:
+    return float(a @ b) if len(a) and len(b) else 0

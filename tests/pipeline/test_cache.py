@@ -1,8 +1,7 @@
 import pytest
 
-from pipeline.cache import Measure, cached, measure_images, measuring, missing
-from pipeline.models import Image, Measurement
-from pipeline.storage.bulk import insert
+from pipeline.cache import Measure, cached, measure_images, measuring, missing, store_values
+from pipeline.models import Image
 from pipeline.storage.photos import save_original
 from tests.support import make_category
 
@@ -12,9 +11,8 @@ WIDTH = Measure("width", lambda picture, image_id: str(picture.width).encode())
 
 
 def measure(ids):
-    rows = list(measure_images(WIDTH, ids))
-    insert(Measurement, ["image_id", "key", "value"], rows)
-    return len(rows)
+    store_values(WIDTH, values := dict(measure_images(WIDTH, ids)))
+    return len(values)
 
 
 def test_an_image_is_measured_once_and_read_in_the_order_asked():

@@ -4,10 +4,11 @@ from io import StringIO
 import pytest
 from django.core.management import call_command
 
+from iconic_site.management.missing_runs import launch_missing_runs
 from pipeline.categories.matching import find_categories
 from pipeline.errors import UserError
 from pipeline.models import Category, Job, Photo, Run
-from pipeline.runs import find_methods, launch_missing_runs, launch_runs
+from pipeline.runs import find_methods, launch_runs
 from tests.support import make_category, make_run, work_off
 
 pytestmark = pytest.mark.django_db

@@ -1,6 +1,5 @@
 """Which fitted model a run of `deep` uses, and the network that goes with it."""
 
-import hashlib
 from collections.abc import Sequence
 from functools import lru_cache
 from pathlib import Path
@@ -12,6 +11,7 @@ from django.conf import settings
 from pipeline.errors import UserError
 from pipeline.jobs.stages import Claim
 from pipeline.methods import weights
+from pipeline.methods.fitted import version_of
 from pipeline.models import Run
 from pipeline.vision.networks.sources import DINOV2_SMALL
 
@@ -30,13 +30,8 @@ def model_file() -> Path:
 
 
 def model_version() -> str:
-    try:
-        digest = hashlib.sha256(model_file().read_bytes()).hexdigest()[:12]
-    except OSError as error:
-        raise UserError(
-            f"{model_file()} cannot be read; set ICONIC_DEEP_MODEL to a file "
-            "from `iconic refit-deep`, or unset it."
-        ) from error
+    advice = "set ICONIC_DEEP_MODEL to a file from `iconic refit-deep`, or unset it"
+    digest = version_of(model_file(), advice)
     return SAME_NUMBERS.get(digest, digest)
 
 

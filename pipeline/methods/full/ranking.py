@@ -16,8 +16,8 @@ from pipeline.jobs.stages import Claim, Stage, outputs
 from pipeline.methods.full.others import foreign_sample, others_of
 from pipeline.models import CompositionVersion, Measurement, Run
 from pipeline.vision import default_sizes
+from pipeline.vision.fingerprint import DECODED_SIDE
 
-CUE_SIDE = 60  # pixels of a decoded photo's shorter side
 COMPOSITION = np.dtype([("score", "<f4"), ("box", "<f4", 4)])
 
 
@@ -55,7 +55,7 @@ def composing(digest: str, parameters: Mapping[str, Any]) -> Measure:
             version_of(digest).model.compose(np.asarray(picture), *numbers), "<f4"
         ).tobytes()
 
-    return Measure(f"composition 1, {digest} {numbers}", compute, CUE_SIDE)
+    return Measure(f"composition 1, {digest} {numbers}", compute, DECODED_SIDE)
 
 
 def to_compose(run: Run) -> Iterable[int]:

@@ -1,6 +1,5 @@
 """The fitted model of `named`, and what a run of it fixes at launch."""
 
-import hashlib
 from collections.abc import Sequence
 from functools import lru_cache
 from pathlib import Path
@@ -11,6 +10,7 @@ from django.conf import settings
 
 from pipeline.errors import UserError
 from pipeline.methods.deep import model as deep
+from pipeline.methods.fitted import version_of
 from pipeline.models import Run
 from pipeline.vision.deep.arrays import read_part
 from pipeline.vision.named.words import Matcher
@@ -26,10 +26,7 @@ def model_file() -> Path:
 
 
 def model_version() -> str:
-    try:
-        return hashlib.sha256(model_file().read_bytes()).hexdigest()[:12]
-    except OSError as error:
-        raise UserError(f"{model_file()} cannot be read; unset ICONIC_NAMED_MODEL.") from error
+    return version_of(model_file(), "unset ICONIC_NAMED_MODEL")
 
 
 def prepare(runs: Sequence[Run]) -> None:

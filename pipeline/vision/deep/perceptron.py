@@ -18,10 +18,11 @@ class Perceptron(NamedTuple):
     output: Array
     output_bias: Array
 
+    def active(self, inputs: Array) -> Array:
+        return np.maximum(inputs @ self.hidden + self.hidden_bias, 0)
+
     def logits(self, inputs: Array) -> Array:
-        return (
-            np.maximum(inputs @ self.hidden + self.hidden_bias, 0) @ self.output + self.output_bias
-        )
+        return self.active(inputs) @ self.output + self.output_bias
 
 
 def fit_perceptron(
@@ -52,7 +53,7 @@ def fit_perceptron(
 def gradients(model: Perceptron, inputs: Array, targets: Array, weights: Array) -> list[Array]:
     from scipy.special import expit
 
-    active = np.maximum(inputs @ model.hidden + model.hidden_bias, 0)
+    active = model.active(inputs)
     error = (expit(active @ model.output + model.output_bias) - targets) * weights
     hidden_error = error @ model.output.T * (active > 0)
     return [inputs.T @ hidden_error, hidden_error.sum(axis=0), active.T @ error, error.sum(axis=0)]

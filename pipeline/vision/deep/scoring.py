@@ -11,6 +11,7 @@ from scipy.special import expit, log_expit
 from pipeline.vision.deep.arrays import Array
 from pipeline.vision.deep.descriptors import Descriptors, Head, centres, head_maps, mask_boxes
 from pipeline.vision.deep.senses import PhotoVectors, Sense
+from pipeline.vision.overlap import area
 
 WHOLENESS = 0.15  # how much being whole counts, beside being large and central
 STEEPNESS = 10  # log-odds of being on topic, for a relevance of 1
@@ -63,13 +64,12 @@ def placement(masks: Array) -> list[Array]:
     """The size and place of (N, patches) masks, and how they meet the frame."""
     side = math.isqrt(masks.shape[1])
     boxes = mask_boxes(masks)
-    area = (boxes[:, 2:] - boxes[:, :2]).prod(axis=1)
     off_centre = np.abs(boxes[:, 2:] + boxes[:, :2] - 1).max(axis=1)
     shapes = masks / masks.max(axis=1, keepdims=True)
     at_frame = np.abs(centres(side) - 0.5).max(axis=1) > 0.5 - 1 / side
     return [
         np.log(masks.mean(axis=1)),
-        log_expit(12 * (area - 0.3)),
+        log_expit(12 * (area(boxes.T) - 0.3)),
         off_centre**2,
         shapes[:, at_frame].mean(axis=1),
         shapes[:, at_frame].max(axis=1),

@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 
 from pipeline.vision.deep.arrays import Array
 from pipeline.vision.deep.descriptors import Head, centres
+from pipeline.vision.overlap import area
 
 LEAST_AREA, MOST_OFF_CENTRE = 0.25, 0.2  # of a prominent object, as fractions of the photo
 
@@ -20,7 +21,7 @@ class Objects(NamedTuple):
 
     @property
     def areas(self) -> Array:
-        return (self.boxes[:, 2:] - self.boxes[:, :2]).prod(axis=1)
+        return area(self.boxes.T)
 
     @property
     def off_centre(self) -> Array:

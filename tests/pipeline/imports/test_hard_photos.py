@@ -24,7 +24,8 @@ from pipeline.imports.images import digest, store_image
 from pipeline.methods import METHODS
 from pipeline.models import Category, Image, Job, Measurement
 from pipeline.runs import launch_runs
-from pipeline.storage.photos import delete_files, display_copy, save_original
+from pipeline.storage.copies import display_copy
+from pipeline.storage.photos import delete_files, save_original
 from pipeline.vision.decode import NO_MEMORY
 from pipeline.vision.fingerprint import fingerprinted
 from tests.drivers.site import process_tree

@@ -1,5 +1,6 @@
 import zipfile
 from io import BytesIO
+from unittest.mock import patch
 
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
@@ -11,7 +12,7 @@ from pipeline.errors import UserError
 from pipeline.imports import picks, uploaded_runs
 from pipeline.models import Category, Image, Run
 from tests.importing import upload_file
-from tests.support import drawn, make_category, make_run, work_off
+from tests.support import drawn, make_category, make_run, work_off, write_photos
 
 pytestmark = pytest.mark.django_db
 PHOTOS = [data for _, data in drawn("tulip", 4)]
@@ -151,3 +152,20 @@ def test_a_bad_upload_is_named_and_stores_nothing(files, cause):
     with pytest.raises(UserError, match=cause):
         upload_file(zipped(files), "p.zip")
     assert [model.objects.count() for model in (Run, Image, Category)] == [0, 0, 0]
+
+
+def test_a_file_that_changes_during_an_upload_is_not_stored_under_its_old_hash(tmp_path):
+    write_photos(tmp_path / "mine", ["tulip"], 1)
+    (file,) = tmp_path.glob("*/*/*")
+    check = picks.IncludedFiles.hash_of
+
+    def check_then_change(*arguments):
+        file.write_bytes(PHOTOS[3])
+        return check(*arguments)
+
+    with (
+        patch.object(picks.IncludedFiles, "hash_of", check_then_change),
+        pytest.raises(UserError, match="changed"),
+    ):
+        picks.upload_path(tmp_path)
+    assert not Image.objects.exists()

@@ -9,7 +9,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image, ImageCms, ImageOps
 
-from pipeline.storage.photos import delete_files, exact_copy, save_original
+from pipeline.storage.copies import exact_copy
+from pipeline.storage.photos import delete_files, save_original
 from pipeline.vision.degrading import degraded
 
 RGB = np.random.default_rng(0).integers(0, 256, (20, 30, 3), dtype=np.uint8)

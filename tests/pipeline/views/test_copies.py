@@ -7,7 +7,8 @@ from django.core.files.storage import default_storage
 from django.test import RequestFactory
 from PIL import Image
 
-from pipeline.storage import disk, photos
+from pipeline.storage import copies as stored_copies
+from pipeline.storage import disk
 from pipeline.storage.photos import LARGE, SIDES, SMALL, delete_files, save_original
 from pipeline.views import copies
 from tests.support import drawn
@@ -19,8 +20,8 @@ SHA256 = "ab" * 32
 def decodings(monkeypatch):
     """One stored photo, and a list that grows each time that it is decoded."""
     save_original(SHA256, drawn("tulip", 1)[0][1])
-    calls, decode = [], photos.decode
-    monkeypatch.setattr(photos, "decode", lambda *a, **k: calls.append(1) or decode(*a, **k))
+    calls, decode = [], stored_copies.decode
+    monkeypatch.setattr(stored_copies, "decode", lambda *a, **k: calls.append(1) or decode(*a, **k))
     yield calls
     delete_files(SHA256)
 
@@ -57,7 +58,7 @@ def test_a_crowd_steps_aside_and_shares_one_decoding(decodings):
         return send(size, HTTP_ACCEPT=accept, **{"iconic.step_aside": aside.wait}).content
 
     with ThreadPoolExecutor(len(asked)) as threads:
-        with photos.taking_turns(SHA256):  # as another process would
+        with stored_copies.taking_turns(SHA256):  # as another process would
             answers = threads.map(ask, *zip(*asked, strict=True))
             aside.wait()
             assert not decodings
@@ -78,11 +79,13 @@ def test_on_a_full_disk_tiles_are_made_once_and_not_stored(decodings, monkeypatc
     assert send().content == send().content
     assert (len(decodings), stored()) == (1, [])
     delete_files(SHA256)
-    assert photos.stored_copy(SHA256, SMALL) is None
+    assert stored_copies.stored_copy(SHA256, SMALL) is None
 
 
 def test_a_photo_erased_while_it_is_being_copied_leaves_no_copy(decodings, monkeypatch):
-    decode = photos.decode
-    monkeypatch.setattr(photos, "decode", lambda *a, **k: delete_files(SHA256) or decode(*a, **k))
-    photos.make_copies(SHA256, list(SIDES))
+    decode = stored_copies.decode
+    monkeypatch.setattr(
+        stored_copies, "decode", lambda *a, **k: delete_files(SHA256) or decode(*a, **k)
+    )
+    stored_copies.make_copies(SHA256, list(SIDES))
     assert (len(decodings), stored()) == (1, [])
