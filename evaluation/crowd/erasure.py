@@ -18,3 +18,4 @@ def erase_rater(rater: Rater, author: str) -> None:
         study.log("Erased one rater's data.", author)
     discard_downloads(study)
     kind_of(study).recount(study, tasks)
+    polling.poll_soon(study)

@@ -91,6 +91,9 @@ PASTE_LISTS = {"approval": approval_lines, "bonuses": bonus_lines}
 def set_bonus(rater: Rater, cents: int, author: str = "") -> None:
     """A bonus is a total, so giving it twice gives it once."""
     require_amount(cents)
+    if cents < rater.missed_reward:
+        owed = plain(rater.missed_reward)
+        raise UserError(f"The bonus of {rater} holds their reward of {owed}; give at least that.")
     if not Rater.objects.filter(pk=rater.pk, bonus_paid__lte=cents).update(bonus=cents):
         raise UserError(f"{rater} has been paid more than that already; give their new total.")
     rater.study.log(f"Set the bonus of {rater} to {plain(cents)}.", author, rater)

@@ -12,7 +12,6 @@ from django.db.models import Count, Q, QuerySet, Sum
 from evaluation.crowd import habits, peers, places, slots
 from evaluation.kinds import kind_of
 from evaluation.models import Assignment, Flag, Item, Rater, Study
-from pipeline.errors import UserError
 
 CHECK_WORDS = ("Apple", "Chair", "River", "Window")  # as stored; raters see them translated
 PAGES_BEFORE_RULES = 3  # or all of a rater's pages, if fewer: one odd page proves little
@@ -142,14 +141,6 @@ def apply_rules_to(study: Study, raters: QuerySet[Rater]) -> None:
 def apply_rules_to_the_rest(study: Study) -> None:
     """For the close: some stopped within their first pages, and some had nobody to compare with."""
     apply_rules_to(study, study.raters.filter(excluded=False, reviewed=False))
-
-
-def review(rater: Rater, excluded: bool, reason: str, author: str) -> None:
-    """An admin's decision to exclude or restore a rater, which the rules then leave alone."""
-    if not reason.strip():
-        raise UserError("Give a reason, so that the study's log can show it.")
-    rater.reviewed = True
-    set_excluded(rater, excluded, reason.strip(), author)
 
 
 def set_excluded(rater: Rater, excluded: bool, reason: str, author: str = "") -> None:

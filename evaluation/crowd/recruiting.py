@@ -23,7 +23,11 @@ PROLIFIC_QUERY = (
 
 def entry_link(study: Study) -> str:
     """What to hand out, or paste into the platform. Connect adds its own parameters."""
-    return study.link + (PROLIFIC_QUERY if study.recruiting == Recruiting.PROLIFIC else "")
+    return prolific_link(study) if study.recruiting == Recruiting.PROLIFIC else study.link
+
+
+def prolific_link(study: Study) -> str:
+    return study.link + PROLIFIC_QUERY
 
 
 class BadLink(UserError):

@@ -11,7 +11,8 @@ from evaluation.kinds import find_kind
 from evaluation.languages import say
 from evaluation.models import Assignment, Study
 from pipeline.errors import UserError
-from pipeline.storage.photos import SMALL, display_copy
+from pipeline.storage.copies import display_copy
+from pipeline.storage.photos import SMALL
 
 
 def read_page(assignment: Assignment, posted: QueryDict) -> list[Any]:

@@ -4,7 +4,6 @@ import json
 import re
 from collections import Counter
 from collections.abc import Iterable
-from math import ceil, floor
 from typing import Any
 
 from django.template.loader import render_to_string
@@ -12,6 +11,7 @@ from django.template.loader import render_to_string
 from evaluation.datasets.dataset import Dataset, Files
 from evaluation.datasets.samples import Sample, name_with_classes
 from evaluation.results.description import circumstances
+from evaluation.results.figures import rounded_down, rounded_up
 
 MOST_LISTED = 100
 DECIDERS = {
@@ -72,10 +72,10 @@ def card_files(
 
 def interval(audit: dict[str, Any], name: str) -> str:
     """Rounded outwards, so that a bound never seems to reach a target that it misses."""
-    low, high = floor(1000 * audit[f"{name}_low"]), ceil(1000 * audit[f"{name}_high"])
+    low, high = rounded_down(audit[f"{name}_low"], 3), rounded_up(audit[f"{name}_high"], 3)
     if low == high:
         return f"{audit[name]:.3f} by the raters’ word"
-    return f"{audit[name]:.3f} ({low / 1000:.3f} to {high / 1000:.3f})"
+    return f"{audit[name]:.3f} ({low:.3f} to {high:.3f})"
 
 
 def as_text(text: str) -> str:

@@ -61,11 +61,9 @@ class Dataset:
             yield f"The precision and recall wanted are not proven for {listed(unproven)}."
         yield from self.results.warnings()
         if twice := self.in_two_classes:
-            names = [name_with_classes(same) for same in twice[:MOST_NAMED]]
-            more = [f"{len(twice) - MOST_NAMED:,} more"] if twice[MOST_NAMED:] else []
             yield (
                 f"{counted(len(twice), 'photo', ' is,s are')} in two classes or more: "
-                f"{listed(names + more)}."
+                f"{listed(twice, MOST_NAMED, name_with_classes)}."
             )
         present = {one.photo.category for one in self.samples}
         if empty := [f"“{c.name}”" for c in self.results.categories if c.name not in present]:

@@ -2,7 +2,8 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from io import BytesIO
 
 from PIL import Image
@@ -43,11 +44,17 @@ def file_name(photo: ItemFile) -> str:
 
 def upright_file(photo: ItemFile) -> bytes:
     """The whole photo, upright and without metadata, so that every reader sees what raters saw."""
+    with naming_faults(photo.source), within_memory():
+        return _upright(photo, read_original(photo.sha256))
+
+
+@contextmanager
+def naming_faults(name: str) -> Iterator[None]:
     try:
-        with within_memory():
-            return _upright(photo, read_original(photo.sha256))
-    except BadPhoto as fault:
-        raise UserError(f"“{photo.source}” cannot be put in the dataset. {fault}") from fault
+        yield
+    except (BadPhoto, FileNotFoundError) as fault:
+        why = fault if isinstance(fault, BadPhoto) else "Its file is missing; restore a backup."
+        raise UserError(f"“{name}” cannot be put in the dataset. {why}") from fault
 
 
 def _upright(photo: ItemFile, data: bytes) -> bytes:

@@ -7,12 +7,12 @@ import numpy as np
 from django.db import transaction
 from numpy.typing import NDArray
 
-from pipeline.cache import cached, measure_images, missing
+from pipeline.cache import cached, measure_images, missing, store_values
 from pipeline.methods import weights
 from pipeline.methods.deep.descriptors import glance_of
 from pipeline.methods.deep.model import feature_width, model_version
-from pipeline.models import Image, Measurement
-from pipeline.storage.bulk import IDS_A_QUERY, batched, insert
+from pipeline.models import Image
+from pipeline.storage.bulk import IDS_A_QUERY, batched
 from pipeline.vision.fingerprint import SIDE
 from pipeline.vision.networks.sources import DINOV2_SMALL
 
@@ -46,9 +46,9 @@ def contents_of(images: Ids, on_progress: Callable[[], None]) -> NDArray[np.int8
     glance, width = glance_of(model_version()), feature_width()
     if weights.find(DINOV2_SMALL):
         for batch in batched(missing(glance.key, images), GLANCES_AT_ONCE):
-            rows = list(measure_images(glance, batch))
+            values = dict(measure_images(glance, batch))
             with transaction.atomic():
-                insert(Measurement, ["image_id", "key", "value"], rows)
+                store_values(glance, values)
             on_progress()
     found = np.zeros((len(images), width), np.int8)
     for pk, value in cached(glance.key, images):

@@ -1,9 +1,14 @@
 """Everything that a study offers for download, by name and format."""
 
 from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import partial
 from itertools import chain
+from tempfile import TemporaryFile
 from textwrap import wrap
+
+from django.conf import settings
 
 from evaluation.kinds import kind_of
 from evaluation.models import Study
@@ -19,7 +24,7 @@ from pipeline.tables.xlsx import LONGEST_CELL
 
 LONGEST_WAIT = 2  # seconds
 FOR_FRAMES = "jsonl"  # a format of tables that only the API offers
-COMPRESSED = ("xlsx", "png")
+COMPRESSED = ("xlsx", "png", "zip")
 CONTENT_TYPES = {
     "csv": "text/csv; charset=utf-8",
     "json": "application/json",
@@ -172,8 +177,28 @@ def write_zip(results: Results) -> Iterator[bytes]:
         if not isinstance(output, File) or output.zipped(results):
             for format in output.formats:
                 file = Export(results, output, format)
-                archive.add(iter(file), file.filename, compress_level=int(format not in COMPRESSED))
-    return iter(archive)
+                with whole_or_left_out(file) as (name, pieces):
+                    archive.add(pieces, name, compress_level=int(format not in COMPRESSED))
+                    yield from archive.all_files()
+    yield from archive.footer()
+
+
+@contextmanager
+def whole_or_left_out(file: Export) -> Iterator[tuple[str, Iterator[bytes]]]:
+    """A dataset is written out first, so that one bad photo does not cost the whole zip."""
+    if file.format != "zip":
+        yield file.filename, iter(file)
+        return
+    with TemporaryFile(dir=settings.DATA_DIR) as written:
+        try:
+            written.writelines(file)
+        except UserError as error:
+            notice = f"{file.filename} is left out. {error}"
+            file.results.notices[notice] = None
+            yield f"{file.output.name}-left-out.txt", iter([notice.encode()])
+        else:
+            written.seek(0)
+            yield file.filename, iter(partial(written.read, 2**20), b"")
 
 
 COLUMNS = Table(

@@ -13,6 +13,7 @@ from evaluation.languages.texts import DEFAULTS, TEXTS
 from evaluation.languages.texts.common import SAMPLE
 from evaluation.languages.texts.comparison import SCALES
 from evaluation.languages.texts.text import PLACEHOLDER
+from pipeline.names import tidied_text
 
 if TYPE_CHECKING:  # the catalogues are updated without a database
     from evaluation.models import Study, StudyCategory
@@ -101,8 +102,9 @@ class Words:
 
     @property
     def reworded_count(self) -> int:
-        """A plural's forms are one text."""
-        names = ((key, key.partition(".")[0]) for key in self.wording)
+        """A plural's forms are one text. Those that only another language has are not in use."""
+        used = (key for key in self.wording if key in self.texts or ":" in key)
+        names = ((key, key.partition(".")[0]) for key in used)
         return len({name if name in TEXTS else key for key, name in names})
 
     @cached_property
@@ -121,7 +123,7 @@ def is_sample(category: "StudyCategory") -> bool:
 
 def default_name(text: str) -> str | None:
     """Which default a stored text is. The first release stored text untidied."""
-    return DEFAULTS.get(text.replace("\r\n", "\n").strip())
+    return DEFAULTS.get(tidied_text(text))
 
 
 def label_names(labels: Sequence[str]) -> list[str]:

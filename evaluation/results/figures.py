@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from decimal import ROUND_HALF_UP, Decimal
+from math import ceil, floor
 
 from evaluation.stats.intervals import Estimate
 
@@ -10,6 +11,15 @@ def rounded(value: float, digits: int = 2) -> str:
     """Halves go away from zero, also where a float falls just short of one. The minus is true."""
     exact = Decimal(f"{value:.10f}").quantize(Decimal(10) ** -digits, ROUND_HALF_UP)
     return f"{exact:z,}".replace("-", "−")
+
+
+def rounded_down(value: float, digits: int) -> float:
+    """For a lower bound, which must claim no more than was proven."""
+    return floor(round(value * 10**digits, 6)) / 10**digits
+
+
+def rounded_up(value: float, digits: int) -> float:
+    return ceil(round(value * 10**digits, 6)) / 10**digits
 
 
 def points(share: float) -> str:

@@ -1,6 +1,6 @@
 """Comparisons between methods, and the sentence that sums them up."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from evaluation.models import Arm
 from evaluation.results.figures import points_in_words
@@ -35,10 +35,7 @@ class Comparison:
         return self.clear and self.difference.value > 0
 
     def reversed(self) -> "Comparison":
-        old = self.difference
-        low, high = (None if end is None else -end for end in (old.high, old.low))
-        difference = replace(old, value=-old.value, low=low, high=high)
-        return Comparison(self.baseline, self.method, difference, self.p)
+        return Comparison(self.baseline, self.method, self.difference.negated(), self.p)
 
 
 def scopes(results: Results) -> list[tuple[int | None, str]]:

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
 from functools import cache, cached_property
 
@@ -38,6 +38,11 @@ class Estimate:
     spread: "Spread | None" = None  # of a difference
     raters: float = math.inf  # behind that spread, counted by their weight
     limit: float = math.inf  # the furthest that a difference can be from zero
+
+    def negated(self) -> "Estimate":
+        """The difference the other way round. Zero keeps its sign."""
+        low, high = (None if end is None else 0.0 - end for end in (self.high, self.low))
+        return replace(self, value=0.0 - self.value, low=low, high=high)
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,7 @@
 """How models stand against each other, whether they were compared in pairs or rated on a scale."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 from evaluation.stats.intervals import LEVEL, Estimate
 
@@ -45,8 +45,7 @@ class Standings:
     def difference(self, method: int, baseline: int) -> Estimate | None:
         """Subtract the baseline's score from the method's, if votes connect the two."""
         if found := self.differences.get((baseline, method)):
-            low, high = (None if end is None else -end for end in (found.high, found.low))
-            return replace(found, value=0.0 - found.value, low=low, high=high)
+            return found.negated()
         return self.differences.get((method, baseline))
 
 

@@ -21,7 +21,8 @@ from pipeline.jobs.supervisor import core_count
 from pipeline.models import Job
 from pipeline.reporting import Report
 from pipeline.storage.bulk import batched
-from pipeline.storage.photos import DEGRADED, EXACT, SIDES, SMALL, make_copies
+from pipeline.storage.copies import make_copies
+from pipeline.storage.photos import DEGRADED, EXACT, SIDES, SMALL
 from pipeline.vision.decode import BadPhoto
 
 PHOTOS_A_CHUNK = 20

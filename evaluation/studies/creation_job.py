@@ -5,8 +5,7 @@ from dataclasses import asdict
 from evaluation.kinds import find_kind
 from evaluation.models import MaterialUpload, Study, StudyCreation, VoteImport
 from evaluation.studies.create import create_study
-from evaluation.studies.options import Options, parse_options, passed_over
-from evaluation.studies.settings import apply_settings, blank_study
+from evaluation.studies.options import Options, estimate_of, parse_options, passed_over
 from pipeline.jobs import queue
 from pipeline.jobs.stages import Claim, Stage, register
 from pipeline.models import Job
@@ -41,8 +40,7 @@ def create(claim: Claim[StudyCreation]) -> None:
     given = Options(**job.options).given(kind.name)
     settings, chosen = parse_options(job.name, kind, kind.form, given)
     choices = kind.choices(chosen)
-    apply_settings(unsaved := blank_study(kind), settings)
-    notes = [kind.estimate(unsaved, choices)]
+    notes = [estimate_of(kind, choices, settings)]
     if "arms" in chosen:
         notes += passed_over(list(chosen["arms"].runs), given)
     StudyCreation.objects.filter(pk=job.pk).update(notes=list(filter(None, notes)))

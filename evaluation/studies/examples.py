@@ -4,11 +4,14 @@ from evaluation.crowd import slots
 from evaluation.kinds import kind_of
 from evaluation.models import Example, Item, Study
 from evaluation.studies.copying import copy_soon
+from evaluation.studies.freeing import freeing_images_of
 from evaluation.studies.lifecycle import require_draft
 from pipeline.errors import UserError
 from pipeline.imports.images import store_image
+from pipeline.storage.keeping import keeping_files
 
 
+@keeping_files()
 def add_example(study: Study, photo: bytes, good: bool, caption: str, practice: bool) -> Example:
     """Sent twice, it is added once."""
     require_draft(study)
@@ -27,7 +30,7 @@ def add_example(study: Study, photo: bytes, good: bool, caption: str, practice: 
 
 
 def remove_example(study: Study, example_id: int) -> None:
-    with slots.locked(study):
+    with freeing_images_of(study), slots.locked(study):
         require_draft(study)
         study.examples.filter(pk=example_id).delete()
 

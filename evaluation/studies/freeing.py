@@ -1,16 +1,14 @@
 """Freeing the files that nothing uses any more, after any deletion."""
 
-import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from django.db import connection
 from django.db.models import Exists, OuterRef, QuerySet
 
 from evaluation.models import Example, FileFreeing, Item, Study
 from pipeline.jobs import queue
-from pipeline.jobs.giving_way import give_way, later
+from pipeline.jobs.giving_way import give_way, later, writing
 from pipeline.jobs.stages import Claim, Stage, register
 from pipeline.models import Arrival, Image, Job, Photo
 from pipeline.storage.bulk import batched
@@ -23,21 +21,12 @@ IMAGES_A_CHUNK = 4000
 
 @contextmanager
 def freeing_images_of(study: Study) -> Iterator[None]:
-    """Delete a study inside this. A job then frees its images, if any are in no category."""
-    in_no_category = study.items.filter(image__isnull=False, image__photos=None).exists()
+    """Delete a study or its parts inside this. A job then frees any images in no category."""
+    own = {"image__isnull": False, "image__photos": None}
+    in_no_category = study.items.filter(**own).exists() or study.examples.filter(**own).exists()
     yield
     if in_no_category:
         queue.launch(FileFreeing(alone=not reaches_every_host()))
-
-
-@contextmanager
-def writing(claim: Claim[Any]) -> Iterator[None]:
-    """A transaction, then on SQLite as long a pause, in which raters' answers get their turn."""
-    with claim.holding():
-        began = time.monotonic()
-        yield
-    if connection.vendor == "sqlite":
-        time.sleep(time.monotonic() - began)
 
 
 def unused_images() -> QuerySet[Image]:

@@ -108,9 +108,13 @@ def create_from_picks(
 def create_with_estimate(
     kind: Kind, choices: Any, settings: StudySettings, say: Callable[[str], None]
 ) -> Study:
-    apply_settings(unsaved := blank_study(kind), settings)
-    say(kind.estimate(unsaved, choices))
+    say(estimate_of(kind, choices, settings))
     return create_study(kind, choices, settings)
+
+
+def estimate_of(kind: Kind, choices: Any, settings: StudySettings) -> str:
+    apply_settings(unsaved := blank_study(kind), settings)
+    return kind.estimate(unsaved, choices)
 
 
 @keeping_files()

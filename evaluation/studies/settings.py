@@ -14,6 +14,7 @@ from evaluation.models import Flag, Listing, Study
 from evaluation.studies import wording
 from evaluation.studies.saving import require_unused
 from pipeline.errors import UserError
+from pipeline.names import tidied_text
 from pipeline.wording import listed
 
 CONSENT = english("consent")
@@ -73,10 +74,7 @@ def labels_of(study: Study, settings: Iterable[str]) -> list[str]:
 
 
 def tidied(value: Any) -> Any:
-    """Text loses its outer spaces and a browser's line endings."""
-    if isinstance(value, str):
-        return value.replace("\r\n", "\n").replace("\r", "\n").strip()
-    return value
+    return tidied_text(value) if isinstance(value, str) else value
 
 
 def is_same(one: Any, other: Any) -> bool:

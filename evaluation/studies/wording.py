@@ -21,6 +21,7 @@ from evaluation.languages.words import (
 )
 from evaluation.models import Study
 from pipeline.errors import UserError
+from pipeline.names import tidied_text
 from pipeline.wording import counted, listed, quoted
 
 LONGEST_TEXT, LONGEST_CONSENT, LONGEST_IN_ALL = 5_000, 20_000, 200_000
@@ -85,13 +86,15 @@ def reworded(study: Study, changes: Any) -> dict[str, str]:
         raise UserError('wording: Give texts by their names, as in {"next": "Send"}.')
     language, wording = LANGUAGES[study.language], dict(study.wording)
     for name, typed in changes.items():
-        text = typed.replace("\r\n", "\n").strip()
+        text = tidied_text(typed)
         for key in keys_of(name, language) if name in TEXTS else [name]:
             if not text and key in wording:
                 del wording[key]
             elif text != wording.get(key):
                 require_sound(key, text, language)
                 wording |= {key: text} if text else {}
+    for key in wording.keys() & catalogue(language)[0].keys():  # the language may be a new one
+        require_sound(key, wording[key], language)
     if sum(map(len, wording.values())) > LONGEST_IN_ALL:
         raise UserError(f"A study's own wording may have {LONGEST_IN_ALL:,} characters in all.")
     return wording

@@ -12,7 +12,7 @@ from django.utils.html import linebreaks
 from evaluation.crowd import places
 from evaluation.crowd.prolific import api, polling, recruitment
 from evaluation.crowd.prolific.money import HOURLY, hourly, money
-from evaluation.crowd.recruiting import PROLIFIC_QUERY
+from evaluation.crowd.recruiting import prolific_link
 from evaluation.languages.words import Words, words_of
 from evaluation.models import Exit, Listing, Study
 from evaluation.models.studies import new_completion_code
@@ -94,7 +94,7 @@ def draft_fields(study: Study, offer: Offer, count: int, codes: dict[str, str]) 
         "name": offer.title,
         "internal_name": study.name,
         "description": linebreaks(offer.description, autoescape=True),
-        "external_study_url": study.link + PROLIFIC_QUERY,
+        "external_study_url": prolific_link(study),
         "prolific_id_option": "url_parameters",
         "total_available_places": count,
         "reward": offer.reward,
@@ -155,7 +155,7 @@ def price(listing: Listing) -> int:
             f"{pages:,}; check its reward and save it again."
         )
     codes = {one["code"] for one in draft["completion_codes"]}
-    is_ours = draft["external_study_url"] == study.link + PROLIFIC_QUERY
+    is_ours = draft["external_study_url"] == prolific_link(study)
     if not (is_ours and codes >= {study.completion_code, *listing.codes.values()}):
         raise UserError("The draft's link or codes are no longer this study's; save it again.")
     return api.cost(listing.reward, listing.places)

@@ -14,6 +14,7 @@ from pipeline.errors import UserError
 from pipeline.jobs import execution, queue
 from pipeline.jobs.stages import Claim, Postponed, Stage, register
 from pipeline.models import Chunk, Job
+from pipeline.views.links import is_lost
 from pipeline.wording import counted
 
 BUSY, QUIET = timedelta(seconds=15), timedelta(minutes=2)
@@ -51,6 +52,15 @@ def steer_now(listing: Listing) -> None:
         recruitment.read(listing)
         recruitment.steer(listing)
     wake(listing)
+
+
+def rest_lost_listings() -> list[Listing]:
+    """Stop Prolific from sending people to a closed tunnel. Gives those that it did not stop."""
+    active = Listing.objects.filter(status=Listing.Status.ACTIVE)
+    lost = [listing for listing in active if is_lost(listing.link)]
+    for listing in lost:
+        steer_now(listing)
+    return [listing for listing in lost if listing.status == Listing.Status.ACTIVE]
 
 
 @contextmanager

@@ -100,7 +100,7 @@ class Boxes(Kind[BoxChoices, Rectangle, BoxResults]):
             consensus.settle_unfinished(study)
 
     def catch_up(self, study: Study) -> None:
-        """For a study whose answers are older than the rule for lone raters."""
+        """Settle any photo that its stored answers decide."""
         consensus.follow_raters(study)
 
     def results(self, study: Study, *, everyone: bool = False) -> BoxResults:

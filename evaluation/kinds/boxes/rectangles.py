@@ -6,6 +6,7 @@ from django.http import QueryDict
 
 from evaluation.languages import say
 from pipeline.errors import UserError
+from pipeline.vision import overlap
 
 Rectangle = list[float]
 SMALLEST_SIDE = 0.01
@@ -33,5 +34,4 @@ def read_rectangle(posted: QueryDict) -> Rectangle:
 
 
 def area(rectangle: Rectangle | None) -> float:
-    x0, y0, x1, y1 = rectangle or (0, 0, 0, 0)
-    return (x1 - x0) * (y1 - y0)
+    return overlap.area(rectangle) if rectangle else 0

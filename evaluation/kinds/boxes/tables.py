@@ -55,7 +55,7 @@ def describe(results: BoxResults) -> str:
     count = Counter(row["status"] for row in rows)
     ruled = sum(row["decided_by"] == "admin" for row in rows)
     quota = results.study.quota
-    short = sum(0 < row["answers"] < quota for row in rows)
+    short = sum(row["answers"] < quota for row in rows)
     fewer = f" ({short:,} had fewer answers)" if short else ""
     return (
         f"Each photo went to {counted(quota, 'rater')}{fewer}. Its box is the median of a "

@@ -188,12 +188,14 @@ class CleanupForm(ArmsForm):
             self.initial["categories"] = given.get("categories") or own_or_sample(offered)
         field.widget.choices = list(offered.values_list("pk", "name"))
 
-    def is_changed(self, name: str) -> bool:
-        return self.cleaned_data[name] not in (None, "", False, self.fields[name].initial)
+    def is_stray(self, name: str) -> bool:
+        """Of a field that does not suit `take`. A page hides those, so there they do not count."""
+        is_changed = self.cleaned_data[name] not in (None, "", False, self.fields[name].initial)
+        return is_changed and not self.initial.get("on_page")
 
     def clean_pools(self) -> dict[str, Any]:
         data = self.cleaned_data
-        if self.is_changed("photos"):
+        if self.is_stray("photos"):
             raise forms.ValidationError(
                 "A whole pool takes every photo; leave out the most photos."
             )
@@ -207,7 +209,7 @@ class CleanupForm(ArmsForm):
     def clean(self) -> dict[str, Any]:
         if not self.errors and self.cleaned_data["take"] == WHOLE_POOL:
             return self.clean_pools()
-        if not self.errors and (stray := next(filter(self.is_changed, POOL_FIELDS), None)):
+        if not self.errors and (stray := next(filter(self.is_stray, POOL_FIELDS), None)):
             raise forms.ValidationError(f"Only a whole pool has “{stray}”; set take=pool too.")
         if self.errors or not (run := self.cleaned_data["run"]):
             return super().clean()

@@ -12,10 +12,14 @@ GUESS = np.dtype(
 )
 
 
+def stored_guesses(**where: object) -> NDArray[np.void]:
+    stored = Guesses.objects.filter(**where).values_list("records", flat=True)
+    return np.frombuffer(b"".join(stored), GUESS)
+
+
 def guesses_of(results: Results) -> NDArray[np.void]:
     """A `GUESS` for each photo, by item id, whether people saw it or not. Empty without a model."""
-    stored = Guesses.objects.filter(pool__study=results.study).values_list("records", flat=True)
-    guesses = np.frombuffer(b"".join(stored), GUESS)
+    guesses = stored_guesses(pool__study=results.study)
     return guesses[np.argsort(guesses["item"], kind="stable")]
 
 

@@ -3,7 +3,7 @@
 import json
 import random
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from functools import partial
 from itertools import chain, islice
 from math import ceil
@@ -36,15 +36,20 @@ def add_labels(study: Study, predicted: Mapping[tuple[str, int], Any]) -> None:
     items = study.items
     rows = list(items.values_list("pk", "category", "category__name", "image"))
     random.shuffle(rows)
-    columns = ("item_id", "study_id", "category_id", "turn", "predicted")
     for batch in batched(enumerate(rows), 2000):
         values = [
-            (item, study.pk, category, turn, json.dumps(predicted.get((name, image))))
+            (item, category, turn, json.dumps(predicted.get((name, image))))
             for turn, (item, category, name, image) in batch
         ]
         with transaction.atomic():
-            unvoted = [(*row, 0, True, False) for row in values]
-            insert(Label, (*columns, "votes", "weighed", "settled"), unvoted)
+            insert_labels(study, values)
+
+
+def insert_labels(study: Study, rows: Iterable[tuple[int, int, int, str | None]]) -> None:
+    """Without votes. Each row is an item, its category, its turn and its predicted box as JSON."""
+    given = ("item_id", "category_id", "turn", "predicted")
+    unvoted = {"study_id": study.pk, "votes": 0, "weighed": True, "settled": False}
+    insert(Label, (*given, *unvoted), ((*row, *unvoted.values()) for row in rows))
 
 
 def to_judge() -> QuerySet[Label]:

@@ -7,9 +7,10 @@ from typing import NamedTuple
 import numpy as np
 
 from evaluation.kinds.comparison.questions import Question, questions_of
-from evaluation.kinds.comparison.stored import Shown, integer_columns, read_pages, refuse_unless
+from evaluation.kinds.comparison.stored import Shown, read_pages, refuse_unless
 from evaluation.models import Pick
 from evaluation.results import Results
+from evaluation.results.columns import integer_columns
 from evaluation.results.loading import Flags
 from evaluation.stats.clicks import Floats, Indices
 

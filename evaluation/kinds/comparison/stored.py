@@ -1,16 +1,16 @@
 """Reading a comparison's stored pages into flat arrays, without an object for each row."""
 
 import json
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import chain
 from typing import Any
 
 import numpy as np
-from django.db import connection
-from django.db.models import QuerySet, TextField
+from django.db.models import TextField
 from django.db.models.functions import Cast
 
+from evaluation.results.columns import batches
 from evaluation.results.loading import Flags, Results, UnreadableAnswer
 from evaluation.stats.clicks import Floats, Indices
 
@@ -29,20 +29,6 @@ class Shown:
     page: Indices
     item_id: Indices  # (rows, images)
     figures: Floats  # (rows, images, questions), with NaN where there is none
-
-
-def batches(rows: QuerySet[Any, Any], size: int) -> Iterator[list[tuple[Any, ...]]]:
-    """A query's rows as the database gives them."""
-    with connection.chunked_cursor() as cursor:
-        cursor.execute(*rows.query.sql_with_params())
-        while batch := cursor.fetchmany(size):
-            yield batch
-
-
-def integer_columns(rows: QuerySet[Any], *names: str) -> Indices:
-    """(columns, rows)"""
-    values = chain.from_iterable(chain.from_iterable(batches(rows.values_list(*names), 500)))
-    return np.fromiter(values, np.int64).reshape(-1, len(names)).T
 
 
 def read_pages(results: Results, images: int, questions: int, possible: Possible) -> Shown:

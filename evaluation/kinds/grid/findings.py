@@ -58,11 +58,10 @@ class Findings:
         if left_out := [f"“{arms[at]}”" for at in np.flatnonzero(voted.any(0) & ~used.any(0))]:
             said.append(f"No category has every method, so this leaves out {listed(left_out)}.")
         if unused := [f"“{categories[at]}”" for at in np.flatnonzero(voted.any(1) & ~used.any(1))]:
-            others = [*unused[:3], f"{len(unused) - 3:,} more"] if unused[4:] else unused
             methods = "every other method" if left_out else "every method"
             said.append(
                 f"This is over the {used.any(1).sum():,} of {voted.any(1).sum():,} categories in "
-                f"which {methods} has votes, so without {listed(others)}."
+                f"which {methods} has votes, so without {listed(unused, 3)}."
             )
             if used.any(1).sum() == 1:
                 said.append("It speaks for that one category only.")

@@ -30,7 +30,7 @@ if TYPE_CHECKING:
 
 SLOTS_A_ROW = 76  # bars, and the gaps between their groups
 MOST_ROWS = 6
-SLOTS_A_NARROW_ROW = 20
+SLOTS_A_NARROW_ROW, MOST_NARROW_ROWS = 20, 12
 MOST_DIFFERENCES = 45
 
 
@@ -44,8 +44,8 @@ def draw_scores(results: GridResults, figure: "Figure") -> None:
         return
     groups = scopes(results)[len(results.categories) == 1 :]
     most = max(2, (SLOTS_A_NARROW_ROW if results.is_narrow else SLOTS_A_ROW) // (len(arms) + 1))
-    if len(groups) > most * MOST_ROWS:
-        groups = groups[: most * MOST_ROWS]
+    if len(groups) > (room := most * (MOST_NARROW_ROWS if results.is_narrow else MOST_ROWS)):
+        groups = groups[:room]
         footnote(figure, f"The first {len(groups) - 1} of {len(results.categories):,} categories.")
     footnote(figure, *findings.remarks_on_categories(index for index, _ in groups))
     if findings.coverage:
@@ -125,17 +125,18 @@ def draw_differences(results: GridResults, figure: "Figure") -> None:
         return
     if len(compared) > MOST_DIFFERENCES:
         compared = [found for found in compared if found.method == compared[0].method]
-    figure.set_size_inches(6.5, 1 + 0.36 * len(compared))
+        footnote(figure, "Only the first method's differences; the table has them all.")
+    figure.set_size_inches(NARROW if results.is_narrow else 6.5, 1 + 0.36 * len(compared))
     axes, places = figure.subplots(), range(len(compared))
     differences = [found.difference for found in compared]
     axes.axvline(0, color="#888888", linewidth=0.8)
     low, high = 100 * ends(differences)
     axes.hlines(places, low, high, INK, linewidth=1.2)
     axes.plot([100 * difference.value for difference in differences], places, "o", color=INK)
-    names = arm_labels(results.arms, 26, 1)
+    names = arm_labels(results.arms, 10 if results.is_narrow else 26, 1)
     axes.set_yticks(places, [f"{names[c.method]} − {names[c.baseline]}" for c in compared])
     axes.set_ylim(len(compared) - 0.5, -0.5)
-    axes.set_xlabel("Difference in click rate, percentage points")
+    axes.set_xlabel("Difference in click rate,\npercentage points")
     footnote(figure, *findings.remarks(differences))
 
 
@@ -153,8 +154,8 @@ def draw_positions(results: GridResults, figure: "Figure") -> None:
     rate_axis(axes)
 
 
-def rate_axis(axes: "Axes", name: str = "Click rate") -> None:
-    axes.set(ylim=(0, 1), ylabel=name)
+def rate_axis(axes: "Axes") -> None:
+    axes.set(ylim=(0, 1), ylabel="Click rate")
     axes.yaxis.set_major_formatter("{x:.0%}")
 
 

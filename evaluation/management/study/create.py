@@ -118,7 +118,8 @@ def prepare(command: Command, study: Study) -> None:
                 "To allow it, add --set download=yes, or press the button on the Results page."
             )
     command.say("Preparing the photos. After Ctrl-C, the Results page can take that up again.")
-    see_prepared(study)
+    with suppress(KeyboardInterrupt):  # the study may be open, and its link is yet to be printed
+        see_prepared(study)
 
 
 def create(options: dict[str, Any], given: dict[str, Any]) -> Study:

@@ -55,8 +55,13 @@ def handle(command: Command, **options: Any) -> None:
     file = export(results, options["table"], format, split)
     if path:
         pieces = file.begin()
-        with path.open("wb") as opened:
-            opened.writelines(pieces)
+        try:
+            with path.open("wb") as opened:
+                opened.writelines(pieces)
+        except BaseException:
+            if path.is_file():  # half a file must not pass for the whole
+                path.unlink()
+            raise
     else:
         show(command, replace(file, is_saved=False))
     for notice in results.notices:

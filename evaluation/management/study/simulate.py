@@ -4,12 +4,10 @@ from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
-from evaluation.kinds import kind_of
-from evaluation.kinds.cleanup.pool.scoring import against_truth
-from evaluation.models.pools import takes_pools
+from evaluation.kinds.cleanup.pool.scoring import rehearsal_report
 from evaluation.studies.create import find_study
 from evaluation.studies.preparation import see_prepared
-from evaluation.studies.simulate import account, require_simulation, simulate
+from evaluation.studies.simulate import require_simulation, simulate
 from evaluation.studies.truth import read_truth
 from pipeline.errors import UserError
 from pipeline.jobs.waiting import progress_bar
@@ -54,10 +52,6 @@ def handle(command: Command, **options: Any) -> None:
         command.say("\n".join(truth.notes))
     with progress_bar("Simulating") as report:
         study = simulate(original, options["lead"], options["seed"], report, truth=truth)
-    command.say(account(study, original))
-    for sentence in kind_of(study).standing(study):
-        command.say(sentence)
-    if truth and takes_pools(study):
-        command.say("\n".join(against_truth(study, truth)))
+    command.say("\n".join(rehearsal_report(study, original, truth)))
     command.say(f"See it at {absolute(study.get_absolute_url())}, or export it under this name:")
     command.stdout.write(study.name)

@@ -18,6 +18,9 @@ class Targets(NamedTuple):
     recall: float = 0.90
     confidence: float = 0.90  # that both hold
 
+    def are_met_by(self, precision: "Interval", recall: "Interval") -> bool:
+        return precision.low >= self.precision and recall.low >= self.recall
+
 
 class Answers(NamedTuple):
     """All that people have decided so far, in any order. Photos are rows of the pool."""

@@ -32,7 +32,7 @@ def step(
     found = list(map(mistakes, sides, audits))
     precision, recall = intervals(int(accepted.members.sum()), *found)
     ask = known.rows[:0]
-    if precision.low < targets.precision or recall.low < targets.recall:
+    if not targets.are_met_by(precision, recall):
         needs = needs_of(sides, audits, found, targets)
         audits, ask = next_photos(sides, audits, needs, margin, answers.suggested, seed, count)
 

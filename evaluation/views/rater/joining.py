@@ -13,7 +13,7 @@ from evaluation.languages import say, speak
 from evaluation.models import Exit, Listing, Rater, Recruiting, Study
 from evaluation.views.rater.leaving import before_consent, send_back
 from evaluation.views.rater.rendering import notice, rater_view, step
-from pipeline.views.access import allow
+from pipeline.views.limits import allow
 from pipeline.views.visitors import visitor_address
 
 COOKIE = "rater"

@@ -12,18 +12,19 @@ from evaluation.crowd import payments, places
 from evaluation.crowd.prolific import api, drafts, polling
 from evaluation.crowd.prolific.money import hourly, plain
 from evaluation.crowd.prolific.standing import Standing
-from evaluation.crowd.recruiting import PROLIFIC_QUERY
+from evaluation.crowd.recruiting import prolific_link
 from evaluation.languages.words import words_of
 from evaluation.models import Listing, Study
 from evaluation.models.raters import PLATFORMS
 from evaluation.studies.forms import cleaned
 from evaluation.views.staff.actions import action, author
 from evaluation.views.staff.pay_forms import DEVICES, BonusForm, OfferForm, RewardForm
+from pipeline.storage.shared_address import shared_address
 from pipeline.tables.write import csv_text
 from pipeline.views.access import admin_only
 from pipeline.views.downloads import download_csv
 from pipeline.views.errors import errors_shown_on
-from pipeline.views.links import is_local_only, shared_address
+from pipeline.views.links import is_local_only
 from pipeline.wording import counted
 
 LONG_MINUTES = 45
@@ -76,7 +77,7 @@ def listing_context(study: Study, listing: Listing | None) -> dict[str, Any]:
         "study": study,
         "connected": api.is_connected(),
         "listing": listing,
-        "prolific_link": study.link + PROLIFIC_QUERY,
+        "prolific_link": prolific_link(study),
         "currency": listing.currency if listing else "",
         "standing": Standing(listing) if listing and not listing.is_draft else None,
         "finishers": payments.finishers(study).count(),

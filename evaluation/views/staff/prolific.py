@@ -18,7 +18,7 @@ from evaluation.views.staff.pay_forms import PlacesForm, PublishForm
 from pipeline.errors import UserError
 from pipeline.views.access import admin_only
 from pipeline.views.errors import errors_shown_on
-from pipeline.views.pool import chosen_ids
+from pipeline.views.numbers import chosen_ids
 from pipeline.wording import counted
 
 

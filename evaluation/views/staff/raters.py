@@ -7,9 +7,8 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import path
 
-from evaluation.crowd import quality
+from evaluation.crowd import quality, reviewing
 from evaluation.crowd.erasure import erase_rater
-from evaluation.crowd.prolific import polling
 from evaluation.crowd.states import last_page, state_of, with_states
 from evaluation.models import Study
 from evaluation.studies import progress
@@ -57,14 +56,12 @@ def rater(request: HttpRequest, pk: int, rater: int) -> HttpResponse:
 def review(request: HttpRequest, study: Study, rater: int) -> None:
     one = get_object_or_404(study.raters, pk=rater)
     reason = request.POST.get("reason", "").replace("\0", "")
-    quality.review(one, "restore" not in request.POST, reason, author(request))
-    polling.poll_soon(study)
+    reviewing.review(one, "restore" not in request.POST, reason, author(request))
 
 
 @action
 def erase(request: HttpRequest, study: Study, rater: int) -> HttpResponse:
     erase_rater(get_object_or_404(study.raters, pk=rater), author(request))
-    polling.poll_soon(study)
     messages.success(request, "That rater's id and answers are erased.")
     return redirect("evaluation:raters", study.pk)
 

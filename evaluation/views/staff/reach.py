@@ -8,6 +8,7 @@ from django.utils.safestring import SafeString, mark_safe
 from django_htmx.http import HttpResponseClientRefresh
 
 from evaluation.models import Recruiting, Study
+from pipeline.storage.shared_address import shared_since
 from pipeline.views import links
 from pipeline.views.access import admin_only
 from pipeline.views.reach import check
@@ -28,7 +29,7 @@ def link_context(study: Study) -> dict[str, object]:
         "address": links.for_raters(""),
         "local_only": is_local_only,
         "is_shared": bool(settings.SHARED_PORT),
-        "shared_since": links.shared_since(),
+        "shared_since": shared_since(),
         "qr_code": qr_code(study.link) if has_code else "",
     }
 

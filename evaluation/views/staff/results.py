@@ -88,6 +88,10 @@ def download_file(request: HttpRequest, pk: int) -> HttpResponseBase:
     job = get_object_or_404(Download, pk=pk)
     if not downloads.is_kept(job):
         return redirect(job)
+    return kept_file(job)
+
+
+def kept_file(job: Download) -> FileResponse:
     wanted = downloads.export_of(job)
     file = scratch.open_file(job.token, downloads.FILE)
     response = FileResponse(file, content_type=wanted.content_type)

@@ -19,6 +19,7 @@ from evaluation.views.staff.studies import change_status
 from evaluation.views.staff.wording import wording
 from pipeline.views.errors import errors_shown_on, upload_errors_shown_on
 from pipeline.views.kept_files import with_kept_files
+from pipeline.views.numbers import number
 from pipeline.wording import listed
 
 ONWARD = {name: f"evaluation:{name}" for name in ("preview", "opening", "wording")}
@@ -83,7 +84,7 @@ def follow_button(request: HttpRequest, study: Study) -> HttpResponse:
 @action
 def remove_example(request: HttpRequest, study: Study) -> None:
     example = request.POST.get("remove", "")
-    examples.remove_example(study, int(example[:18]) if example.isdecimal() else 0)
+    examples.remove_example(study, number(example))
 
 
 def photos(request: HttpRequest, pk: int) -> HttpResponse:

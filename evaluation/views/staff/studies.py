@@ -51,7 +51,7 @@ def overview(request: HttpRequest, pk: int) -> HttpResponse:
     context = {
         "study": study,
         "now": progress.progress_of(study),
-        "prolific_link": study.link + recruiting.PROLIFIC_QUERY,
+        "prolific_link": recruiting.prolific_link(study),
         "standing": (listing := Listing.published(study)) and Standing(listing),
         **reach.link_context(study),
         "can_simulate": simulate.can_simulate(study),

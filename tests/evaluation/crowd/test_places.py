@@ -9,7 +9,7 @@ from django.db import transaction
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from evaluation.crowd import assignments, payments, places, quality, recruiting
+from evaluation.crowd import assignments, payments, places, recruiting, reviewing
 from evaluation.exports.catalog import describe
 from evaluation.kinds import kind_of
 from evaluation.models import Study
@@ -206,7 +206,7 @@ def test_a_restored_dropout_still_gives_way(five):
     study = launch(quota=1)
     dropout = paid(study, pages=2)
     for excluded in (True, False):
-        quality.review(dropout, excluded, "Testing", "")
+        reviewing.review(dropout, excluded, "Testing", "")
     let_leases_lapse()
     paid(study)
     assert per_page(study) == [1] * 5

@@ -1,6 +1,6 @@
 import pytest
 
-from evaluation.crowd import assignments, quality, recruiting
+from evaluation.crowd import assignments, quality, recruiting, reviewing
 from evaluation.crowd.erasure import erase_rater
 from evaluation.crowd.payments import payments
 from evaluation.models import Assignment, Flag, Item, Rater
@@ -81,7 +81,7 @@ def test_rule_catches_a_rater_who_has_only_one_page(categories):
 
 def test_rules_leave_a_restored_rater_alone(categories):
     rater = answer_all(launch(rules=["speeder"]), seconds=-60)
-    quality.review(rater, False, "Just quick", "ada")
+    reviewing.review(rater, False, "Just quick", "ada")
     quality.apply_rules(rater)
     assert not Rater.objects.get().excluded
 
@@ -90,11 +90,11 @@ def test_exclusion_frees_slots_and_deletes_nothing(categories):
     study = launch(quota=1)
     rater = answer_all(study)
     with pytest.raises(UserError, match="Give a reason"):
-        quality.review(rater, True, " ", "ada")
-    quality.review(rater, True, "A bot", "ada")
+        reviewing.review(rater, True, " ", "ada")
+    reviewing.review(rater, True, "A bot", "ada")
     assert (study.answers().count(), study.answers(everyone=True).count()) == (0, 3)
     assert claim(study)
-    quality.review(rater, False, "A person after all", "ada")
+    reviewing.review(rater, False, "A person after all", "ada")
     assert study.answers().count() == 3
     assert study.events.last().text == f"Restored {rater}. A person after all"
 
@@ -102,7 +102,7 @@ def test_exclusion_frees_slots_and_deletes_nothing(categories):
 def test_erasure_leaves_no_trace_of_the_rater(categories):
     study = launch(quota=1)
     rater = answer_all(study)
-    quality.review(rater, False, "Wrote to us from home", "ada")
+    reviewing.review(rater, False, "Wrote to us from home", "ada")
     erase_rater(rater, "ada")
     assert not Rater.objects.exists()
     assert not Assignment.objects.exists()

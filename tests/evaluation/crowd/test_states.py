@@ -10,7 +10,7 @@ from django.utils import timezone
 from hypothesis import HealthCheck, Phase, example, given, settings
 from hypothesis import strategies as st
 
-from evaluation.crowd import payments, places, quality
+from evaluation.crowd import payments, places, reviewing
 from evaluation.crowd.erasure import erase_rater
 from evaluation.crowd.prolific import submissions
 from evaluation.crowd.states import State, last_page, state_of, with_states
@@ -75,7 +75,7 @@ def test_a_paid_rater_who_left_long_before_the_close_gets_no_code(study, wait, t
     wait(60)
     lifecycle.close_study(study)
     if then == "is excluded":
-        quality.review(study.raters.get(), True, "Too quick", "")
+        reviewing.review(study.raters.get(), True, "Too quick", "")
     visitor.submit(photo=1) if then == "sends" else visitor.open(visitor.path)
     assert "return your submission" in visitor.html
     assert state(study) == State.DROPPED
@@ -142,7 +142,7 @@ class World:
         elif action in ("join", "go on"):
             self.browse(name, reopen=action == "join")
         elif rater and action in ("exclude", "restore"):
-            quality.review(rater, action == "exclude", "Testing", "")
+            reviewing.review(rater, action == "exclude", "Testing", "")
         elif rater and action == "erase":
             erase_rater(rater, "")
         elif rater and rater.is_from_platform:

@@ -1,6 +1,7 @@
 import json
 import re
 from io import BytesIO
+from zipfile import ZipFile
 
 import numpy as np
 import pytest
@@ -12,6 +13,7 @@ from evaluation.datasets.files import folder_names
 from pipeline.errors import UserError
 from pipeline.imports.boxes import import_boxes
 from pipeline.models import Box, Category, Layout
+from pipeline.storage.photos import delete_files
 from tests.evaluation.kinds.support import (
     MARK,
     add_photo,
@@ -138,3 +140,12 @@ def test_a_renamed_category_keeps_its_accepted_photos_and_their_boxes(cleanup):
     assert {(row["label"], row["box_origin"]) for row in table} == {
         (cleanup.categories.get().name, "drawn")
     }
+
+
+def test_a_lost_photo_costs_the_zip_of_everything_only_its_dataset(cleanup):
+    whole = unzipped(cleanup, "all")
+    assert ZipFile(BytesIO(whole["imagefolder.zip"])).testzip() is None
+    delete_files(cleanup.items.get(name="2.jpg").image.sha256)
+    rest = unzipped(cleanup, "all")
+    assert "“2.jpg” cannot be put in the dataset" in rest["imagefolder-left-out.txt"].decode()
+    assert ("imagefolder.zip" in rest, rest["votes.csv"]) == (False, whole["votes.csv"])

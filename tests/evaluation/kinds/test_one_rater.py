@@ -4,7 +4,7 @@ from collections import Counter
 
 import pytest
 
-from evaluation.crowd import quality
+from evaluation.crowd import reviewing
 from evaluation.kinds.boxes.consensus import of_study
 from tests.evaluation.kinds.support import download, launch, rows, unzipped, work
 from tests.support import make_category, make_run
@@ -53,7 +53,7 @@ def test_a_crowds_first_rater_keeps_no_photo_from_the_others(run):
     second = work(study, belongs)
     assert tally(study, "status", "votes") == {("open", "2"): 10}
     assert len(rows(download(study, "accuracy"))) == 2
-    quality.review(second, True, "Careless", "admin")
+    reviewing.review(second, True, "Careless", "admin")
     assert tally(study, "status") == {("accepted",): 3, ("rejected",): 7}
 
 
@@ -74,5 +74,5 @@ def test_one_raters_boxes_stand_until_a_second_rater_comes(run):
     assert photos_in_dataset(study) == 6
     second = work(study, lambda name: BOX)
     assert states() == {"open": 10}
-    quality.review(second, True, "Careless", "admin")
+    reviewing.review(second, True, "Careless", "admin")
     assert states() == {"boxed": 6}

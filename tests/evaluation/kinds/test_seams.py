@@ -5,7 +5,7 @@ from datetime import timedelta
 import pytest
 from django.urls import reverse
 
-from evaluation.crowd import assignments, quality, recruiting
+from evaluation.crowd import assignments, recruiting, reviewing
 from evaluation.crowd.erasure import erase_rater
 from evaluation.exports.catalog import export, outputs
 from evaluation.kinds import KINDS
@@ -49,7 +49,7 @@ def test_pages_exports_and_slots_outlast_every_change(kind, categories, research
     excluded, erased = answer(study), answer(study)
     late = assignments.resume(recruiting.enrol(study, "prolific", "secret-id"))
     let_leases_lapse()
-    quality.review(excluded, True, "Lazy", "me")
+    reviewing.review(excluded, True, "Lazy", "me")
     erase_rater(erased, "me")
     erase_from_studies(Item.objects.get(pk=late.order[0]).image)
     work_off(launch_deletion(categories[0].runs.first()))
@@ -80,7 +80,7 @@ def test_an_erased_photo_does_not_come_back_when_its_slots_come_free():
     study = launch("boxes", quota=1)
     rater, item = answer(study), study.items.first()
     erase_from_studies(item.image)
-    quality.review(rater, True, "Lazy", "me")
+    reviewing.review(rater, True, "Lazy", "me")
     lifecycle.raise_quota(study, 2)
     seen = {page.order[0] for page in answer(study).assignments.all()}
     assert seen == set(study.items.exclude(pk=item.pk).values_list("pk", flat=True))

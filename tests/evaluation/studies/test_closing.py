@@ -4,7 +4,7 @@ import pytest
 from django.core.management import call_command
 from django.urls import reverse
 
-from evaluation.crowd import assignments, quality, recruiting
+from evaluation.crowd import assignments, recruiting, reviewing
 from evaluation.crowd.payments import payments
 from evaluation.exports.catalog import describe, export
 from evaluation.models import Item, Study
@@ -128,7 +128,7 @@ def test_only_a_study_that_ends_as_it_was_planned_gets_the_fixed_test(study):
     raters = [answer_all(study) for _ in range(2)]
     assert results_of(study).watch
     lifecycle.close_study(study)
-    quality.review(raters[0], True, "Took part twice", "admin")
+    reviewing.review(raters[0], True, "Took part twice", "admin")
     assert results_of(study).watch is None
     assert "excluded or restored 1 rater after the close" in describe(results_of(study))
     lifecycle.open_study(study)

@@ -17,6 +17,7 @@ from evaluation.studies.withdraw import erase_from_studies
 from pipeline.jobs.waiting import wait
 from pipeline.models import Job
 from pipeline.reporting import unreported
+from pipeline.storage import copies as stored_copies
 from pipeline.storage import photos
 from tests.evaluation.kinds.cleanup.pool.conftest import glances  # noqa: F401
 from tests.evaluation.kinds.cleanup.pool.support import make_pool
@@ -62,8 +63,8 @@ def test_workers_make_every_copy_that_a_page_needs(workers):
 
 
 def test_a_photo_is_decoded_once_and_a_lost_one_stops_nothing(tulips, monkeypatch):
-    calls, decode = [], photos.decode
-    monkeypatch.setattr(photos, "decode", lambda *a, **k: calls.append(1) or decode(*a, **k))
+    calls, decode = [], stored_copies.decode
+    monkeypatch.setattr(stored_copies, "decode", lambda *a, **k: calls.append(1) or decode(*a, **k))
     study = create_from_options("Draft")
     photos.delete_files(study.items.first().image.sha256)
     work_off(copies=True)
@@ -83,7 +84,7 @@ def test_a_comparison_has_its_references_checks_and_practice_ready(db):
     assert statuses(shown_to(start(study))) == {200}
     assert {item.role for item in study.items} == {"", *Item.Role.values}
     for item in study.items:
-        assert photos.exact_copy(item.image.sha256, degraded=item.role == Item.Role.DEGRADED)
+        assert stored_copies.exact_copy(item.image.sha256, degraded=item.role == Item.Role.DEGRADED)
 
 
 @pytest.mark.usefixtures("glances")
@@ -131,7 +132,7 @@ def test_a_command_out_of_time_still_makes_the_first_page(db, monkeypatch, kind)
     page = assignments.resume(newcomer(study))
     items = Item.objects.filter(pk__in=page.order + reference_for(study, page.order))
     assert set(items.values_list("image__sha256", flat=True)) == first.keys()
-    assert all(photos.has_copy(sha256, size) for sha256 in first for size in first[sha256])
+    assert all(stored_copies.has_copy(sha256, size) for sha256 in first for size in first[sha256])
 
 
 def test_a_new_edition_replaces_the_copies_of_running_studies(tulips, monkeypatch):

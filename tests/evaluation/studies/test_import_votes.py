@@ -5,7 +5,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.core.management import call_command
 from django.urls import reverse
 
-from evaluation.crowd import quality
+from evaluation.crowd import reviewing
 from evaluation.exports.catalog import describe, export
 from evaluation.kinds.grid import vote_tables
 from evaluation.kinds.rating import vote_pages
@@ -97,7 +97,7 @@ def test_an_imported_rater_can_be_flagged_and_excluded_and_the_description_says_
     )
     lazy = study.raters.get(pseudonym="lazy")
     assert progress.flags(study) == {lazy.pk: [Flag.UNIFORM]}
-    quality.review(lazy, True, "Ticked everything", "me")
+    reviewing.review(lazy, True, "Ticked everything", "me")
     assert "1 excluded rater (0 by rule, 1 by an admin) are left out" in describe(results_of(study))
 
 

@@ -10,7 +10,7 @@ from PIL import Image as Pillow
 from evaluation.crowd import assignments
 from evaluation.models import Assignment, Item, Rater
 from pipeline.imports.images import store_image
-from pipeline.storage.photos import display_copy
+from pipeline.storage.copies import display_copy
 from tests.evaluation.support import Visitor, launch, link_of, start
 
 

@@ -5,7 +5,7 @@ from threading import Thread
 
 import pytest
 
-from pipeline.views.links import share_address
+from pipeline.storage.shared_address import share_address
 from pipeline.views.reach import Reach, check
 from tests.evaluation.support import launch, link_of
 

@@ -23,7 +23,7 @@ def by_eye(size: int, answers: Answers, targets: Targets) -> Step:
     misses = misses._replace(likely=misses.likely + likely_unseen, most=misses.most + unseen)
     precision, recall = intervals(ticked, misses, intruders)
 
-    is_proven = precision.low >= targets.precision and recall.low >= targets.recall
+    is_proven = targets.are_met_by(precision, recall)
     return Step(
         chance=answers.confidence[:0],
         label=belongs,

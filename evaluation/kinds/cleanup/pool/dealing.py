@@ -7,10 +7,10 @@ from itertools import chain, islice
 
 from django.db.models import Q, QuerySet
 
-from evaluation.kinds.cleanup.pages import KNOWN_A_PAGE, PAGE_SIZE, shown_in
+from evaluation.kinds.cleanup.pages import KNOWN_A_PAGE, PAGE_SIZE, insert_labels, shown_in
 from evaluation.models import Item, Label, Pool, Rater, Study, Task
 from evaluation.stats.consensus import LEAST_VOTES
-from pipeline.storage.bulk import batched, insert
+from pipeline.storage.bulk import batched
 
 IDS_AT_ONCE = 200
 TRIES = 2  # a photo that failed to load is sent to its rater once more
@@ -18,8 +18,7 @@ TRIES = 2  # a photo that failed to load is sent to its rater once more
 
 def add_labels(study: Study, items: Iterable[tuple[int, int]]) -> None:
     """Give these items, each with its category, the rows that count their votes."""
-    columns = ("item_id", "category_id", "study_id", "turn", "votes", "weighed", "settled")
-    insert(Label, columns, ((*item, study.pk, 0, 0, True, False) for item in items))
+    insert_labels(study, ((*item, 0, None) for item in items))
 
 
 def seen_by(rater: Rater) -> set[int]:

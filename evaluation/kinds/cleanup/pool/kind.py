@@ -11,6 +11,7 @@ from evaluation.kinds.cleanup.kind import Cleanup
 from evaluation.kinds.cleanup.pool import (
     copying,
     dealing,
+    description,
     features,
     learning,
     outputs,
@@ -132,10 +133,10 @@ class PoolCleanup(Cleanup):
         return views.results_context(request, results)
 
     def outputs(self) -> list[Output]:
-        return [*super().outputs(), outputs.AUDIT, outputs.CHART, outputs.NARROW_CHART]
+        return [*super().outputs(), outputs.AUDIT, outputs.CHART]
 
     def describe(self, results: GridResults) -> str:
-        return outputs.describe(results)
+        return description.describe(results)
 
 
 def add_marked(study: Study) -> None:

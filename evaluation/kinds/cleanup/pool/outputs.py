@@ -1,30 +1,22 @@
-"""The audit as a table and as a chart, and the study's description."""
+"""The audit as a table and as a chart."""
 
-from collections import Counter
-from collections.abc import Iterable, Iterator
-from functools import partial
-from itertools import groupby, product
-from math import ceil, floor
+from itertools import groupby
 from operator import attrgetter
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from django.db.models import QuerySet
 
-from evaluation.kinds.cleanup.guesses import guesses_of
-from evaluation.kinds.cleanup.pool.results import judged, left_to_model
-from evaluation.kinds.cleanup.pool.standing import verdicts
 from evaluation.kinds.grid.results import GridResults
 from evaluation.models import Audit
 from evaluation.results import Chart, Table
-from evaluation.results.drawing import PALETTE, draw_nothing, footnote, label
+from evaluation.results.drawing import NARROW, PALETTE, draw_nothing, footnote, label
+from evaluation.results.figures import rounded_down, rounded_up
 from evaluation.results.tables import CATEGORY, Rows
-from pipeline.wording import counted
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
-DECIDED = ("accepted", "rejected")
 MOST_CHARTED = 8
 COLOURS = {"precision": PALETTE[0], "recall": PALETTE[6]}
 
@@ -38,8 +30,8 @@ def cell(audit: Audit, column: str) -> float:
     value = getattr(audit, column)
     if not isinstance(value, float):
         return int(value)
-    rounding = floor if column.endswith("_low") else ceil if column.endswith("_high") else round
-    return rounding(round(value * 10_000, 6)) / 10_000
+    rounding: Any = {"low": rounded_down, "high": rounded_up}.get(column.rpartition("_")[2], round)
+    return rounding(value, 4)
 
 
 def audit_rows(results: GridResults) -> Rows:
@@ -88,13 +80,14 @@ def draw_panel(axes: "Axes", history: list[Audit], name: str) -> None:
     axes.locator_params("x", integer=True, nbins=6)
 
 
-def draw(results: GridResults, figure: "Figure", columns: int = 2) -> None:
+def draw(results: GridResults, figure: "Figure") -> None:
+    columns, width = (1, NARROW) if results.is_narrow else (2, 8)
     rows = audits(results).filter(seen__gt=0).defer("pool__state", "pool__looked", "pool__queue")
     histories = [list(history) for _, history in groupby(rows, attrgetter("pool_id"))]
     if not (shown := histories[:MOST_CHARTED]):
         return draw_nothing(figure, f"No photo has been judged{results.yet}.")
     lines = len(shown) * len(COLOURS) // columns
-    figure.set_size_inches(4 * columns, 2.4 * lines + 0.4)
+    figure.set_size_inches(width, 2.4 * lines + 0.4)
     pairs = figure.subplots(lines, columns, squeeze=False).reshape(len(shown), -1)
     for history, pair in zip(shown, pairs, strict=True):
         for axes, name in zip(pair, COLOURS, strict=True):
@@ -108,41 +101,3 @@ def draw(results: GridResults, figure: "Figure", columns: int = 2) -> None:
 
 
 CHART = Chart("chart", "Precision and recall, with intervals and targets, by photos seen.", draw)
-NARROW_CHART = Chart("narrow-chart", "The same, in one column.", partial(draw, columns=1))
-
-
-def deciders(results: GridResults) -> Iterator[str]:
-    found = judged(results, guesses := guesses_of(results))
-    tally = Counter((one.decided_by, one.status, one.votes > 0) for one in found.values())
-    unseen = left_to_model(guesses, found)["label"]
-    tally["model", "accepted", False] += int(unseen.sum())
-    tally["model", "rejected", False] += int((~unseen).sum())
-
-    def count(who: str, statuses: Iterable[str], voted: Iterable[bool] = (False, True)) -> int:
-        return sum(tally[key] for key in product([who], statuses, voted))
-
-    def share(who: str) -> str:
-        return f"{counted(count(who, DECIDED), 'label')} ({count(who, ['accepted']):,} accepted)"
-
-    raters = "Simulated raters" if results.study.simulated else "People"
-    yield f"{raters} decided {share('people')}, with {counted(len(results.clicks.image), 'vote')}."
-    if count("admin", DECIDED):
-        yield f"An admin decided {share('admin')}."
-    if count("model", DECIDED):
-        split = count("model", DECIDED, [True])
-        but = f", but for {split:,} on which the raters were split" if split else ""
-        yield f"A model decided {share('model')}; nobody judged those photos{but}."
-    if waiting := sum(one.is_waiting for one in found.values()):
-        yield f"{counted(waiting, 'label', ' is,s are')} provisional, for want of votes."
-
-
-def describe(results: GridResults) -> str:
-    sentences = [*deciders(results), *verdicts(results.study)]
-    if results.study.pools.exclude(features="").exists():
-        sentences.append(
-            "Precision and recall are of all the labels together, "
-            "by an audit of photos drawn at random."
-        )
-        if results.everyone:
-            sentences.append("The model and the audit still leave out any excluded raters.")
-    return " ".join(sentences)

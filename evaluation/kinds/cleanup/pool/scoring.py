@@ -3,11 +3,19 @@
 from collections import Counter
 from collections.abc import Iterator
 
+from evaluation.kinds import kind_of
 from evaluation.kinds.cleanup.decisions import every_decision
 from evaluation.kinds.cleanup.pool.results import PoolResults
 from evaluation.kinds.cleanup.pool.standing import at_least, percent, standings
 from evaluation.models import Study
+from evaluation.models.pools import takes_pools
+from evaluation.studies.simulate import account
 from evaluation.studies.truth import Truth
+
+
+def rehearsal_report(study: Study, original: Study, truth: Truth | None) -> list[str]:
+    said = [account(study, original), *kind_of(study).standing(study)]
+    return [*said, *against_truth(study, truth)] if truth and takes_pools(study) else said
 
 
 def against_truth(study: Study, truth: Truth) -> Iterator[str]:

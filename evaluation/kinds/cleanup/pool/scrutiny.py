@@ -2,11 +2,10 @@
 
 from dataclasses import dataclass
 
-import numpy as np
 from django.db.models import Q
 
-from evaluation.kinds.cleanup.guesses import GUESS
-from evaluation.models import Guesses, Pool, Study
+from evaluation.kinds.cleanup.guesses import stored_guesses
+from evaluation.models import Pool, Study
 
 
 @dataclass(frozen=True)
@@ -21,8 +20,7 @@ class Scrutiny:
 
 
 def scrutiny_of(study: Study, pool: Pool) -> Scrutiny:
-    records = Guesses.objects.filter(pool=pool).values_list("records", flat=True)
-    guesses = np.frombuffer(b"".join(records), GUESS)
+    guesses = stored_guesses(pool=pool)
     ruled = study.labels.filter(Q(ruling__isnull=False) | Q(item__known__isnull=False))
     accepted = set(guesses["item"][guesses["label"]].tolist())
     accepted -= set(ruled.values_list("pk", flat=True))

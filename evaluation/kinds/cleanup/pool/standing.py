@@ -2,12 +2,12 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from math import ceil, floor
 
 from django.db.models import OuterRef, Subquery
 
 from evaluation.kinds.cleanup.pool.scrutiny import Scrutiny, scrutiny_of
 from evaluation.models import Audit, Item, Pool, Preparing, Study
+from evaluation.results.figures import rounded_down, rounded_up
 from pipeline.models import Job, Photo
 from pipeline.wording import counted
 
@@ -17,12 +17,11 @@ def percent(share: float) -> str:
 
 
 def at_least(share: float) -> str:
-    """Rounded down, so that it claims no more than was proven."""
-    return percent(floor(1000 * share + 1e-9) / 1000)
+    return percent(rounded_down(share, 3))
 
 
 def at_most(share: float) -> str:
-    return percent(ceil(1000 * share - 1e-9) / 1000)
+    return percent(rounded_up(share, 3))
 
 
 def bound(share: float) -> str:

@@ -75,7 +75,7 @@ def suggested_in_hand(study: Study, pool: Pool) -> set[int]:
 def store(study: Study, pool: Pool, ids: Ids, step: Step, answers: Answers, unsettled: int) -> None:
     """Store nothing if another caller has stored a step since this one read the pool."""
     seen, targets = len(answers.rows), targets_of(study)
-    is_proven = step.precision.low >= targets.precision and step.recall.low >= targets.recall
+    is_proven = targets.are_met_by(step.precision, step.recall)
     audit = {
         "audited": step.audited,
         "unsettled": unsettled,

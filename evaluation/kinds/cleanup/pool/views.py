@@ -135,7 +135,6 @@ def standing_context(results: GridResults) -> dict[str, Any]:
         "may_prepare": not (job or study.simulated) and bool(by_eye or halted),
         "download_size": "" if weights.find(DINOV2_SMALL) else sizes([DINOV2_SMALL]),
         "chart": outputs.CHART,
-        "narrow_chart": outputs.NARROW_CHART,
     }
 
 

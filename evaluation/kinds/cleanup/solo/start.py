@@ -1,7 +1,5 @@
 """Starting a study to label alone, and finding it again."""
 
-from itertools import chain, count
-
 from django.db import transaction
 
 from evaluation.crowd import recruiting
@@ -11,6 +9,7 @@ from evaluation.models import Rater, Recruiting, Study
 from evaluation.models.raters import ADMIN
 from evaluation.studies import lifecycle
 from evaluation.studies.create import create_study
+from evaluation.studies.creation_job import free_name
 from evaluation.studies.settings import StudySettings
 from pipeline.errors import UserError
 from pipeline.models import Category
@@ -46,7 +45,7 @@ def start_labelling(choices: PoolChoices, admin: str, after: int | None = None) 
                 raise UserError(f"You have begun “{latest}” meanwhile; confirm to start afresh.")
             return latest
         settings = StudySettings(
-            name=unused_name(f"{category.name[:150]}, labelled by {admin[:25]}"),
+            name=free_name(f"{category.name[:150]}, labelled by {admin[:25]}"),
             quota=1,
             recruiting=Recruiting.INVITATION,
             instructions=WORDED.format(words=choices.words) if choices.words else UNWORDED,
@@ -55,12 +54,6 @@ def start_labelling(choices: PoolChoices, admin: str, after: int | None = None) 
         lifecycle.open_study(study, admin)
         join_as_admin(study, admin)
     return study
-
-
-def unused_name(name: str) -> str:
-    taken = set(Study.objects.filter(name__startswith=name).values_list("name", flat=True))
-    names = chain([name], (f"{name} ({number})" for number in count(2)))
-    return next(one for one in names if one not in taken)
 
 
 def join_as_admin(study: Study, admin: str) -> Rater:

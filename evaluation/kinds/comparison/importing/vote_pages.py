@@ -12,8 +12,8 @@ from django.utils import timezone
 from evaluation.kinds.comparison.choices import Design
 from evaluation.kinds.comparison.importing.vote_files import VoteFile
 from evaluation.kinds.comparison.questions import Question
-from evaluation.kinds.comparison.stored import integer_columns
 from evaluation.models import Arm, Assignment, Item, Pick, Rater, Study, StudyCategory, Task
+from evaluation.results.columns import integer_columns
 from evaluation.stats.clicks import Floats, Indices
 from evaluation.studies.saving import ROWS_AT_ONCE, insert_all, save_all
 from evaluation.studies.snapshot import colour_slots

@@ -9,10 +9,9 @@ from typing import Any
 from django import forms
 
 from evaluation.kinds.comparison.questions import MOST_QUESTIONS, Question
-from evaluation.kinds.comparison.sources.ids import shortened
 from pipeline.errors import UserError
 from pipeline.names import name_key, plain_name
-from pipeline.wording import listed
+from pipeline.wording import listed, shortened
 
 PLACES = range(1, MOST_QUESTIONS + 1)
 LONGEST_QUESTION, LONGEST_NAME = 500, 200

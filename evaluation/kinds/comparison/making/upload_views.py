@@ -17,6 +17,7 @@ from pipeline.errors import UserError
 from pipeline.jobs import scratch
 from pipeline.views.errors import upload_errors_shown_on
 from pipeline.views.kept_files import SentFiles, files_in_words
+from pipeline.views.numbers import number
 
 
 class SentMaterial(SentFiles):
@@ -32,8 +33,7 @@ class SentMaterial(SentFiles):
 def upload_page(request: HttpRequest, kind: Kind) -> HttpResponse:
     """`?again=` fills the form in as it was for that job."""
     assert kind.files_form
-    again = request.GET.get("again", "")[:18]
-    earlier = MaterialUpload.objects.filter(pk=again).first() if again.isdecimal() else None
+    earlier = MaterialUpload.objects.filter(pk=number(request.GET.get("again", ""))).first()
     data = request.POST if request.method == "POST" else earlier.posted if earlier else None
     settings = essentials_form(data, kind)
     material, sent = kind.files_form(data), {}

@@ -141,7 +141,4 @@ def tested_pairs(models: int, ours: int | None) -> list[tuple[int, int]]:
 
 
 def named(arms: list[Arm]) -> str:
-    names = [f"“{arm}”" for arm in arms]
-    if len(names) > MOST_NAMED:
-        names[MOST_NAMED - 1 :] = [f"{len(names) - MOST_NAMED + 1} more"]
-    return listed(names)
+    return listed([f"“{arm}”" for arm in arms], MOST_NAMED)

@@ -8,6 +8,7 @@ from typing import Any, Generic
 import numpy as np
 from django.template.loader import render_to_string
 
+from evaluation.datasets.files import naming_faults
 from evaluation.datasets.metadata import JSON_LINES
 from evaluation.datasets.samples import items_of
 from evaluation.exports.catalog import describe
@@ -19,9 +20,8 @@ from evaluation.stats.clicks import Indices
 from pipeline.errors import UserError
 from pipeline.sources.entries import CREDIT_COLUMNS
 from pipeline.storage.bulk import batched
-from pipeline.storage.photos import exact_copy
+from pipeline.storage.copies import exact_copy
 from pipeline.tables.write import verbatim_csv
-from pipeline.vision.decode import BadPhoto
 
 
 @dataclass(frozen=True)
@@ -85,10 +85,8 @@ class Dataset(Generic[F]):
 
     def image(self, item: int) -> Iterator[bytes]:
         """A generator, so that a zip reads each image only when its turn comes."""
-        try:
+        with naming_faults(self.names[item]):
             yield exact_copy(self.sha256[item])
-        except BadPhoto as bad:
-            raise UserError(f"“{self.names[item]}” cannot be put in the dataset. {bad}") from bad
         self.findings.on_written(PHOTO_COST)
 
     def files(self) -> dict[str, int]:

@@ -6,6 +6,7 @@ from functools import lru_cache
 
 from pipeline.names import ALL_CATEGORIES, LONGEST_CATEGORY, path_key, plain_name, unused_name
 from pipeline.sources.files.folders import PHOTO_NAME
+from pipeline.wording import shortened
 
 PADDING = re.compile(r"(?<![\d.])0+(?=\d)|(?<=\d)\.0$")  # 007 and 7.0, as spreadsheets change 7
 
@@ -50,7 +51,3 @@ def prompt_name(text: str, used: set[str]) -> str:
         name = shortened(name, LONGEST_CATEGORY - 10)  # leaves room for a number
     used.add(ALL_CATEGORIES)
     return unused_name(name, used)
-
-
-def shortened(name: str, longest: int = 60) -> str:
-    return name if len(name) <= longest else f"{name[: longest - 1]}…"

@@ -5,18 +5,19 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any, TypeVar
 
-from django.db import transaction
-
 from evaluation.kinds.comparison.sources.tables import File
 from pipeline.categories.kept_out import Gate
-from pipeline.errors import UserError
-from pipeline.imports.images import NewImage, digest, examine, image_ids, register, unexamined
+from pipeline.imports.images import (
+    NewImage,
+    digest,
+    examine,
+    image_ids,
+    store_examined,
+)
 from pipeline.reporting import Report
 from pipeline.sources.entries import Place
 from pipeline.sources.files.places import StagingArea
-from pipeline.storage import local
 from pipeline.storage.bulk import IDS_A_QUERY, batched
-from pipeline.storage.photos import save_original
 from pipeline.vision.decode import BadPhoto, decode_exactly
 from pipeline.vision.lookalikes import Lookalikes
 
@@ -69,25 +70,15 @@ class ImageFiles:
 
     def store(self, numbers: Iterable[int]) -> dict[int, int]:
         """Store these files, and give their images' ids."""
-        gate, ids = Gate(), dict[int, int]()
-        for batch in batched(sorted(numbers, key=self.places.__getitem__), IDS_A_QUERY):
-            by_hash = {self.images[number].sha256: number for number in batch}
-            wanted = unexamined(by_hash)
-            new = [number for sha256, number in by_hash.items() if sha256 in wanted]
-            with local.flushing_together():
-                for number in new:
-                    self._save(number, gate)
-            with transaction.atomic():
-                register([self.images[number] for number in new])
-            stored = image_ids(by_hash)
+        ordered = sorted(numbers, key=self.places.__getitem__)
+        place_of = {self.images[number].sha256: self.places[number] for number in ordered}
+        ids: dict[int, int] = {}
+        for batch in batched(ordered, IDS_A_QUERY):
+            images = [self.images[number] for number in batch]
+            store_examined(images, lambda image: self.staging.read(place_of[image.sha256]))
+            stored = image_ids(image.sha256 for image in images)
             ids |= {number: stored[self.images[number].sha256] for number in batch}
         return ids
-
-    def _save(self, number: int, gate: Gate) -> None:
-        image, data = self.images[number], self.staging.read(self.places[number])
-        if digest(data) != image.sha256 or gate.refusal(image.sha256, image.picture):
-            raise UserError("An image was changed or erased after it had been read; start again.")
-        save_original(image.sha256, data)
 
     def _each(
         self, numbers: Iterable[int], work: Callable[[bytes], T], report: Report

@@ -6,9 +6,8 @@ from dataclasses import dataclass
 
 from evaluation.kinds.comparison.material import Material, Prompt
 from evaluation.kinds.comparison.questions import Question
-from evaluation.kinds.comparison.sources.ids import shortened
 from pipeline.errors import UserError
-from pipeline.wording import counted, listed
+from pipeline.wording import counted, listed, shortened
 
 MOST_EXAMPLES = 10
 
@@ -64,9 +63,7 @@ def images_of(prompt: Prompt) -> set[int]:
 
 
 def some(names: Sequence[str]) -> str:
-    rest = len(names) - MOST_EXAMPLES
-    shown = [shortened(" ".join(name.split())) for name in names[:MOST_EXAMPLES]]
-    return listed([*shown, f"{rest:,} more"] if rest > 0 else shown)
+    return listed(names, MOST_EXAMPLES, lambda name: shortened(" ".join(name.split())))
 
 
 def keep_comparable(material: Material, needs: Needs) -> None:

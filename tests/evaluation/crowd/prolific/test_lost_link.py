@@ -3,10 +3,10 @@
 import pytest
 
 from evaluation.crowd.prolific import drafts
+from evaluation.crowd.prolific.polling import rest_lost_listings
 from evaluation.models import Listing
-from iconic_site.serving.tunnel import rest_lost_listings
 from pipeline.errors import UserError
-from pipeline.views.links import share_address
+from pipeline.storage.shared_address import share_address
 from tests.evaluation.crowd.prolific.support import poll, publish
 from tests.evaluation.support import launch
 

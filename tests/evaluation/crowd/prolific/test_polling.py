@@ -1,6 +1,6 @@
 import pytest
 
-from evaluation.crowd import payments, quality
+from evaluation.crowd import payments, reviewing
 from evaluation.crowd.erasure import erase_rater
 from evaluation.crowd.prolific import api, drafts, recruitment, submissions
 from evaluation.crowd.prolific.standing import Standing
@@ -26,7 +26,7 @@ def status_there(prolific, listing):
 
 
 def exclude(participant):
-    quality.review(Rater.objects.get(participant=participant.id), True, "Careless", "me")
+    reviewing.review(Rater.objects.get(participant=participant.id), True, "Careless", "me")
 
 
 @pytest.mark.parametrize("leaves", ["give_back", "time_out"])
@@ -116,6 +116,8 @@ def test_a_finisher_whom_prolific_timed_out_counts_and_is_owed_the_reward(
     assert (listing.study.is_full(), status_there(prolific, listing)) == (True, "PAUSED")
     payments.set_finishers_bonus(listing.study, 150)
     assert [one.bonus for one in payments.finishers(listing.study)] == [300, 150]
+    with pytest.raises(UserError, match="holds their reward"):
+        payments.set_bonus(payments.finishers(listing.study)[0], 50)
 
 
 def test_pausing_and_closing_follow_and_those_inside_may_finish(prolific, listing):

@@ -4,7 +4,7 @@ from zipfile import ZipFile
 
 import pytest
 
-from evaluation.crowd import assignments, quality
+from evaluation.crowd import assignments, reviewing
 from evaluation.crowd.erasure import erase_rater
 from evaluation.exports.catalog import export
 from evaluation.models import BoxConsensus, Item, Study
@@ -79,11 +79,11 @@ def test_a_photo_that_did_not_load_gets_another_rater():
 def test_excluding_restoring_and_erasing_a_rater_change_the_box():
     study = launch("boxes")
     first, *_ = draw(study, LEFT, LEFT, RIGHT)
-    quality.review(first, True, "Lazy", "me")
+    reviewing.review(first, True, "Lazy", "me")
     assert (stored(), status(study), status(study, everyone=True)) == ([], "open", "boxed")
     (last,) = draw(study, RIGHT)
     assert stored() == [("object", "drawn", RIGHT)]
-    quality.review(first, False, "Not lazy", "me")
+    reviewing.review(first, False, "Not lazy", "me")
     assert (stored(), status(study)) == ([], "disputed")
     erase_rater(last, "me")
     assert stored() == [("object", "drawn", LEFT)]
@@ -96,7 +96,7 @@ def test_an_admin_decides_a_disputed_box_and_later_changes_leave_it(admin_client
     assert address in admin_client.get(f"/studies/{study.pk}/results/?show=disputed").text
     assert admin_client.get(address).text.count("Use this box") == 2
     admin_client.post(f"{address}decide/", {"box": "0.2,0.2,0.8,0.8"})
-    quality.review(first, True, "Lazy", "me")
+    reviewing.review(first, True, "Lazy", "me")
     assert stored() == [("object", "decided", [0.2, 0.2, 0.8, 0.8])]
     admin_client.post(f"{address}decide/", {"undo": ""})
     assert (stored(), status(study)) == ([], "open")

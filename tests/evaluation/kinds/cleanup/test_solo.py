@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from evaluation.crowd import payments, quality
+from evaluation.crowd import payments, reviewing
 from evaluation.exports.catalog import describe
 from evaluation.models import Preparing, Study
 from evaluation.studies import lifecycle
@@ -128,7 +128,7 @@ def test_nobody_else_gets_in_until_the_admin_lets_them(admin, category, research
 
 def test_an_admin_who_was_excluded_is_told_so(admin):
     send(begin(admin), [1])
-    quality.review(Study.objects.get().raters.get(), True, "A trial", "admin")
+    reviewing.review(Study.objects.get().raters.get(), True, "A trial", "admin")
     work_off()
     assert "Your answers are excluded" in admin.open(admin.path).html
 

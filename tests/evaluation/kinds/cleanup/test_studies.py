@@ -6,7 +6,7 @@ from itertools import chain
 import pytest
 from django.utils import timezone
 
-from evaluation.crowd import assignments, quality
+from evaluation.crowd import assignments, reviewing
 from evaluation.crowd.erasure import erase_rater
 from evaluation.kinds.cleanup import pages as dealing
 from evaluation.models import Item, Study
@@ -82,7 +82,7 @@ def test_a_photo_that_did_not_load_goes_to_another_rater(run):
 
 @pytest.mark.parametrize(
     "remove",
-    [lambda rater: quality.review(rater, True, "Lazy", "me"), lambda r: erase_rater(r, "me")],
+    [lambda rater: reviewing.review(rater, True, "Lazy", "me"), lambda r: erase_rater(r, "me")],
 )
 def test_removing_a_rater_changes_labels_and_reopens_photos(run, remove):
     study = launch("cleanup", run=run.pk, quota=2)
@@ -142,7 +142,8 @@ def test_the_run_pages_link_makes_a_study_of_its_clusters_or_ranking(
     address = f"/studies/new/?kind=cleanup&run={run.pk}"
     assert "mine on tulip" in admin_client.get(address).text
     fields = {"name": "Mine", "quota": 9, "recruiting": "open", "consensus": "majority"}
-    admin_client.post(address, fields | {"run": run.pk, "take": take, "photos": 3})
+    hidden = {"words": "typed for a whole pool", "recall": 0.8}
+    admin_client.post(address, fields | {"run": run.pk, "take": take, "photos": 3} | hidden)
     assert Study.objects.get().options == {"consensus": "majority"}
     assert [item.name for item in Item.objects.all()] == [run.pool()[at].source for at in places]
 

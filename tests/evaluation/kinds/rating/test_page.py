@@ -5,7 +5,7 @@ import sys
 import pytest
 from django.urls import reverse
 
-from evaluation.crowd import quality
+from evaluation.crowd import reviewing
 from evaluation.exports.catalog import export
 from evaluation.kinds.grid.comparing import describe_power
 from evaluation.kinds.grid.findings import Findings
@@ -134,7 +134,7 @@ def test_undefined_agreement_is_explained(researcher_client, imported):
 
 def test_results_come_with_and_without_exclusions(researcher_client, clear_lead):
     for rater in clear_lead.raters.all():
-        quality.review(rater, True, "Testing", "")
+        reviewing.review(rater, True, "Testing", "")
     assert "no votes to count" in show(researcher_client, clear_lead).text
     text = show(researcher_client, clear_lead, "?everyone=1").text
     assert "“mine” leads" in text
