@@ -11,7 +11,7 @@ from filelock import FileLock
 from pipeline.errors import UserError
 
 # Whoever can read a lock can hold it, and so halt the site.
-LOCKED = ("migrate", "raters", "running", "secret-key", "serving", "sharing")
+LOCKED = ("local-token", "migrate", "raters", "running", "secret-key", "serving", "sharing")
 LOCKS = tuple(f"{name}.lock" for name in LOCKED)
 # A folder that the user made may hold their own files too, so only these are closed to others.
 PRIVATE = (

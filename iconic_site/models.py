@@ -103,7 +103,7 @@ class Demo(Job):
     )
     study = models.ForeignKey(
         "evaluation.Study",
-        models.CASCADE,
+        models.SET_NULL,
         null=True,
         blank=True,
         related_name="+",

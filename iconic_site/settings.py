@@ -63,7 +63,7 @@ MIDDLEWARE = [
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
-    "iconic_site.serving.health.FullDiskMiddleware",
+    "iconic_site.serving.full_disk.FullDiskMiddleware",
     "pipeline.views.numbers.HugeNumberMiddleware",
 ]
 ROOT_URLCONF = "iconic_site.urls"

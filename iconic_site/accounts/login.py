@@ -13,7 +13,8 @@ from django.views.decorators.cache import never_cache
 
 from iconic_site.accounts.forms import JoinForm, LoginForm, tidied, username_key
 from iconic_site.accounts.links import unused
-from pipeline.views.access import allow, any_staff, public
+from pipeline.views.access import any_staff, public
+from pipeline.views.limits import allow
 
 password_form = LoginView.as_view(
     form_class=LoginForm, template_name="iconic_site/accounts/login.html"

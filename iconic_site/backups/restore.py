@@ -17,9 +17,9 @@ from tqdm import tqdm
 from iconic_site.backups import databases
 from iconic_site.backups.write import DATABASE, SECRET, contents, hashes, holds_a_site
 from pipeline.errors import UserError
-from pipeline.jobs.supervisor import data_folder_lock
 from pipeline.models import Image
 from pipeline.storage import local, upgrade
+from pipeline.storage.locks import data_folder_lock
 from pipeline.storage.photos import has_original, original_name, read_original, save_original
 from pipeline.storage.working import working_folder
 

@@ -2,10 +2,10 @@
 
 from django.db.models import Q
 
-from evaluation.studies.freeing import IMAGES_AT_ONCE, free, freeing, writing
+from evaluation.studies.freeing import IMAGES_AT_ONCE, free, freeing
 from iconic_site.deletion.hiding import hide
 from iconic_site.models import Deletion
-from pipeline.jobs.giving_way import give_way
+from pipeline.jobs.giving_way import give_way, writing
 from pipeline.jobs.stages import Claim
 from pipeline.models import Category, Job, Layout, Photo
 from pipeline.storage.bulk import delete_plainly

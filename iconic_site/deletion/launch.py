@@ -9,7 +9,7 @@ from evaluation.models import Study
 from iconic_site.deletion.boxes import count_lost_boxes
 from iconic_site.deletion.hiding import can_hide_now, hide, stop_runs
 from iconic_site.models import Deletion
-from pipeline.errors import UserError
+from pipeline.categories.leaving import chosen_in_pool
 from pipeline.jobs import queue
 from pipeline.models import Category, Image, Job, KeptOut, Photo, Run
 from pipeline.storage.keeping import reaches_every_host
@@ -73,9 +73,7 @@ def launch_deletion(doomed: Doomed, everywhere: bool = False) -> Deletion:
 
 
 def launch_photos_deletion(category: Category, photo_ids: Collection[int]) -> Deletion:
-    ids = sorted(category.pool().filter(pk__in=photo_ids).values_list("pk", flat=True))
-    if not ids:
-        raise UserError(f"Choose at least one photo of the pool of “{category}”.")
+    ids = chosen_in_pool(category, photo_ids)
     deletion = Deletion(
         target=Deletion.Target.PHOTOS,
         target_id=category.pk,

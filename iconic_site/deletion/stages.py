@@ -2,17 +2,16 @@
 
 from django.db.models import Exists, OuterRef, QuerySet
 
-from evaluation.studies.freeing import FREEING, writing
+from evaluation.studies.freeing import FREEING
 from evaluation.studies.saving import discard_abandoned
 from iconic_site.deletion.categories import LAYOUTS_AT_ONCE, delete_category
 from iconic_site.deletion.photos import delete_photos, erase, erase_kept_out
 from iconic_site.models import Deletion
 from pipeline.categories.leaving import restart_unfinished_runs
+from pipeline.jobs.giving_way import writing
 from pipeline.jobs.stages import Claim, Stage, register
 from pipeline.models import Decision, DeletedRun, Image, Job, KeptOut, Layout, Photo, Run
-from pipeline.storage.bulk import batched
-
-PHOTOS_AT_ONCE = 900
+from pipeline.storage.bulk import IDS_A_QUERY, batched
 
 
 def ids(rows: QuerySet) -> list[int]:
@@ -51,7 +50,7 @@ def delete_run(claim: Claim[Deletion], pk: int) -> None:
         # From now on no export or new study takes it for a finished run.
         Job.objects.filter(pk=pk).update(status=Job.Status.CANCELLED, error="It is being deleted.")
         layouts.exclude(cluster=None).update(cluster=None)
-        for batch in batched(uploaded, PHOTOS_AT_ONCE):
+        for batch in batched(uploaded, IDS_A_QUERY):
             Photo.objects.filter(pk__in=batch).delete()
     for batch in batched(ids(layouts), LAYOUTS_AT_ONCE):
         with writing(claim):

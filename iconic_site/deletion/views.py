@@ -17,7 +17,8 @@ from iconic_site.deletion.launch import (
 from iconic_site.models import Deletion
 from pipeline.models import Category, Image, Job, KeptOut, Photo, Run
 from pipeline.views.access import admin_only
-from pipeline.views.pool import chosen_ids, follow_job, place_in_pool, return_to_pool, way_back
+from pipeline.views.numbers import chosen_ids
+from pipeline.views.pool import follow_job, place_in_pool, return_to_pool, way_back
 
 
 @admin_only

@@ -4,13 +4,13 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 
+from iconic_site.management.missing_runs import launch_missing_runs, launch_where_best
 from pipeline.errors import UserError
 from pipeline.jobs.supervisor import Supervisor
 from pipeline.jobs.waiting import wait
 from pipeline.methods import weights
 from pipeline.methods.readiness import network_methods, readiness, sizes
 from pipeline.models import Job, Run
-from pipeline.runs import launch_missing_runs, launch_where_best
 from pipeline.vision.networks.weights import WeightsSource
 from pipeline.wording import MOST_NAMED, counted, listed
 

@@ -11,7 +11,7 @@ from evaluation.studies import directions
 from evaluation.studies.lifecycle import open_study
 from iconic_site.accounts.links import admin_login_link
 from iconic_site.guide.goals import Goal, goal_of
-from iconic_site.serving.server import add_serving_arguments, serving_as_asked
+from iconic_site.management.serving_options import add_serving_arguments, serving_as_asked
 from pipeline.errors import UserError
 from pipeline.imports import report
 from pipeline.jobs.supervisor import Supervisor

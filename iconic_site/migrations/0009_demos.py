@@ -49,7 +49,7 @@ class Migration(migrations.Migration):
                         blank=True,
                         help_text="The last that it made: the draft, and then its rehearsal.",
                         null=True,
-                        on_delete=django.db.models.deletion.CASCADE,
+                        on_delete=django.db.models.deletion.SET_NULL,
                         related_name="+",
                         to="evaluation.study",
                     ),

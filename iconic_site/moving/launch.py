@@ -5,6 +5,7 @@ from collections.abc import Collection
 from django.db import transaction
 
 from iconic_site.models import Move
+from pipeline.categories.leaving import chosen_in_pool
 from pipeline.categories.naming import categories_named
 from pipeline.errors import UserError
 from pipeline.jobs import queue
@@ -19,9 +20,7 @@ SAME = ("source_id", "target_id", "whole", "photo_ids")
 def launch_move(source: Category, photo_ids: Collection[int], target_name: str) -> Move:
     """The target is made if need be."""
     _refuse_sample(source)
-    ids = sorted(source.pool().filter(pk__in=photo_ids).values_list("pk", flat=True))
-    if not ids:
-        raise UserError(f"Choose at least one photo of the pool of “{source}”.")
+    ids = chosen_in_pool(source, photo_ids)
     (target,) = categories_named([category_name(target_name)]).values()
     title = f"Moving {counted(len(ids), 'photo')} from “{source}” to “{target}”"
     return _launch(Move(photo_ids=ids, title=title), source, target)

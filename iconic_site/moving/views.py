@@ -12,7 +12,8 @@ from pipeline.models import Category
 from pipeline.names import LONGEST_CATEGORY
 from pipeline.views.access import admin_only
 from pipeline.views.errors import errors_shown_on
-from pipeline.views.pool import chosen_ids, follow_job, place_in_pool, return_to_pool, way_back
+from pipeline.views.numbers import chosen_ids
+from pipeline.views.pool import follow_job, place_in_pool, return_to_pool, way_back
 from pipeline.wording import counted
 
 

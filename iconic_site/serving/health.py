@@ -1,4 +1,4 @@
-"""Whether the site can do its work, for monitors; and what visitors see when its disk is full."""
+"""Whether the site can do its work, for monitors."""
 
 import logging
 import time
@@ -8,12 +8,9 @@ from threading import Lock
 from django.core.cache import cache
 from django.db import DatabaseError
 from django.http import HttpRequest, HttpResponse, JsonResponse
-from django.template.loader import render_to_string
 from django.urls import re_path
-from django.utils.deprecation import MiddlewareMixin
 from django.views.decorators.cache import never_cache
 
-from evaluation.views.rater.errors import failure
 from iconic_site.serving.missing_photos import no_photo_is_missing
 from pipeline.jobs import queue
 from pipeline.models import Job
@@ -80,15 +77,6 @@ def health(request: HttpRequest) -> HttpResponse:
     return JsonResponse(
         {"status": "ok" if well else "failing", **found}, status=200 if well else 503
     )
-
-
-class FullDiskMiddleware(MiddlewareMixin):
-    def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
-        if not disk.is_full(error):
-            return None
-        disk.spend_reserve()
-        for_raters = failure(request, "disk_full", 507)
-        return for_raters or HttpResponse(render_to_string("507.html"), status=507)
 
 
 urlpatterns = [re_path(r"^health/?$", health, name="health")]

@@ -4,21 +4,17 @@ import fcntl
 import logging
 import socket
 import sys
-from argparse import ArgumentParser, ArgumentTypeError
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from typing import IO, Any
+from typing import IO
 
 from django.conf import settings
 
 from evaluation.studies.copying import copy_for_running_studies
-from iconic_site.serving.caddy import Caddy, site_name
 from iconic_site.serving.fronts import LOOPBACK, Front, in_url
-from iconic_site.serving.tunnel import Tunnel
 from pipeline.errors import UserError
 from pipeline.jobs.supervisor import Supervisor, core_count, supervising
-from pipeline.management.base import add_workers_argument, natural
 from pipeline.views.links import remember_address
 
 log = logging.getLogger(__name__)
@@ -26,32 +22,6 @@ log = logging.getLogger(__name__)
 EVERY_ADDRESS = ("0.0.0.0", "::")
 MOST_PROCESSES = 8
 FOR_OTHER_DEVICES = "For links that work on other devices, set ICONIC_PUBLIC_URL."
-
-
-def port_number(text: str) -> int:
-    if natural(text) > 65535:
-        raise ArgumentTypeError("ports end at 65535")
-    return int(text)
-
-
-def add_serving_arguments(parser: ArgumentParser) -> None:
-    fronts = parser.add_mutually_exclusive_group()
-    fronts.add_argument(
-        "--share",
-        action="store_true",
-        help="give raters a temporary public link, through Cloudflare; needs cloudflared",
-    )
-    fronts.add_argument(
-        "--https",
-        type=site_name,
-        metavar="NAME",
-        help="serve at https://NAME, which may end in :PORT, with a free certificate; needs Caddy",
-    )
-    parser.add_argument(
-        "--host", metavar="H", help=f"default: {LOOPBACK}, or with --https every address"
-    )
-    parser.add_argument("--port", type=port_number, default=8000, metavar="N", help="default: 8000")
-    add_workers_argument(parser)
 
 
 def listen(host: str, port: int) -> socket.socket:
@@ -71,17 +41,6 @@ def allowed_hosts(host: str) -> list[str]:
     if host in EVERY_ADDRESS and not settings.PUBLIC_URL and not settings.LISTED_HOSTS:
         return ["*"]
     return [*settings.LISTED_HOSTS, in_url(host)]
-
-
-def serving_as_asked(options: dict[str, Any]) -> AbstractContextManager[Supervisor]:
-    host = options["host"] or LOOPBACK
-    front: Front | None = None
-    if options["https"]:
-        # Caddy takes the site's place on --host, so that nobody can go round it.
-        front, host = Caddy(options["https"], options["host"]), LOOPBACK
-    elif options["share"]:
-        front = Tunnel()
-    return serving(host, options["port"], options["workers"], front=front)
 
 
 @contextmanager

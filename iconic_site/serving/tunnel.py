@@ -12,11 +12,11 @@ from typing import IO
 from django.conf import settings
 
 from evaluation.crowd.prolific import polling
-from evaluation.models import Listing
 from iconic_site.serving.fronts import LOOPBACK, Front, say
 from pipeline.errors import UserError
-from pipeline.jobs.supervisor import Supervisor, data_folder_lock
-from pipeline.views.links import is_lost, share_address
+from pipeline.jobs.supervisor import Supervisor
+from pipeline.storage.locks import data_folder_lock
+from pipeline.storage.shared_address import share_address
 
 log = logging.getLogger(__name__)
 
@@ -65,7 +65,8 @@ class Tunnel(Front):
                 yield [door]
             finally:
                 self.forget_address()
-                rest_lost_listings()
+                for listing in polling.rest_lost_listings():
+                    say(f"Prolific still sends people to “{listing.study}”; pause it there.")
 
     def start(self, supervisor: Supervisor) -> None:
         # Rules in the user's own configuration would take the place of --url.
@@ -128,12 +129,3 @@ class Tunnel(Front):
             f"cloudflared got no link from Cloudflare ({reason}); "
             "check this machine's connection, and try again in a minute."
         )
-
-
-def rest_lost_listings() -> None:
-    """No worker is left to tell Prolific, which would go on sending people to a dead link."""
-    for listing in Listing.objects.filter(status=Listing.Status.ACTIVE):
-        if is_lost(listing.link):
-            polling.steer_now(listing)
-            if listing.status == Listing.Status.ACTIVE:
-                say(f"Prolific still sends people to “{listing.study}”; pause it there.")

@@ -14,8 +14,8 @@ from evaluation.models import Assignment
 from evaluation.studies import lifecycle
 from evaluation.studies.options import create_from_options
 from iconic_site.deletion.launch import launch_deletion
+from iconic_site.management.missing_runs import launch_missing_runs
 from pipeline.models import Category, Image, Run
-from pipeline.runs import launch_missing_runs
 from pipeline.storage.photos import delete_files, has_original, original_name
 from tests.support import eventually, make_category, make_run, work_off
 

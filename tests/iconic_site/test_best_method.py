@@ -10,9 +10,9 @@ import pytest
 
 from iconic_site.deletion.launch import launch_deletion
 from iconic_site.management.downloads import agree_downloads
+from iconic_site.management.missing_runs import launch_where_best
 from pipeline.methods import METHODS
 from pipeline.models import Category, Run
-from pipeline.runs import launch_where_best
 from pipeline.vision.networks.sources import DINOV2_SMALL, SIGLIP
 from tests.deep_support import tiny_deep
 from tests.support import make_category, make_run, work_off, write_photos

@@ -6,15 +6,19 @@ from django.urls import reverse
 from evaluation.crowd import assignments, recruiting
 from evaluation.models import Item
 from evaluation.studies import lifecycle
+from evaluation.studies.examples import add_example, remove_example
 from evaluation.studies.options import create_from_options
 from iconic_site.deletion.launch import launch_deletion
 from pipeline.errors import UserError
 from pipeline.jobs import execution, queue
 from pipeline.jobs.stages import stages_of
 from pipeline.methods import METHODS
+from pipeline.methods.full.others import foreign_sample
+from pipeline.methods.full.ranking import ranked_foreign
 from pipeline.models import Category, Image, Job, Layout, Photo, Run
 from pipeline.runs import launch_runs
-from pipeline.storage.photos import display_copy
+from pipeline.storage.copies import display_copy
+from tests.mock_web import picture
 from tests.support import make_category, make_run, work_off
 
 pytestmark = pytest.mark.django_db
@@ -158,3 +162,25 @@ def test_command_deletes_nothing_in_doubt(tulips, arguments, advice):
     make_category("flower", 10, scene="tulip")
     with pytest.raises(UserError, match=advice):
         call_command("delete", *arguments)
+
+
+def test_a_removed_example_leaves_no_file(tulips):
+    make_run(tulips, "first", tulips.pool(), picks=3)
+    draft, before = create_from_options("draft"), stored()
+    example = add_example(draft, picture(1), good=True, caption="So", practice=False)
+    assert stored() > before
+    remove_example(draft, example.pk)
+    work_off()
+    assert stored() == before
+
+
+def test_a_stopped_run_draws_its_other_photos_anew_when_one_is_deleted(tulips):
+    others = make_category("sailboat", 60)
+    (run,) = launch_runs([tulips], [METHODS["full"]])
+    (claim := execution.claim_chunk(run.chunks.get().pk, "test")).take([1])
+    execution.release(claim.held())
+    queue.cancel(run)
+    delete(others.pool()[0])
+    queue.retry(run)
+    work_off(run)
+    assert len(ranked_foreign(run)) == len(foreign_sample(run)) == 20

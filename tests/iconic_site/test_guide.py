@@ -87,6 +87,7 @@ def test_an_example_is_made_once_and_again_after_it_is_deleted(admin_client):
     assert Demo.objects.count() == 1
     admin_client.post(f"/studies/{Demo.objects.get().study_id}/delete/")
     assert not Study.objects.filter(simulated=True).exists()
+    assert "Latest studies" not in admin_client.get("/guide/compare/").text
     assert admin_client.get("/guide/compare/example/").url == "/guide/compare/"
     assert "raters are simulated" in see_example(admin_client, "compare").text
 

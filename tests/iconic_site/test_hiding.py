@@ -9,7 +9,7 @@ from iconic_site.deletion.launch import launch_deletion
 from pipeline.imports.sources import launch_source
 from pipeline.jobs import queue
 from pipeline.methods import METHODS
-from pipeline.models import Category, Chunk, Image, Photo, Run
+from pipeline.models import Category, Chunk, Image, Job, Photo, Run
 from pipeline.runs import launch_runs
 from pipeline.storage.keeping import keeping_files
 from tests.iconic_site.test_deleting import stored
@@ -69,3 +69,10 @@ def test_an_import_into_it_ends_first(doomed, tmp_path):
     work_off(launch_deletion(doomed), added)
     assert added.status == "done"
     assert (Category.every.count(), Run.objects.count(), stored()) == (0, 0, set())
+
+
+def test_its_stopped_run_cannot_be_retried(doomed):
+    (run,) = launch_runs([doomed], [METHODS["random"]])
+    launch_deletion(doomed)
+    queue.retry(run)
+    assert Job.objects.get(pk=run.pk).status == "cancelled"

@@ -8,6 +8,7 @@ from django.urls import reverse
 from evaluation.studies.arms import available_arms
 from evaluation.studies.options import create_from_options
 from iconic_site.deletion.launch import launch_deletion
+from iconic_site.management.missing_runs import launch_missing_runs
 from iconic_site.moving.launch import launch_merge, launch_move
 from pipeline.categories.naming import edit_category
 from pipeline.errors import UserError
@@ -15,7 +16,6 @@ from pipeline.imports import report
 from pipeline.imports.launch import launch_path
 from pipeline.jobs import execution, queue
 from pipeline.models import Box, Category, KeptOut, Photo, Run
-from pipeline.runs import launch_missing_runs
 from tests.boxing import SMALL, boxes_in, bring, clean_up
 from tests.evaluation.kinds.support import add_photo, marked
 from tests.importing import COPIES, add, pools, reasons, upload_file, write

@@ -6,12 +6,12 @@ from evaluation.models import Study
 from evaluation.studies import lifecycle
 from evaluation.studies.default import open_default_study
 from iconic_site.deletion.launch import launch_deletion
+from iconic_site.management.missing_runs import launch_missing_runs
 from iconic_site.moving.launch import launch_merge
 from pipeline.categories.naming import edit_category
 from pipeline.errors import UserError
 from pipeline.imports.launch import launch_path
 from pipeline.models import Category, Run
-from pipeline.runs import launch_missing_runs
 from tests.evaluation.support import run_two_methods
 from tests.importing import add, pools, reasons, write
 from tests.mock_web import picture

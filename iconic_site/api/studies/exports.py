@@ -2,7 +2,7 @@
 
 from typing import Any, Literal
 
-from django.http import FileResponse, HttpRequest, HttpResponseBase
+from django.http import HttpRequest, HttpResponseBase
 from ninja import Field, Query, Router, Schema
 
 from evaluation.exports import downloads
@@ -11,15 +11,15 @@ from evaluation.kinds import kind_of
 from evaluation.models import Download, Study
 from evaluation.results.outputs import File, Table
 from evaluation.results.split import read_split
+from evaluation.views.staff.results import kept_file
 from iconic_site.api.errors import Refusal, found, refused_as
 from iconic_site.api.files import sends
 from iconic_site.api.inputs import Input, PathId
 from iconic_site.api.jobs import JobOut, Outcome, job_out, outcome
 from pipeline.errors import UserError
-from pipeline.jobs import scratch
 from pipeline.tables import columns
 from pipeline.views.access import any_staff
-from pipeline.views.downloads import attachment, download
+from pipeline.views.downloads import download
 
 router = Router()
 
@@ -127,11 +127,7 @@ def get_download(request: HttpRequest, id: PathId) -> HttpResponseBase:
     job = found(Download, id)
     if not downloads.is_kept(job):
         raise Refusal(409, "The file is not written yet, or no longer kept; ask for it again.")
-    wanted = downloads.export_of(job)
-    file = scratch.open_file(job.token, downloads.FILE)
-    response = FileResponse(file, content_type=wanted.content_type)
-    response["Content-Disposition"] = attachment(wanted.saved_as)
-    return response
+    return kept_file(job)
 
 
 @outcome.register

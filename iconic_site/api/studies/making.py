@@ -8,13 +8,13 @@ from ninja import Query, Router
 from ninja.responses import Response
 from pydantic import Field
 
-from evaluation.kinds import kind_of
-from evaluation.kinds.cleanup.pool.scoring import against_truth
+from evaluation.kinds import KINDS
+from evaluation.kinds.cleanup.pool.scoring import rehearsal_report
 from evaluation.kinds.comparison.making.upload_job import SentImages, launch_comparison, remarks
 from evaluation.kinds.comparison.sources.sent import files_named
 from evaluation.kinds.comparison.sources.tables import open_images, open_prompts
 from evaluation.models import MaterialUpload, Rehearsal, Study, StudyCreation, VoteImport
-from evaluation.models.pools import takes_pools
+from evaluation.models.studies import DEFAULT_KIND
 from evaluation.studies import simulate
 from evaluation.studies.create import find_study
 from evaluation.studies.creation_job import free_name, launch_creation
@@ -47,7 +47,7 @@ class StudyFilter(Paging):
 class NewStudy(Input):
     name: str | None = None
     """By default it is named after what it compares, with a number if that is taken."""
-    kind: Literal["rating", "ranking", "pairs", "scales", "cleanup", "boxes"] = "rating"
+    kind: Literal[tuple(KINDS)] = DEFAULT_KIND  # type: ignore[valid-type]
     categories: Names | None = None
     """By name. By default, all that have finished runs."""
     methods: Names | None = None
@@ -218,7 +218,6 @@ def _(job: VoteImport) -> Outcome:
 def _(job: Rehearsal) -> Outcome:
     if not (study := job.study):
         return Outcome([], {})
-    said = [simulate.account(study, job.original), *kind_of(study).standing(study)]
-    if truth := simulate.truth_of(job):
-        said = [*truth.notes, *said, *(against_truth(study, truth) if takes_pools(study) else ())]
+    truth = simulate.truth_of(job)
+    said = [*(truth.notes if truth else ()), *rehearsal_report(study, job.original, truth)]
     return Outcome(said, {"study": study.pk})

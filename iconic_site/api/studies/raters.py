@@ -6,11 +6,10 @@ import pydantic
 from django.http import HttpRequest
 from ninja import Field, Query, Router, Schema
 
-from evaluation.crowd import quality
+from evaluation.crowd import quality, reviewing
 from evaluation.crowd.erasure import erase_rater
 from evaluation.crowd.invitations import invite, invited
 from evaluation.crowd.payments import PAYMENT_COLUMNS, payments
-from evaluation.crowd.prolific import polling
 from evaluation.crowd.states import with_states
 from evaluation.models import Rater, Study
 from evaluation.studies.lifecycle import require_joinable
@@ -90,8 +89,7 @@ def review_rater(request: HttpRequest, id: PathId, rater: PathId, body: Review) 
     """Exclude a rater, or restore them."""
     study = found(Study, id)
     one = found(study.raters.all(), rater)
-    quality.review(one, body.excluded, body.reason, author(request))
-    polling.poll_soon(study)
+    reviewing.review(one, body.excluded, body.reason, author(request))
     return _described(request, study, [one])[0]
 
 
@@ -100,7 +98,6 @@ def delete_rater(request: HttpRequest, id: PathId, rater: PathId) -> None:
     """Erase their id and answers."""
     study = found(Study, id)
     erase_rater(found(study.raters.all(), rater), author(request))
-    polling.poll_soon(study)
 
 
 @router.get("/studies/{id}/invitations", response=Page[InvitationOut])

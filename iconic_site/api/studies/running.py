@@ -68,7 +68,7 @@ class ProgressOut(Schema):
 
 
 class Change(Input):
-    change: Literal["open", "pause", "close", "wind-down"]
+    change: Literal[tuple(lifecycle.CHANGES)]  # type: ignore[valid-type]
     """`wind-down` closes it too, but the pages in raters' hands still count."""
 
 

@@ -5,7 +5,7 @@ from django.urls import reverse
 
 from iconic_site.guide.goals import LABEL
 from iconic_site.management.serving import ServingCommand
-from iconic_site.serving.server import serving_as_asked
+from iconic_site.management.serving_options import serving_as_asked
 from pipeline.imports.sources import launch_source
 
 

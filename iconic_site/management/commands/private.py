@@ -8,7 +8,8 @@ from typing import IO, Any
 from django.conf import settings
 
 from iconic_site.accounts.tokens import local_token
-from iconic_site.serving.server import LOOPBACK, listen, port_number, serving, serving_lock
+from iconic_site.management.serving_options import port_number
+from iconic_site.serving.server import LOOPBACK, listen, serving, serving_lock
 from pipeline.errors import UserError
 from pipeline.management import base
 from pipeline.views.links import remember_address, site_address

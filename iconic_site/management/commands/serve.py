@@ -3,14 +3,13 @@ from typing import Any
 
 from evaluation.models import Study
 from evaluation.studies import directions
-from iconic_site.accounts.links import admin_login_link
-from iconic_site.serving.server import add_serving_arguments, serving_as_asked
-from pipeline.management import base
+from iconic_site.management.serving import ServingCommand
+from iconic_site.management.serving_options import add_serving_arguments, serving_as_asked
 
 MOST_STUDIES = 5
 
 
-class Command(base.Command):
+class Command(ServingCommand):
     help = "Serve the site, with its queue and workers, until Ctrl-C."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
@@ -18,7 +17,7 @@ class Command(base.Command):
 
     def handle(self, *args: Any, **options: Any) -> None:
         with serving_as_asked(options) as supervisor:
-            self.announce(f"Admin login (works once): {admin_login_link()}")
+            self.give_login()
             if options["share"] or options["https"]:
                 self.name_open_studies()
             self.say("Ctrl-C stops everything.")

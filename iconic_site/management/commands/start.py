@@ -7,8 +7,8 @@ from evaluation.studies.default import open_default_study
 from iconic_site.management.downloads import agree_downloads
 from iconic_site.management.finding import find_picks
 from iconic_site.management.serving import ServingCommand
+from iconic_site.management.serving_options import serving_as_asked
 from iconic_site.models import Deletion
-from iconic_site.serving.server import serving_as_asked
 from pipeline.errors import UserError
 from pipeline.imports.sample import launch_sample
 from pipeline.imports.sources import launch_source

@@ -78,6 +78,6 @@
   if ("atOnce" in proof.form.dataset) sendWhenSolved();
   solve(proof.dataset).then((solution) => {
     proof.value = solution;
-    if (isAwaited) proof.form.submit();
+    if (isAwaited) proof.form.requestSubmit();
   });
 })();

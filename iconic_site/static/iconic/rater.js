@@ -17,7 +17,12 @@ async function sendIfReachable(event) {
   event.preventDefault();
   try {
     await fetch(document.querySelector("[rel=icon]").href, { cache: "no-store" });
+    // `submit` knows of no button, and a name such as "skip" is part of the answer.
+    const { name = "", value = "" } = event.submitter ?? {};
+    const pressed = Object.assign(document.createElement("input"), { type: "hidden", name, value });
+    event.target.append(pressed);
     event.target.submit();
+    pressed.remove();
   } catch {
     delete event.target.dataset.sending;
     refuse(event, say("offline"));

@@ -147,13 +147,13 @@ async function upload() {
 
 form.addEventListener("submit", async (event) => {
   event.preventDefault();
+  $("send").disabled = $("drop").inert = $("selection").inert = true;
   await reading;
   if (!chosen.length && form.elements.token.checked) return form.submit();
-  if (!chosen.length) return complain("There is nothing to add yet; drop or choose some files.");
-  complain("");
-  $("send").disabled = $("drop").inert = $("selection").inert = true;
-  $("sending").hidden = false;
   try {
+    if (!chosen.length) throw new Error("There is nothing to add yet; drop or choose some files.");
+    complain("");
+    $("sending").hidden = false;
     await upload();
     Object.assign(form.elements.token, { value: form.dataset.token, checked: true });
     form.elements.batches.value = batches.length;

@@ -22,7 +22,7 @@ from playwright.sync_api import expect
 
 from evaluation.models import Assignment, Rater
 from evaluation.studies import lifecycle
-from pipeline.views.links import shared_address
+from pipeline.storage.shared_address import shared_address
 from tests.drivers import cloudflared
 from tests.iconic_site.fronts.support import (
     PATIENCE,
