@@ -1,7 +1,8 @@
 """Simulated raters who all arrive at once, fetch every photo, and take 20 s a page.
 
-python -m benchmarks.raters.crowd [DATA] [--raters N] [--stalled N]
+python -m benchmarks.raters.crowd [DATA] [--raters N] [--stalled N] [--hasty]
 
+With --hasty, nobody reads the consent or the instructions, so all of them begin at one instant.
 With --stalled, that many connections are held open meanwhile, in every way of stalling.
 """
 
@@ -65,12 +66,13 @@ class Rater:
         self.number, self.rng, self.measured = number, random.Random(number), measured
 
     async def open(self, path: str, form: dict | None = None) -> tuple[str, str]:
+        label = "The link, opened by all at once" if form is None else "A page, from the click"
         start, following = time.perf_counter(), path
         while following:
             path = following
             following, body = await self.lines[0].send(path, form)
             form = None
-        self.measured["A page, from the click"].append(time.perf_counter() - start)
+        self.measured[label].append(time.perf_counter() - start)
         return path, body.decode()
 
     async def fetch(self, photos: list[str]) -> int:
@@ -82,17 +84,18 @@ class Rater:
 
         return sum(await asyncio.gather(*map(on, self.lines)))
 
-    async def take_part(self, link: str) -> None:
+    async def take_part(self, link: str, is_hasty: bool) -> None:
         path, html = await self.open(f"{link}?participantId=simulated-{self.number}")
         label = "Its photos, on the first page"
         while "<form" in html:
             ticks = re.findall(r'name="photo" value="(\w+)"', html)
+            start = time.perf_counter()
             if ticks:
-                start = time.perf_counter()
                 size = len(html) + await self.fetch(re.findall(r'<img src="(.*?)"', html))
                 self.measured[label].append(time.perf_counter() - start)
                 self.measured["kB"].append(size / 1000)
                 label = "Its photos, on later pages"
+            if ticks or not is_hasty:
                 due = start + SECONDS_A_PAGE * self.rng.uniform(0.5, 1.5)
                 await asyncio.sleep(due - time.perf_counter())
             form = {"photo": self.rng.sample(ticks, 10)} if ticks else {"consent": "on"}
@@ -102,14 +105,14 @@ class Rater:
             line.close()
 
 
-async def send_in(port: int, link: str, raters: int) -> tuple[dict[str, list[float]], list]:
+async def send_in(port: int, link: str, raters: int, is_hasty: bool) -> tuple[dict, list]:
     measured = defaultdict(list)
-    visits = (Rater(port, number, measured).take_part(link) for number in range(raters))
+    visits = (Rater(port, number, measured).take_part(link, is_hasty) for number in range(raters))
     outcomes = await asyncio.gather(*visits, return_exceptions=True)
     return measured, [repr(outcome) for outcome in outcomes if outcome]
 
 
-def measure(site: Site, raters: int, stalling: int) -> None:
+def measure(site: Site, raters: int, stalling: int, is_hasty: bool) -> None:
     link = site.create_study("crowd", "--raters", raters)
     site.serve("--workers", 1)
     cpu = cpu_seconds(site.server.pid)
@@ -117,7 +120,7 @@ def measure(site: Site, raters: int, stalling: int) -> None:
     with ExitStack() as stack:
         for way in WAYS:
             stack.enter_context(stalled(site.port, link, -(-stalling // len(WAYS)), way))
-        measured, errors = uvloop.run(send_in(site.port, link, raters))
+        measured, errors = uvloop.run(send_in(site.port, link, raters, is_hasty))
     cpu = cpu_seconds(site.server.pid) - cpu
     sizes = measured.pop("kB")
     quotas = Counter(category for _, category in stored_answers(site, "crowd"))
@@ -138,12 +141,13 @@ def main() -> None:
     parser.add_argument("data", nargs="?", type=Path, default=DATA)
     parser.add_argument("--raters", type=int, default=300)
     parser.add_argument("--stalled", type=int, default=0)
+    parser.add_argument("--hasty", action="store_true")
     arguments = parser.parse_args()
     with TemporaryDirectory() as folder:
         site = Site(Path(folder))
         site.upload(real_photos(arguments.data), CATEGORIES, PHOTOS)
         try:
-            measure(site, arguments.raters, arguments.stalled)
+            measure(site, arguments.raters, arguments.stalled, arguments.hasty)
         finally:
             site.stop()
 

@@ -17,6 +17,12 @@ from iconic_site.serving.threads import Threads
 class Gateway:
     def __init__(self, site: Any, threads: int) -> None:
         self.site, self.threads = site, Threads(threads)
+        self.will_stand_back = False
+
+    def stand_back(self) -> None:
+        """The loop is a thread too, and would take the interpreter at each of a task's queries."""
+        self.will_stand_back = False
+        self.threads.wait_briefly()
 
     async def __call__(self, scope: Message, receive: Receive, send: Send) -> None:
         environ, exchange = wsgi_environ(scope), Exchange(receive, send, self.threads)
@@ -46,6 +52,9 @@ class Gateway:
 
         # A page or an answer goes before the thousands of photos that a crowd asks for at once.
         self.threads.run(answer, can_wait=scope["path"].endswith((".jpg", ".png")))
+        if not self.will_stand_back:  # once, after all the requests that came with this one
+            self.will_stand_back = True
+            exchange.loop.call_soon(self.stand_back)
         outcome = await answered
         if isinstance(outcome, bytes):
             await exchange.send(outcome, more=False)

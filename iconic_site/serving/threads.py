@@ -13,7 +13,7 @@ from queue import Empty, PriorityQueue
 
 from django.db import connections
 
-HEAD_START = 0.003  # seconds, which is enough for a rater's page
+HEAD_START = 0.01  # seconds, which is enough for any of a rater's pages
 Task = Callable[[], None]
 
 
@@ -27,12 +27,18 @@ class Threads:
         self._next_in_line = threading.Lock()
         self._latest: threading.Thread | None = None
         self._latest_is_idle = threading.Event()
+        self._caught_up = threading.Event()
         self._head_start_ends = 0.0
         for _ in range(size):
             self._add()
 
     def run(self, task: Task, can_wait: bool) -> None:
+        self._caught_up.clear()
         self._tasks.put((can_wait, next(self._turns), task))
+
+    def wait_briefly(self) -> None:
+        """Until the tasks are done, or have had a head start."""
+        self._caught_up.wait(HEAD_START)
 
     def step_aside(self) -> None:
         """Let another thread take the calling one's place. This one ends with its task."""
@@ -55,6 +61,7 @@ class Threads:
             with suppress(Empty):
                 return self._take(block=False)
             self._latest_is_idle.set()
+            self._caught_up.set()
         with self._next_in_line:
             while (left := self._head_start_ends - time.monotonic()) > 0:
                 if self._latest_is_idle.wait(left):

@@ -1,3 +1,4 @@
+import time
 from functools import partial
 from queue import Queue
 from threading import Barrier, Event, current_thread
@@ -38,3 +39,19 @@ def test_one_thread_works_through_quick_tasks_and_pages_go_first(monkeypatch):
 
     pool.run(partial(note, "later"), can_wait=False)
     assert done.get(timeout=PATIENCE / 2)[0] == "later"
+
+
+def test_a_brief_wait_lasts_until_quick_tasks_are_done(monkeypatch):
+    monkeypatch.setattr(threads, "HEAD_START", PATIENCE)
+    pool, done = Threads(2), []
+    pool.run(lambda: (time.sleep(0.05), done.append("task")), can_wait=False)
+    pool.wait_briefly()
+    assert done == ["task"]
+
+
+def test_a_brief_wait_does_not_outlast_a_slow_task():
+    pool, released, outcome = Threads(2), Event(), Queue()
+    pool.run(lambda: outcome.put(released.wait(PATIENCE)), can_wait=False)
+    pool.wait_briefly()
+    released.set()
+    assert outcome.get(timeout=PATIENCE)
