@@ -51,7 +51,9 @@ def measure(name: str, *arguments: object, **environment: str) -> None:
     """Run a command while this process writes ten times a second, as raters would."""
     from django.contrib.auth.models import User
 
-    began, waits = time.monotonic(), []
+    from pipeline.models import Category
+
+    began, waits, gone = time.monotonic(), [], 0.0
     command = [sys.executable, ROOT / "manage.py", *map(str, arguments)]
     quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
     with subprocess.Popen(command, env=os.environ | environment, **quiet) as process:
@@ -59,11 +61,15 @@ def measure(name: str, *arguments: object, **environment: str) -> None:
             asked = time.monotonic()
             User.objects.update_or_create(username="writer", defaults={"last_name": str(asked)})
             waits.append(1000 * (time.monotonic() - asked))
+            if not gone and not Category.objects.exists():
+                gone = time.monotonic() - began
             time.sleep(0.1)
     if process.returncode:
         sys.exit(f"{name} failed")
     usual, worst = np.percentile(waits, [95, 100])
     print(f"| {name} | {time.monotonic() - began:.1f} s | {usual:.0f} ms | {worst:.0f} ms |")
+    if gone:
+        print(f"\nThe category left every page after {gone:.1f} s.")
 
 
 def main() -> None:
