@@ -15,6 +15,7 @@ import requests
 from benchmarks.markdown import row, table
 from benchmarks.scale.bench import Site
 from benchmarks.scale.photos import build
+from tests.drivers.login import logged_in
 
 SIDE = 200  # pixels. Small photos leave the fixed cost of a run to be seen.
 METHODS = ["full", "shape", "random"]
@@ -47,18 +48,18 @@ def time_requests(site: Site) -> None:
     """With no workers, so that every run that is launched stays under way."""
     token = site.run("token", "--name", "benchmark").stdout.split()[-1]
     site.serve("--workers", 0)
-    browser = requests.Session()
+    browser = logged_in(site.login_link)
 
     def ask(title: str, method: str, path: str, **options: object) -> requests.Response:
         start = time.perf_counter()
         response = browser.request(method, site.url + path, allow_redirects=False, **options)
         row(title, f"{time.perf_counter() - start:.2f} s")
-        if not response.ok or (method == "POST" and response.status_code == 200):
+        to_login = response.headers.get("Location", "").startswith("/login/")
+        if not response.ok or to_login or (method == "POST" and response.status_code == 200):
             raise RuntimeError(f"{path} answered {response.status_code}")
         return response
 
     try:
-        browser.get(site.login_link)
         for path in [*PAGES.values(), "/api/methods"]:  # as in a server that has been up
             browser.get(site.url + path)
         form = browser.get(f"{site.url}/runs/new/").text

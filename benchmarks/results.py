@@ -15,9 +15,9 @@ from pathlib import Path
 import krippendorff
 import numpy as np
 import pandas as pd
-import requests
 
 from benchmarks.markdown import row, table
+from tests.drivers.login import logged_in
 from tests.evaluation.stats.crowds import Crowd
 
 ICONIC = [sys.executable, str(Path(__file__).parents[1] / "manage.py")]
@@ -79,9 +79,7 @@ def time_pages():
 
 def visit(server, path):
     link = next(filter(None, map(re.compile(r"(http\S+)/login/\S+").search, server.stdout)))
-    session = requests.Session()
-    if "csrfmiddlewaretoken" in session.get(link[0]).text and "sessionid" not in session.cookies:
-        session.post(link[0], {"csrfmiddlewaretoken": session.cookies["csrftoken"]})
+    session = logged_in(link[0])
     time.sleep(3)  # workers are still starting
     responses = [session.get(link[1] + path) for _ in range(4)]
     assert all("leads" in response.text for response in responses)

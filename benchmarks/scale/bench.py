@@ -17,7 +17,7 @@ from tests.drivers.site import ROOT
 from tests.drivers.site import Site as PlainSite
 
 # With few kept and no other category, a run is composition and the storing of its ranking.
-COMPOSE = ("run", "own", "--method=full", "--set=keep=20", "--set=horizon=0.2")
+COMPOSE = ("run", "own", "--method=full", "--set=keep=20")
 OTHERS = 10_000
 
 

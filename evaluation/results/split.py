@@ -42,3 +42,10 @@ def read_split(shares: str, seed: str = "") -> Split | None:
         raise UserError(f"The seed must be a whole number from 0 to {LARGEST_SEED:,}.")
     numbers += [0] * (len(SIDES) - len(numbers))
     return Split(tuple(round(number, 4) for number in numbers), int(seed or 0))
+
+
+def split_of_options(shares: str | None, seed: str | int | None) -> Split | None:
+    """A form always sends a seed. A command or a program that gives one must mean to split."""
+    if seed is not None and not shares:
+        raise UserError("A seed is for a split; give the split too, such as 80/10/10.")
+    return read_split(shares or "", str(seed or ""))

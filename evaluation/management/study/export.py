@@ -6,7 +6,7 @@ from typing import Any
 
 from evaluation.exports.catalog import CONTENT_TYPES, Export, export, outputs
 from evaluation.kinds import kind_of
-from evaluation.results.split import Split, read_split
+from evaluation.results.split import Split, split_of_options
 from evaluation.studies.create import find_study
 from pipeline.errors import UserError
 from pipeline.management.base import Command, output_file
@@ -39,7 +39,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def handle(command: Command, **options: Any) -> None:
     study, path = find_study(options["name"]), options["output"]
-    split = split_from(options)
+    split = split_of_options(options["split"], options["seed"])
     if not options["table"]:
         if path:
             names = ", ".join(output.name for output in outputs(study))
@@ -66,12 +66,6 @@ def handle(command: Command, **options: Any) -> None:
         show(command, replace(file, is_saved=False))
     for notice in results.notices:
         command.say(notice)
-
-
-def split_from(options: dict[str, Any]) -> Split | None:
-    if options["seed"] and not options["split"]:
-        raise UserError("A seed is for a split; add `--split 80/10/10`, or other shares.")
-    return read_split(options["split"] or "", options["seed"] or "")
 
 
 def show(command: Command, file: Export) -> None:

@@ -10,13 +10,12 @@ from evaluation.exports.catalog import CONTENT_TYPES, Export, export, outputs
 from evaluation.kinds import kind_of
 from evaluation.models import Download, Study
 from evaluation.results.outputs import File, Table
-from evaluation.results.split import read_split
+from evaluation.results.split import split_of_options
 from evaluation.views.staff.results import kept_file
 from iconic_site.api.errors import Refusal, found, refused_as
 from iconic_site.api.files import sends
 from iconic_site.api.inputs import Input, PathId
 from iconic_site.api.jobs import JobOut, Outcome, job_out, outcome
-from pipeline.errors import UserError
 from pipeline.tables import columns
 from pipeline.views.access import any_staff
 from pipeline.views.downloads import download
@@ -62,9 +61,7 @@ class NewDownload(Input):
 
 def _export(id: int, name: str, asked: ExportOptions | NewDownload) -> Export:
     study = found(Study, id)
-    if asked.seed is not None and not asked.split:
-        raise UserError("A seed is for a split; give its shares too, such as 80/10/10.")
-    split = read_split(asked.split, str(asked.seed or 0))
+    split = split_of_options(asked.split, asked.seed)
     results = kind_of(study).results(study, everyone=asked.everyone)
     with refused_as(422 if name in [one.name for one in outputs(study)] else 404):
         return export(results, name, asked.format, split)

@@ -186,7 +186,7 @@ def test_what_cannot_be_split_or_trained_on_is_refused_before_a_file_is_made(exp
         export("yolo", "--split", "80/0/20")
     with pytest.raises(UserError, match="all cannot be split; choose imagefolder or coco or yolo"):
         export("all", "--split")
-    with pytest.raises(UserError, match="add `--split"):
+    with pytest.raises(UserError, match="give the split too"):
         export("coco", "--seed", "1")
     assert not (tmp_path / "a.zip").exists()
 
