@@ -24,6 +24,7 @@ from evaluation.models import Assignment, Rater
 from evaluation.studies import lifecycle
 from pipeline.storage.shared_address import shared_address
 from tests.drivers import cloudflared
+from tests.drivers.site import process_tree
 from tests.iconic_site.fronts.support import (
     PATIENCE,
     answer_a_page,
@@ -161,9 +162,11 @@ def test_a_room_joins_by_the_code_and_goes_on_when_the_address_changes(commands,
     expect(tab.get_by_role("status")).to_contain_text("Nobody can join", **PATIENCE)
 
     pid = its_run(edge)["pid"]
+    processes = [pid, *process_tree(commands.server.pid)]
+    tab.clock.pause_at(tab.evaluate("Date.now()") / 1000 + 5)  # no poll meets a dying server
     commands.stop(signal.SIGKILL)
     assert pilot.link.startswith(commands.url)
-    eventually(lambda: not is_alive(pid))
+    eventually(lambda: not any(map(is_alive, processes)))
     tab.clock.fast_forward(POLL)
     expect(tab.get_by_role("status")).to_contain_text("site is not answering", **PATIENCE)
 

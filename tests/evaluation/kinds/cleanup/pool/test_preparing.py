@@ -1,6 +1,7 @@
 import random
 import shutil
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
 import numpy as np
 import pytest
@@ -143,9 +144,13 @@ def test_real_workers_miss_no_answer_of_raters_who_work_at_once(glances, workers
 
 
 def vote_with_errors(study, raters, error):
-    rng = random.Random(1)
-    for _ in range(raters):
-        work(study, lambda name: is_red(name) ^ (rng.random() < error))
+    """Seeded by rater and photo, since pages are shuffled and a bound may miss on another draw."""
+
+    def answer(rater, name):
+        return is_red(name) ^ (random.Random(f"{rater} {name}").random() < error)
+
+    for rater in range(raters):
+        work(study, partial(answer, rater))
         work_off(study)
 
 
