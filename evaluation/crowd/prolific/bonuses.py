@@ -12,7 +12,6 @@ from django.db.models import F, QuerySet
 from django.utils import timezone
 
 from evaluation.crowd import slots
-from evaluation.crowd.payments import with_unpaid_bonus
 from evaluation.crowd.prolific import api
 from evaluation.crowd.prolific.money import money, plain
 from evaluation.crowd.prolific.submissions import from_prolific
@@ -36,7 +35,7 @@ def raises(batch: BonusBatch) -> list[Raise]:
 
 
 def unpaid(study: Study) -> QuerySet[Rater]:
-    return (from_prolific(study) & with_unpaid_bonus(study)).exclude(submission_status="")
+    return from_prolific(study).exclude(submission_status="").filter(bonus__gt=F("bonus_paid"))
 
 
 def owed(listing: Listing) -> QuerySet[Rater]:
